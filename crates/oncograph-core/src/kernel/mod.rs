@@ -1,0 +1,1 @@
+//! The tuned loops. Each has a naive twin in its tests.

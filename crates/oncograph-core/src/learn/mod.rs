@@ -1,0 +1,1 @@
+//! Predictive models, folds and metrics.

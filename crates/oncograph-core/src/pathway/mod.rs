@@ -1,0 +1,1 @@
+//! Pathway activity by a directed random walk (Kim et al. 2018).

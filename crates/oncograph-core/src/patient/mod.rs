@@ -1,0 +1,1 @@
+//! Patient and group networks (Lee et al. 2020).
