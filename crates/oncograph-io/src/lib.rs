@@ -1,5 +1,8 @@
 //! Bytes to and from the types of `oncograph-core`, and the built-in knowledge.
 
+pub mod builtin;
 mod error;
+pub mod gene_ids;
+pub mod graphml;
 
 pub use error::{Error, Result};
