@@ -1,0 +1,1 @@
+"""Rebuilds the knowledge and the example that oncograph carries: `python -m tools.builtin_data`."""
