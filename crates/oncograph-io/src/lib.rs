@@ -4,5 +4,7 @@ pub mod builtin;
 mod error;
 pub mod gene_ids;
 pub mod graphml;
+pub mod read;
+pub mod write;
 
 pub use error::{Error, Result};

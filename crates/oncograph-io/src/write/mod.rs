@@ -1,0 +1,5 @@
+//! Result tables to bytes.
+
+mod tsv;
+
+pub use tsv::{tsv, tsv_rows};
