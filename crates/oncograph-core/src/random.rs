@@ -1,7 +1,7 @@
 //! Random numbers that do not depend on which thread draws them.
 
-use rand::SeedableRng;
 use rand::seq::SliceRandom;
+use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 /// A point in a tree of independent random streams: each fold or permutation takes its own branch.
@@ -25,6 +25,13 @@ impl Seed {
         let mut order: Vec<usize> = (0..n).collect();
         order.shuffle(&mut self.rng());
         order
+    }
+
+    /// `n` standard normal numbers, by Box and Muller's transform.
+    pub fn normals(self, n: usize) -> Vec<f64> {
+        let mut rng = self.rng();
+        let mut uniform = || 1.0 - rng.random::<f64>();
+        (0..n).map(|_| (-2.0 * uniform().ln()).sqrt() * (std::f64::consts::TAU * uniform()).cos()).collect()
     }
 }
 

@@ -1,11 +1,15 @@
-//! Labelled matrices, prior knowledge, clinical records and result tables.
+//! Labelled matrices, outcomes, prior knowledge, clinical records and result tables.
 
+mod barcode;
 mod knowledge;
 mod matrix;
+mod outcome;
 mod records;
 mod table;
 
+pub use barcode::{Barcode, Tissue};
 pub use knowledge::{EdgeList, GeneSet};
 pub use matrix::{Matrix, pick};
+pub use outcome::{Classes, Covariates, Outcome, Response, Survival};
 pub use records::{Records, name_key};
 pub use table::{Column, Table};

@@ -1,3 +1,7 @@
 //! The tuned loops. Each has a naive twin in its tests.
 
+pub mod cholesky;
+pub mod lanes;
 pub mod linalg;
+pub mod panels;
+pub mod walk;

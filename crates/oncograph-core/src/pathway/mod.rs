@@ -1,1 +1,26 @@
 //! Pathway activity by a directed random walk (Kim et al. 2018).
+//!
+//! [`Omics`] holds the layers and the prior knowledge, and has learned nothing. [`Evidence`] is all that is
+//! learned from some training samples: scalings and gene tests, and from them the walk's [`Weights`] and each
+//! pathway's [`Signature`], which then score any sample. [`cross_fitted`] and [`permutation_test`] repeat that
+//! over folds, and [`predict_fold`] compares the paper's [`Model`]s.
+
+mod activity;
+mod evidence;
+mod models;
+mod omics;
+mod permutation;
+mod prediction;
+mod signature;
+#[cfg(test)]
+mod tests;
+mod weights;
+
+pub use activity::{Activities, cross_fitted, in_sample, outcome_free};
+pub use evidence::{Evidence, GeneTests, LayerEvidence};
+pub use models::{Candidate, Model};
+pub use omics::{Feature, Knowledge, Measures, Member, Omics, OmicsLayer};
+pub use permutation::{PathwayTests, permutation_test};
+pub use prediction::{FoldPrediction, Protocol, predict_fold};
+pub use signature::{SIGNIFICANT, Signature};
+pub use weights::{Links, WalkSettings, Weights};

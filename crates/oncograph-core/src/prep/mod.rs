@@ -1,1 +1,9 @@
 //! From raw layers to comparable values.
+
+mod filter;
+mod scale;
+mod scaler;
+
+pub use filter::{Filter, Unusable, fill_with_median, fill_with_medians, fill_with_sample_medians};
+pub use scale::{Range, Scale, count_factors, log_transform, upper_quartiles};
+pub use scaler::{Scaling, standardise_panel};

@@ -1,0 +1,97 @@
+//! Logistic and Cox regression on a few columns. Three or more classes get one model each, against the rest.
+
+use super::metrics::Scores;
+use crate::data::{Outcome, pick};
+use crate::prep::Scaling;
+use crate::stats::add_scaled;
+use crate::stats::cox::RiskSets;
+use crate::stats::likelihood::{Likelihood, Maximum};
+use crate::stats::logistic::{Logistic, sigmoid};
+
+/// On standardised columns this is a vanishing part of the information, but it keeps the coefficients finite
+/// under separation and collinearity.
+const RIDGE: f64 = 1e-3;
+
+/// The outcome of the training samples, prepared once for many fits.
+pub struct Target {
+    training: Vec<usize>,
+    likelihoods: Vec<Box<dyn Likelihood>>,
+    is_logistic: bool,
+}
+
+impl Target {
+    /// Takes the `training` samples of an outcome.
+    pub fn new(outcome: &Outcome, training: &[usize]) -> Self {
+        let likelihoods: Vec<Box<dyn Likelihood>> = match outcome.subset(training) {
+            Outcome::Survival(survival) => vec![Box::new(RiskSets::new(&survival))],
+            Outcome::Classes(classes) => {
+                classes.contrasts().map(|class| Box::new(Logistic(classes.members(class))) as _).collect()
+            }
+        };
+        Self { training: training.to_vec(), likelihoods, is_logistic: matches!(outcome, Outcome::Classes(_)) }
+    }
+}
+
+/// A fitted model.
+#[derive(Debug, Clone, Default)]
+pub struct Regression {
+    scalings: Vec<Scaling>,
+    /// For each contrast: the intercept of a logistic model, then one for each column.
+    coefficients: Vec<Vec<f64>>,
+    is_logistic: bool,
+}
+
+impl Regression {
+    /// Fits columns that hold every sample, reading only the training ones.
+    pub fn fit(target: &Target, columns: &[&[f64]]) -> Self {
+        Self::default().extended(target, columns)
+    }
+
+    /// Fits columns that begin with this model's, starting from its coefficients.
+    pub fn extended(&self, target: &Target, columns: &[&[f64]]) -> Self {
+        let mut scalings = self.scalings.clone();
+        scalings.extend(
+            columns[scalings.len()..].iter().map(|column| Scaling::fit(pick(column, &target.training))),
+        );
+        let model = Self { scalings, coefficients: Vec::new(), is_logistic: target.is_logistic };
+        let design = model.design(columns, &target.training);
+        let design: Vec<&[f64]> = design.iter().map(Vec::as_slice).collect();
+        let fit = |(contrast, likelihood): (usize, &dyn Likelihood)| {
+            let start = self.coefficients.get(contrast).map_or(&[][..], Vec::as_slice);
+            Maximum::find(likelihood, &design, RIDGE, start).coefficients
+        };
+        Self {
+            coefficients: target.likelihoods.iter().map(Box::as_ref).enumerate().map(fit).collect(),
+            ..model
+        }
+    }
+
+    /// The log relative hazards, or the class probabilities, of some samples.
+    pub fn apply(&self, columns: &[&[f64]], samples: &[usize]) -> Scores {
+        let design = self.design(columns, samples);
+        let predict = |coefficients: &Vec<f64>| {
+            let mut eta = vec![0.0; samples.len()];
+            design
+                .iter()
+                .zip(coefficients)
+                .for_each(|(column, &factor)| add_scaled(&mut eta, factor, column));
+            if self.is_logistic { eta.into_iter().map(sigmoid).collect() } else { eta }
+        };
+        let mut scores: Scores = self.coefficients.iter().map(predict).collect();
+        if scores.len() > 1 {
+            for sample in 0..samples.len() {
+                let total = scores.iter().map(|class| class[sample]).sum::<f64>().max(f64::MIN_POSITIVE);
+                scores.iter_mut().for_each(|class| class[sample] /= total);
+            }
+        }
+        scores
+    }
+
+    fn design(&self, columns: &[&[f64]], samples: &[usize]) -> Vec<Vec<f64>> {
+        let standardise = |(column, scaling): (&&[f64], &Scaling)| {
+            samples.iter().map(|&sample| scaling.apply(column[sample])).collect()
+        };
+        let intercept = self.is_logistic.then(|| vec![1.0; samples.len()]);
+        intercept.into_iter().chain(columns.iter().zip(&self.scalings).map(standardise)).collect()
+    }
+}

@@ -1,0 +1,120 @@
+//! What the training samples say of each feature: its scaling, and its test against the outcome.
+//!
+//! This is the only place where the outcome meets the features, and it reads the training samples alone.
+
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+
+use super::{Feature, Omics, Signature};
+use crate::data::Response;
+use crate::kernel::panels::Panels;
+use crate::prep::{Filter, Scaling, Unusable, standardise_panel};
+use crate::stats::screen::{Screen, Statistics};
+
+/// The tests of one layer's features. A feature without a test has p = NaN.
+#[derive(Debug, Clone, Default)]
+pub struct GeneTests {
+    /// t, F or z.
+    pub statistics: Vec<f64>,
+    /// Two-sided.
+    pub p: Vec<f64>,
+    /// For each contrast of the outcome, each feature's score: the sign or the size of its effect.
+    pub scores: Vec<Vec<f64>>,
+}
+
+impl GeneTests {
+    /// Takes one panel's statistics after another, for the features that `is_usable` accepts.
+    pub(super) fn collect(panels: &[Statistics], is_usable: &[bool], p: impl Fn(f64) -> f64) -> Self {
+        let overall = panels.iter().flat_map(|panel| panel.overall.0);
+        let statistics: Vec<f64> =
+            overall.zip(is_usable).map(|(value, &usable)| if usable { value } else { f64::NAN }).collect();
+        let signs = |contrast: usize| {
+            let directions = panels.iter().flat_map(|panel| panel.directions[contrast].0);
+            directions
+                .zip(&statistics)
+                .map(|(direction, test)| if test.is_nan() { f64::NAN } else { direction.signum() })
+                .collect()
+        };
+        let scores = (0..panels.first().map_or(0, |panel| panel.directions.len())).map(signs).collect();
+        Self { p: statistics.iter().map(|&statistic| p(statistic)).collect(), statistics, scores }
+    }
+}
+
+/// What was learned about one layer.
+#[derive(Debug, Clone)]
+pub struct LayerEvidence {
+    /// Each feature's scaling, or why it is not used.
+    pub scalings: Vec<Result<Scaling, Unusable>>,
+    /// Each feature's test. Without an outcome, every usable feature has p = 0 and no score.
+    pub tests: GeneTests,
+}
+
+impl LayerEvidence {
+    /// Scales and tests features. `screen` must have been prepared for the `training` samples.
+    pub(super) fn fit(values: &Panels, filter: Filter, training: &[usize], screen: Option<&Screen>) -> Self {
+        let (scalings, statistics): (Vec<_>, Vec<_>) = values
+            .par_iter()
+            .map_init(Vec::new, |z, panel| {
+                (standardise_panel(panel, training, filter, z), screen.map(|screen| screen.test(z, training)))
+            })
+            .unzip();
+        let scalings: Vec<_> = scalings.into_iter().flatten().take(values.features()).collect();
+        let is_usable: Vec<bool> = scalings.iter().map(Result::is_ok).collect();
+        let tests = match screen {
+            Some(screen) => GeneTests::collect(
+                &statistics.into_iter().flatten().collect::<Vec<_>>(),
+                &is_usable,
+                |statistic| screen.p(statistic),
+            ),
+            None => GeneTests {
+                p: is_usable.iter().map(|&usable| if usable { 0.0 } else { f64::NAN }).collect(),
+                ..GeneTests::default()
+            },
+        };
+        Self { scalings, tests }
+    }
+}
+
+/// What was learned about all layers.
+#[derive(Debug)]
+pub struct Evidence<'a> {
+    pub(super) omics: &'a Omics,
+    pub(super) training: Vec<usize>,
+    /// One for each layer.
+    pub layers: Vec<LayerEvidence>,
+    /// Pathways and models share features, so each is standardised once, when first needed.
+    z: Vec<Vec<OnceLock<Vec<f64>>>>,
+}
+
+impl<'a> Evidence<'a> {
+    /// Learns from the `training` samples, with their outcome if there is one.
+    pub fn fit(omics: &'a Omics, response: Option<&Response>, training: &[usize]) -> Self {
+        let screen = response.map(|response| Screen::new(&response.subset(training)));
+        let layers = omics
+            .layers
+            .iter()
+            .map(|layer| LayerEvidence::fit(&layer.values, layer.filter, training, screen.as_ref()));
+        let z = omics.layers.iter().map(|layer| vec![OnceLock::new(); layer.values.features()]).collect();
+        Self { omics, training: training.to_vec(), layers: layers.collect(), z }
+    }
+
+    /// The tests of each layer.
+    pub fn tests(&self) -> Vec<&GeneTests> {
+        self.layers.iter().map(|layer| &layer.tests).collect()
+    }
+
+    /// A feature's z-score in every sample, training or not; 0 if the feature is not used.
+    pub fn z(&self, feature: Feature) -> &[f64] {
+        self.z[feature.layer][feature.row].get_or_init(|| {
+            let scaling = self.layers[feature.layer].scalings[feature.row];
+            let values = self.omics.layers[feature.layer].values.row(feature.row);
+            values.map(|value| scaling.map_or(0.0, |scaling| scaling.apply(value))).collect()
+        })
+    }
+
+    /// A signature's value in every sample.
+    pub fn apply(&self, signature: &Signature) -> Vec<f64> {
+        signature.apply(self.omics.samples(), |feature| self.z(feature))
+    }
+}

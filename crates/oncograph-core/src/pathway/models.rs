@@ -1,0 +1,145 @@
+//! The models of the paper's Figures 2 and 3. Each is a way to build and rank candidate features.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use super::{Evidence, Feature, LayerEvidence, Links, Signature, WalkSettings, Weights};
+use crate::data::Response;
+use crate::kernel::panels::Panels;
+use crate::prep::Filter;
+use crate::stats::ascending;
+use crate::stats::screen::Screen;
+
+/// A predictive model. Layers are positions in [`Omics::layers`](super::Omics::layers).
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Model {
+    /// The covariates alone.
+    Clinical,
+    /// Single features, of one layer or of all.
+    Genes(Option<usize>),
+    /// Activities from one walk over all layers.
+    Integrated(Links),
+    /// Activities from a walk over one layer.
+    SingleWalk(usize),
+    /// The activities of every single walk, side by side.
+    Concatenated,
+    /// The mean z of each pathway's significant members.
+    Mean,
+    /// Their median.
+    Median,
+}
+
+/// A feature that a model may choose. It names the same thing in every fold, though its formula differs.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Candidate {
+    /// One measured feature.
+    Gene(Feature),
+    /// A pathway's activity.
+    Pathway {
+        /// Its position among the pathways.
+        pathway: usize,
+        /// The one layer that was walked, or `None` for all.
+        layer: Option<usize>,
+        /// The contrast of the outcome that it points to.
+        contrast: usize,
+    },
+}
+
+/// Which layer was walked, or `None` for all, and with which links.
+type WalkKey = (Option<usize>, Links);
+
+/// Evidence with the walks that models have asked of it, so that each is done once.
+pub(super) struct Learned<'a> {
+    evidence: &'a Evidence<'a>,
+    settings: WalkSettings,
+    walks: RefCell<Vec<(WalkKey, Rc<Weights>)>>,
+}
+
+impl<'a> Learned<'a> {
+    pub fn new(evidence: &'a Evidence<'a>, settings: &WalkSettings) -> Self {
+        Self { evidence, settings: *settings, walks: RefCell::default() }
+    }
+
+    fn walk(&self, key: WalkKey) -> Rc<Weights> {
+        let mut walks = self.walks.borrow_mut();
+        let known = walks.iter().position(|(own, _)| *own == key).unwrap_or_else(|| {
+            let layers = key.0.map_or_else(|| self.evidence.omics.all_layers(), |layer| vec![layer]);
+            walks.push((
+                key,
+                self.evidence.walk(&layers, &WalkSettings { links: key.1, ..self.settings }).into(),
+            ));
+            walks.len() - 1
+        });
+        walks[known].1.clone()
+    }
+
+    /// A candidate's formula under a model.
+    pub fn signature(&self, model: Model, candidate: Candidate) -> Signature {
+        let (pathway, layer, contrast) = match candidate {
+            Candidate::Gene(feature) => return Signature { terms: vec![(feature, 1.0)], is_median: false },
+            Candidate::Pathway { pathway, layer, contrast } => (pathway, layer, contrast),
+        };
+        let (members, tests) = (&self.evidence.omics.members()[pathway], self.evidence.tests());
+        match model {
+            Model::Mean | Model::Median => Signature::average(members, &tests, model == Model::Median),
+            Model::Integrated(links) => {
+                Signature::walked(members, &tests, &self.walk((None, links)), contrast)
+            }
+            _ => Signature::walked(members, &tests, &self.walk((layer, Links::None)), contrast),
+        }
+    }
+
+    /// A candidate's value in every sample.
+    pub fn values(&self, model: Model, candidate: Candidate) -> Vec<f64> {
+        self.evidence.apply(&self.signature(model, candidate))
+    }
+
+    /// A model's candidates, best first. Pathways are ranked by the test of their activity in `training`.
+    pub fn ranked(&self, model: Model, response: &Response, training: &[usize]) -> Vec<Candidate> {
+        let all_layers = self.evidence.omics.all_layers();
+        let (layers, contrasts) = match model {
+            Model::Clinical => return Vec::new(),
+            Model::Genes(layer) => return self.ranked_genes(&layer.map_or(all_layers, |layer| vec![layer])),
+            Model::Mean | Model::Median => (vec![None], 1),
+            Model::Integrated(_) => (vec![None], response.outcome.contrasts()),
+            Model::SingleWalk(layer) => (vec![Some(layer)], response.outcome.contrasts()),
+            Model::Concatenated => (all_layers.into_iter().map(Some).collect(), response.outcome.contrasts()),
+        };
+        let (mut candidates, mut values) = (Vec::new(), Vec::new());
+        for (layer, contrast) in
+            layers.iter().flat_map(|&layer| (0..contrasts).map(move |contrast| (layer, contrast)))
+        {
+            for pathway in 0..self.evidence.omics.members().len() {
+                let candidate = Candidate::Pathway { pathway, layer, contrast };
+                let signature = self.signature(model, candidate);
+                if !signature.terms.is_empty() {
+                    candidates.push(candidate);
+                    values.push(self.evidence.apply(&signature));
+                }
+            }
+        }
+        let (screen, keep_all) =
+            (Screen::new(&response.subset(training)), Filter { max_absent: 1.0, zero_is_absent: false });
+        let tests = LayerEvidence::fit(
+            &Panels::new(&values, &response.everyone()),
+            keep_all,
+            training,
+            Some(&screen),
+        )
+        .tests;
+        let weakness: Vec<f64> = tests.statistics.iter().map(|statistic| -statistic.abs()).collect();
+        ascending(&weakness).into_iter().map(|position| candidates[position]).collect()
+    }
+
+    fn ranked_genes(&self, layers: &[usize]) -> Vec<Candidate> {
+        let tests = self.evidence.tests();
+        let key = |feature: &Feature| {
+            (tests[feature.layer].p[feature.row], -tests[feature.layer].statistics[feature.row].abs())
+        };
+        let all =
+            layers.iter().flat_map(|&layer| (0..tests[layer].p.len()).map(move |row| Feature { layer, row }));
+        let mut features: Vec<Feature> = all.filter(|feature| !key(feature).0.is_nan()).collect();
+        features.sort_by(|a, b| key(a).0.total_cmp(&key(b).0).then(key(a).1.total_cmp(&key(b).1)));
+        features.into_iter().map(Candidate::Gene).collect()
+    }
+}

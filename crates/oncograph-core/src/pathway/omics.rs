@@ -1,0 +1,110 @@
+//! The data of a pathway analysis, with genes as numbers.
+
+use crate::kernel::panels::Panels;
+use crate::prep::Filter;
+
+/// The directed graph and the pathways.
+#[derive(Debug, Clone, Default)]
+pub struct Knowledge {
+    /// The number of genes in the graph.
+    pub genes: usize,
+    /// From regulator to target; sorted and distinct.
+    pub edges: Vec<(u32, u32)>,
+    /// The genes of each pathway that the graph has.
+    pub pathways: Vec<Vec<u32>>,
+}
+
+/// What a layer measures, as far as the walk cares.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Measures {
+    Expression,
+    Methylation,
+    Other,
+}
+
+/// One layer, on the samples that all layers share.
+#[derive(Debug, Clone)]
+pub struct OmicsLayer {
+    /// The values, on a log scale.
+    pub values: Panels,
+    /// Which features training samples must drop.
+    pub filter: Filter,
+    /// What it measures.
+    pub measures: Measures,
+    /// For each gene of the graph, the feature that measures it.
+    pub feature_of_gene: Vec<Option<usize>>,
+}
+
+/// A feature of a layer.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[allow(missing_docs)]
+pub struct Feature {
+    pub layer: usize,
+    pub row: usize,
+}
+
+/// A measured node of a pathway.
+#[derive(Debug, Clone, Copy)]
+pub struct Member {
+    /// Its gene in the graph.
+    pub gene: usize,
+    /// What measures it.
+    pub feature: Feature,
+}
+
+/// Layers and knowledge.
+#[derive(Debug, Clone)]
+pub struct Omics {
+    /// The layers, at least one.
+    pub layers: Vec<OmicsLayer>,
+    /// The graph and pathways.
+    pub knowledge: Knowledge,
+    members: Vec<Vec<Member>>,
+}
+
+impl Omics {
+    /// Finds each pathway's measured nodes.
+    pub fn new(layers: Vec<OmicsLayer>, knowledge: Knowledge) -> Self {
+        let measured = |genes: &Vec<u32>| {
+            let nodes =
+                (0..layers.len()).flat_map(|layer| genes.iter().map(move |&gene| (layer, gene as usize)));
+            let member = |(layer, gene): (usize, usize)| {
+                Some(Member { gene, feature: Feature { layer, row: layers[layer].feature_of_gene[gene]? } })
+            };
+            nodes.filter_map(member).collect()
+        };
+        Self { members: knowledge.pathways.iter().map(measured).collect(), layers, knowledge }
+    }
+
+    /// The number of samples.
+    pub fn samples(&self) -> usize {
+        self.layers[0].values.samples()
+    }
+
+    /// The measured nodes of each pathway, in all layers.
+    pub fn members(&self) -> &[Vec<Member>] {
+        &self.members
+    }
+
+    /// The positions of all layers.
+    pub fn all_layers(&self) -> Vec<usize> {
+        (0..self.layers.len()).collect()
+    }
+
+    /// The same without the features that the graph lacks.
+    pub(super) fn within_graph(&self) -> Self {
+        let everyone: Vec<usize> = (0..self.samples()).collect();
+        let reduce = |layer: &OmicsLayer| {
+            let mut rows: Vec<Vec<f64>> = Vec::new();
+            let mut keep = |feature: usize| {
+                rows.push(layer.values.row(feature).collect());
+                rows.len() - 1
+            };
+            let feature_of_gene =
+                layer.feature_of_gene.iter().map(|feature| feature.map(&mut keep)).collect();
+            OmicsLayer { values: Panels::new(&rows, &everyone), feature_of_gene, ..*layer }
+        };
+        Self::new(self.layers.iter().map(reduce).collect(), self.knowledge.clone())
+    }
+}

@@ -1,0 +1,94 @@
+//! One fold of the paper's experiment: rank candidates, choose among them, fit a regression, predict.
+
+use std::cell::{LazyCell, OnceCell};
+
+use super::models::Learned;
+use super::{Candidate, Evidence, Model, Omics, WalkSettings};
+use crate::data::{Response, pick};
+use crate::learn::folds::Split;
+use crate::learn::metrics::Scores;
+use crate::learn::regression::{Regression, Target};
+use crate::learn::selection::{Trial, greedy};
+use crate::random::Seed;
+
+/// The greedy search goes through this many of the best-ranked candidates.
+const CANDIDATES: usize = 50;
+const INNER_FOLDS: usize = 4;
+
+/// What may be learned from whom.
+#[derive(Debug, Clone, Copy)]
+pub enum Protocol<'a> {
+    /// Everything from the training samples. The search is scored on inner folds, which each repeat the gene
+    /// tests and the walk, since an activity always looks good in the samples that it was built from.
+    Nested,
+    /// Everything from the training samples, keeping this many of the best-ranked candidates without a search.
+    Top(usize),
+    /// As the authors did, which leaks: gene tests on all samples, given here, and a search scored on the test fold.
+    Published(&'a Evidence<'a>),
+}
+
+/// One model's result in one fold.
+#[derive(Debug, Clone)]
+pub struct FoldPrediction {
+    /// For the test samples.
+    pub scores: Scores,
+    /// The candidates that it used.
+    pub chosen: Vec<Candidate>,
+}
+
+/// Predicts the test samples by each model. Gene tests and walks are shared between the models, and only
+/// [`Model::Clinical`] uses the covariates.
+pub fn predict_fold(
+    omics: &Omics,
+    response: &Response,
+    split: &Split,
+    models: &[Model],
+    settings: &WalkSettings,
+    protocol: Protocol,
+    seed: Seed,
+) -> Vec<FoldPrediction> {
+    let unadjusted = response.unadjusted();
+    let fit = |split: &Split| Evidence::fit(omics, Some(&unadjusted), &split.training);
+    let (own, inner) = (OnceCell::new(), OnceCell::new());
+    let outer = LazyCell::new(|| match protocol {
+        Protocol::Published(on_everyone) => Learned::new(on_everyone, settings),
+        _ => Learned::new(own.get_or_init(|| fit(split)), settings),
+    });
+    let inner_splits = split.inner(response, INNER_FOLDS, seed);
+    let searches = LazyCell::new(|| {
+        let evidence: &Vec<Evidence> = inner.get_or_init(|| inner_splits.iter().map(fit).collect());
+        evidence.iter().map(|evidence| Learned::new(evidence, settings)).collect::<Vec<_>>()
+    });
+    let target = Target::new(&response.outcome, &split.training);
+
+    let predict = |&model: &Model| {
+        let (chosen, columns) = if model == Model::Clinical {
+            (Vec::new(), response.covariates.columns.clone())
+        } else {
+            let mut ranked = outer.ranked(model, &unadjusted, &split.training);
+            ranked.truncate(if let Protocol::Top(top) = protocol { top } else { CANDIDATES });
+            let values = |learned: &Learned, candidates: &[Candidate]| {
+                candidates.iter().map(|&one| learned.values(model, one)).collect()
+            };
+            let trial = |(learned, split)| Trial { split, candidates: values(learned, &ranked) };
+            let chosen = match protocol {
+                Protocol::Top(_) => ranked.clone(),
+                Protocol::Nested => pick(
+                    &ranked,
+                    &greedy(
+                        &response.outcome,
+                        &searches.iter().zip(&inner_splits).map(trial).collect::<Vec<_>>(),
+                    ),
+                ),
+                Protocol::Published(_) => {
+                    pick(&ranked, &greedy(&response.outcome, &[trial((&outer, split))]))
+                }
+            };
+            let columns = values(&outer, &chosen);
+            (chosen, columns)
+        };
+        let columns: Vec<&[f64]> = columns.iter().map(Vec::as_slice).collect();
+        FoldPrediction { scores: Regression::fit(&target, &columns).apply(&columns, &split.test), chosen }
+    };
+    models.iter().map(predict).collect()
+}

@@ -1,0 +1,125 @@
+//! Which features an analysis can use, and what stands in for their gaps.
+
+use std::fmt;
+
+use rayon::prelude::*;
+
+use crate::data::Matrix;
+use crate::stats::median;
+
+/// How much of a feature may be absent.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Filter {
+    /// The largest share of samples in which it may be absent.
+    pub max_absent: f64,
+    /// Whether a zero means "not detected", as in expression, or is an ordinary value, as in copy number.
+    pub zero_is_absent: bool,
+}
+
+/// Why a feature is not used.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Unusable {
+    /// It is zero or missing in too many samples.
+    Absent,
+    /// It has one value throughout.
+    Constant,
+}
+
+impl fmt::Display for Unusable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Absent => "zero or missing in too many samples",
+            Self::Constant => "constant",
+        })
+    }
+}
+
+impl Filter {
+    /// The share that Kim et al. allow, used for gene tests, pathways and prediction.
+    pub const FOR_TESTS: f64 = 0.5;
+    /// The share that Lee et al. allow, used for correlations, networks and propagation.
+    pub const FOR_CORRELATIONS: f64 = 0.1;
+
+    /// Judges a feature by its counts among `samples` samples. Where a zero is an ordinary value, gaps are
+    /// filled in until they are the majority.
+    pub fn judge(&self, samples: usize, missing: usize, zero: usize, varies: bool) -> Option<Unusable> {
+        let (absent, allowed) =
+            if self.zero_is_absent { (missing + zero, self.max_absent) } else { (missing, Self::FOR_TESTS) };
+        if absent as f64 > allowed * samples as f64 + 1e-9 {
+            Some(Unusable::Absent)
+        } else if !varies {
+            Some(Unusable::Constant)
+        } else {
+            None
+        }
+    }
+
+    /// Judges every feature on the given samples.
+    pub fn apply(&self, matrix: &Matrix, samples: &[usize]) -> Vec<Option<Unusable>> {
+        let judge_row = |row: &[f64]| {
+            let values = || samples.iter().map(|&sample| row[sample]);
+            let (missing, zero) = values().fold((0, 0), |(missing, zero), value| {
+                (missing + usize::from(value.is_nan()), zero + usize::from(value == 0.0))
+            });
+            let mut present = values().filter(|value| !value.is_nan());
+            let first = present.next();
+            self.judge(samples.len(), missing, zero, present.any(|value| Some(value) != first))
+        };
+        matrix.par_rows().map(judge_row).collect()
+    }
+}
+
+/// Fills each feature's gaps with its median over all samples of the matrix, and counts them.
+pub fn fill_with_medians(matrix: &mut Matrix) -> usize {
+    let width = matrix.samples().len().max(1);
+    matrix.values_mut().par_chunks_mut(width).map(fill_with_median).sum()
+}
+
+/// Fills the gaps of one feature with its median, and counts them.
+pub fn fill_with_median(values: &mut [f64]) -> usize {
+    let gaps = values.iter().filter(|value| value.is_nan()).count();
+    if gaps > 0 {
+        let fill = median(values.iter().copied());
+        values.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = fill);
+    }
+    gaps
+}
+
+/// Kim's rule: fills each sample's gaps with its own median over the features.
+pub fn fill_with_sample_medians(matrix: &mut Matrix) {
+    let (features, width) = (matrix.features().len(), matrix.samples().len());
+    let medians: Vec<f64> = (0..width)
+        .into_par_iter()
+        .map(|sample| median((0..features).map(|feature| matrix.row(feature)[sample])))
+        .collect();
+    for row in matrix.values_mut().chunks_mut(width.max(1)) {
+        row.iter_mut()
+            .zip(&medians)
+            .filter(|(value, _)| value.is_nan())
+            .for_each(|(value, fill)| *value = *fill);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_limit_itself_is_allowed_and_zeros_count_only_for_abundances() {
+        let abundance = Filter { max_absent: Filter::FOR_CORRELATIONS, zero_is_absent: true };
+        assert_eq!(abundance.judge(30, 1, 2, true), None);
+        assert_eq!(abundance.judge(30, 2, 2, true), Some(Unusable::Absent));
+        assert_eq!(abundance.judge(30, 0, 0, false), Some(Unusable::Constant));
+        assert_eq!(Filter { zero_is_absent: false, ..abundance }.judge(30, 4, 25, true), None);
+    }
+
+    #[test]
+    fn gaps_take_a_median() {
+        let names = |n: usize| (0..n).map(|i| i.to_string()).collect();
+        let matrix = Matrix::new(names(2), names(3), vec![1.0, f64::NAN, 4.0, 7.0, 8.0, 9.0]).unwrap();
+        let (mut by_feature, mut by_sample) = (matrix.clone(), matrix);
+        assert_eq!(fill_with_medians(&mut by_feature), 1);
+        fill_with_sample_medians(&mut by_sample);
+        assert_eq!((by_feature.row(0)[1], by_sample.row(0)[1]), (2.5, 8.0));
+    }
+}

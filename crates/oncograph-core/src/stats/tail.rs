@@ -1,0 +1,92 @@
+//! Permutation p-values that are not floored at 1 / permutations.
+//!
+//! While ten or more of a test's own null values reach its statistic, p is (k + 1)/(B + 1). Beyond its
+//! tenth-largest null value, the excesses of all tests are pooled, each in units of its null's standard
+//! deviation. Beyond the pool, the tail is exponential, which is heavier than a normal one.
+
+use super::{mean, variance};
+
+const OWN_EXCEEDANCES: usize = 10;
+/// The exponential tail is fitted to this part of the pool, or to ten values if that is more.
+const FITTED_SHARE: f64 = 0.02;
+
+/// The one-sided p of each observed statistic, given that test's null values. −∞ stands for "nothing found".
+pub fn permutation_p(observed: &[f64], mut nulls: Vec<Vec<f64>>) -> Vec<f64> {
+    nulls.iter_mut().for_each(|null| null.sort_by(|a, b| b.total_cmp(a)));
+    let tails: Vec<Option<(f64, f64)>> = nulls.iter().map(|null| threshold_and_unit(null)).collect();
+    let mut pool = Vec::new();
+    for (null, (threshold, unit)) in
+        nulls.iter().zip(&tails).filter_map(|(null, tail)| Some((null, (*tail)?)))
+    {
+        pool.extend(null[..OWN_EXCEEDANCES - 1].iter().map(|value| (value - threshold) / unit));
+    }
+    pool.sort_by(|a, b| b.total_cmp(a));
+    let p = |test: usize| {
+        let (statistic, null) = (observed[test], &nulls[test]);
+        let reached = match tails[test] {
+            Some((threshold, unit)) if statistic > threshold => {
+                OWN_EXCEEDANCES as f64 * survival(&pool, (statistic - threshold) / unit)
+            }
+            _ => (1 + null.partition_point(|&value| value >= statistic)) as f64,
+        };
+        reached / (null.len() + 1) as f64
+    };
+    (0..observed.len()).map(p).collect()
+}
+
+fn threshold_and_unit(descending: &[f64]) -> Option<(f64, f64)> {
+    let threshold = *descending
+        .get(OWN_EXCEEDANCES - 1)
+        .filter(|threshold| **threshold < descending[0] && threshold.is_finite())?;
+    let finite: Vec<f64> =
+        descending.iter().map(|&value| if value.is_finite() { value } else { 0.0 }).collect();
+    Some((threshold, variance(&finite).sqrt()))
+}
+
+/// The share of the descending pool that reaches `excess`.
+fn survival(pool: &[f64], excess: f64) -> f64 {
+    let fitted = ((pool.len() as f64 * FITTED_SHARE) as usize).max(OWN_EXCEEDANCES).min(pool.len());
+    let start = pool.get(fitted).copied().unwrap_or(0.0);
+    let reached = if excess <= start {
+        (1 + pool.partition_point(|&value| value >= excess)) as f64
+    } else {
+        (1 + fitted) as f64 * (-(excess - start) / (mean(&pool[..fitted]) - start)).exp()
+    };
+    reached / (pool.len() + 1) as f64
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Seed;
+    use crate::stats::normal_p;
+
+    #[test]
+    fn null_statistics_give_uniform_p_below_the_floor_too() {
+        let tests = 40_000;
+        let draw = |test: usize| {
+            Seed(5)
+                .branch("test", test)
+                .normals(101)
+                .iter()
+                .map(|z| z * (1 + test % 7) as f64)
+                .collect::<Vec<_>>()
+        };
+        let mut nulls: Vec<Vec<f64>> = (0..tests).map(draw).collect();
+        let observed: Vec<f64> = nulls.iter_mut().map(|null| null.pop().unwrap()).collect();
+        let p = permutation_p(&observed, nulls);
+        for level in [0.2, 0.05, 0.01, 0.002] {
+            let share = p.iter().filter(|&&p| p < level).count() as f64 / tests as f64;
+            assert!((0.65 * level..1.3 * level).contains(&share), "{share} below {level}");
+        }
+    }
+
+    #[test]
+    fn far_tails_are_ordered_and_cautious() {
+        let nulls = (0..200).map(|test| Seed(6).branch("test", test).normals(500)).collect();
+        let mut observed = vec![f64::NEG_INFINITY; 200];
+        observed[..2].copy_from_slice(&[6.0, 9.0]);
+        let p = permutation_p(&observed, nulls);
+        assert!(normal_p(6.0) < p[0] && p[0] < 1e-5 && p[1] < p[0] && p[2] == 1.0, "{:?}", &p[..3]);
+    }
+}
