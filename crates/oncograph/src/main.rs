@@ -1,1 +1,5 @@
-fn main() {}
+//! The `oncograph` program.
+
+fn main() -> std::process::ExitCode {
+    oncograph::cli::main(std::env::args_os()).into()
+}

@@ -1,0 +1,111 @@
+use std::io::{self, Write};
+
+use oncograph_core::data::Table;
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use crate::cohort::{Cohort, Input};
+use crate::job::Job;
+
+/// Writes a result that is not a table, such as a GraphML file or the stored networks.
+pub(crate) type FileWriter = Box<dyn Fn(&mut dyn Write) -> io::Result<()> + Send + Sync>;
+
+/// The results of one workflow, with what is needed to repeat it.
+#[derive(Default)]
+pub struct Analysis {
+    /// The command that made it, such as `pathways`.
+    pub command: &'static str,
+    /// The tables, by the name of their file without its ending.
+    pub tables: Vec<(String, Table)>,
+    /// The findings, in plain sentences.
+    pub summary: Vec<String>,
+    /// What the user should know before trusting them.
+    pub warnings: Vec<String>,
+    /// The analyses of a whole run, each of which has a folder named after its command.
+    pub parts: Vec<Analysis>,
+    pub(crate) files: Vec<(String, FileWriter)>,
+    pub(crate) inputs: Vec<Input>,
+    notes: Vec<String>,
+    parameters: Map<String, Value>,
+    seed: u64,
+    stages: Vec<(String, f64)>,
+}
+
+impl Analysis {
+    /// An empty analysis that records its options. Call it when the computing is done, since it also takes
+    /// the job's timings.
+    pub(crate) fn new(command: &'static str, options: &impl Serialize, job: &Job) -> Self {
+        Self { command, seed: job.seed().0, stages: job.take_stages(), ..Self::default() }.parameters(options)
+    }
+
+    /// Records the cohort's study, files, notes and warnings.
+    pub(crate) fn of(mut self, cohort: &Cohort) -> Self {
+        let log = cohort.log();
+        self.inputs.extend(log.inputs);
+        self.notes.extend(log.notes);
+        self.warnings.extend(log.warnings);
+        self.parameters(&cohort.study)
+    }
+
+    /// Records the fields of `options` as parameters.
+    pub(crate) fn parameters(mut self, options: &impl Serialize) -> Self {
+        if let Ok(Value::Object(fields)) = serde_json::to_value(options) {
+            self.parameters.extend(fields.into_iter().filter(|(_, value)| !value.is_null()));
+        }
+        self
+    }
+
+    pub(crate) fn with_table(mut self, name: &str, table: Table) -> Self {
+        self.tables.push((name.to_owned(), table));
+        self
+    }
+
+    pub(crate) fn with_file(
+        mut self,
+        name: &str,
+        writer: impl Fn(&mut dyn Write) -> io::Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        self.files.push((name.to_owned(), Box::new(writer)));
+        self
+    }
+
+    pub(crate) fn with_summary(mut self, lines: impl IntoIterator<Item = String>) -> Self {
+        self.summary.extend(lines);
+        self
+    }
+
+    pub(crate) fn with_warnings(mut self, lines: impl IntoIterator<Item = String>) -> Self {
+        self.warnings.extend(lines);
+        self
+    }
+
+    /// The table with this name.
+    pub fn table(&self, name: &str) -> Option<&Table> {
+        self.tables.iter().find(|(own, _)| own == name).map(|(_, table)| table)
+    }
+
+    /// How the inputs were read: the layouts, scales and columns that were assumed.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// The content of `run.json`, but for the list of files.
+    pub(crate) fn record(&self, seconds_writing: f64) -> Value {
+        let mut seconds = Map::new();
+        for (stage, spent) in self.stages.iter().chain([&("Writing".to_owned(), seconds_writing)]) {
+            let before = seconds.get(stage).and_then(Value::as_f64).unwrap_or(0.0);
+            seconds.insert(stage.clone(), json!(((before + spent) * 1e3).round() / 1e3));
+        }
+        json!({
+            "version": env!("CARGO_PKG_VERSION"),
+            "command": self.command,
+            "parameters": self.parameters,
+            "seed": self.seed,
+            "inputs": self.inputs,
+            "notes": self.notes,
+            "warnings": self.warnings,
+            "summary": self.summary,
+            "seconds": seconds,
+        })
+    }
+}

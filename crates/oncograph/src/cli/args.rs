@@ -1,0 +1,50 @@
+//! The commands and the flags that they share. An analysis's own flags are the fields of its options.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser};
+
+use crate::{Job, Result, Study};
+
+/// Pathway survival analysis and patient-specific gene networks from multi-omics cancer cohorts
+#[derive(Debug, Parser)]
+#[command(name = "oncograph", version, max_term_width = 110)]
+pub enum Command {}
+
+/// A cohort, by flags, by a study file or by both.
+#[derive(Debug, Args)]
+#[command(about = None, long_about = None)]
+pub struct CohortArgs {
+    /// A study file with any of the cohort's flags as keys; flags win
+    #[arg(long = "study", value_name = "FILE", help_heading = "Cohort")]
+    pub file: Option<PathBuf>,
+    #[command(flatten)]
+    pub flags: Study,
+}
+
+impl CohortArgs {
+    pub fn study(&self) -> Result<Study> {
+        match &self.file {
+            Some(path) => Study::from_file(path)?.overridden_by(&self.flags),
+            None => Ok(self.flags.clone()),
+        }
+    }
+}
+
+/// The flags of every analysis.
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Running", about = None, long_about = None)]
+pub struct RunArgs {
+    /// The folder for the results [default: oncograph-COMMAND]
+    #[arg(long, short, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// The seed of all random choices; the same seed gives the same results at any number of threads
+    #[arg(long, value_name = "N", default_value_t = Job::DEFAULT_SEED)]
+    pub seed: u64,
+    /// The number of threads [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+    /// Show only warnings and errors
+    #[arg(long, short)]
+    pub quiet: bool,
+}

@@ -1,0 +1,140 @@
+//! Clinical columns as numbers that a model can adjust for.
+
+use oncograph_core::data::{Covariates, name_key};
+use oncograph_core::stats::Basis;
+use oncograph_core::{ensure, prep};
+
+use super::Cohort;
+use super::clinical::ClinicalColumn;
+use crate::Result;
+use crate::words::{count, list};
+
+/// A category with more levels than this is an id, or a column of numbers with a slip in it.
+const MOST_LEVELS: usize = 100;
+
+impl Cohort {
+    /// The study's covariates for these samples. Gaps stay, to be filled from training patients.
+    pub(crate) fn covariates(&self, samples: &[usize]) -> Result<Covariates> {
+        let mut covariates = Covariates::default();
+        let mut basis = Basis::new(samples.len());
+        let outcome = [&self.study.time, &self.study.event, &self.study.class].into_iter().flatten();
+        let outcome = outcome.map(|name| Ok(self.clinical_column(name)?.name)).collect::<Result<Vec<_>>>()?;
+        for name in &self.study.covariates {
+            let column = self.clinical_column(name)?;
+            ensure!(
+                !outcome.contains(&column.name),
+                "`{}` is the outcome; remove it from --covariates",
+                column.name
+            );
+            let (kind, encoded) = encode(&column, samples)?;
+            let gaps =
+                encoded.first().map_or(0, |(_, values)| values.iter().filter(|value| value.is_nan()).count());
+            let varies = |values: &[f64]| {
+                let mut present = values.iter().filter(|value| !value.is_nan());
+                present.next().is_some_and(|first| present.any(|value| value != first))
+            };
+            if !encoded.iter().any(|(_, values)| varies(values)) {
+                let problem = format!(
+                    "the covariate `{}` is empty or the same for all {}",
+                    column.name,
+                    count(samples.len(), "patient")
+                );
+                return Err(column.fault(problem, "remove it from --covariates"));
+            }
+            for (name, values) in encoded {
+                let mut filled = values.clone();
+                prep::fill_with_median(&mut filled);
+                if basis.add(&filled).is_none() {
+                    let problem =
+                        format!("the covariate `{name}` is collinear with {}", list(&covariates.names, 10));
+                    return Err(column.fault(problem, "remove one of them from --covariates"));
+                }
+                covariates.names.push(name);
+                covariates.columns.push(values);
+            }
+            let filled = if gaps > 0 {
+                format!("; the median stands in for {}", count(gaps, "missing value"))
+            } else {
+                String::new()
+            };
+            self.log_mut().note(format!("covariate `{}`: {kind}{filled}", column.name));
+        }
+        Ok(covariates)
+    }
+}
+
+type Encoded = Vec<(String, Vec<f64>)>;
+
+/// How the column is read, and its one or more columns of numbers.
+fn encode(column: &ClinicalColumn, samples: &[usize]) -> Result<(String, Encoded)> {
+    let (levels, labels) = column.levels(samples)?;
+    let single = |values: Vec<Option<f64>>| {
+        vec![(column.name.to_owned(), values.iter().map(|value| value.unwrap_or(f64::NAN)).collect())]
+    };
+    let number = |cell: &str| cell.parse::<f64>().ok().filter(|number| number.is_finite());
+    let words = levels.iter().filter(|level| number(level).is_none()).count();
+    // Many different numbers and a few words are measurements with slips, which must not become categories.
+    if words == 0 || (levels.len() > 10 && words * 5 <= levels.len()) {
+        return Ok(("numeric".into(), single(column.parse(samples, "a number, as the others are", number)?)));
+    }
+    let is_called_stage = name_key(column.name).contains("stage");
+    if levels.iter().all(|level| stage(level, is_called_stage).is_some()) {
+        let stages = column.parse(samples, "a stage", |cell| stage(cell, is_called_stage))?;
+        return Ok(("stage, as a number from 0 to 4".into(), single(stages)));
+    }
+    if levels.len() > MOST_LEVELS.min(samples.len() / 2).max(2) {
+        let problem =
+            format!("the covariate `{}` has {} categories ({})", column.name, levels.len(), list(&levels, 3));
+        return Err(column.fault(problem, "merge them, or remove it from --covariates"));
+    }
+    let indicator = |level: usize| {
+        let values = labels.iter().map(|label| label.map_or(f64::NAN, |label| f64::from(label == level)));
+        (format!("{}={}", column.name, levels[level]), values.collect())
+    };
+    Ok((format!("categories {}", list(&levels, 6)), (1..levels.len()).map(indicator).collect()))
+}
+
+/// `Stage IIB` is 2. `Stage X` means that it could not be assessed, and is NaN.
+fn stage(label: &str, is_called_stage: bool) -> Option<f64> {
+    let key = name_key(label);
+    let code = key.strip_prefix("stage").or(is_called_stage.then_some(&key))?;
+    if ["x", "notreported", "discrepancy"].contains(&code) {
+        return Some(f64::NAN);
+    }
+    let numerals = [
+        ("iv", 4),
+        ("iii", 3),
+        ("ii", 2),
+        ("i", 1),
+        ("tis", 0),
+        ("0", 0),
+        ("1", 1),
+        ("2", 2),
+        ("3", 3),
+        ("4", 4),
+    ];
+    let (rest, number) =
+        numerals.iter().find_map(|(numeral, number)| Some((code.strip_prefix(numeral)?, number)))?;
+    let is_substage =
+        rest.is_empty() || ["a", "b", "c", "s", "is"].contains(&rest.trim_end_matches(['1', '2', '3']));
+    is_substage.then_some(f64::from(*number))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::stage;
+
+    #[test]
+    fn stages_are_numbers() {
+        for (label, number) in
+            [("Stage IIB", 2.0), ("STAGE IV", 4.0), ("stage ia1", 1.0), ("Stage 0", 0.0), ("Stage IIIC", 3.0)]
+        {
+            assert_eq!(stage(label, false), Some(number), "{label}");
+        }
+        assert!(stage("Stage X", false).unwrap().is_nan());
+        assert_eq!(
+            (stage("IIb", true), stage("IIb", false), stage("invasive", true)),
+            (Some(2.0), None, None)
+        );
+    }
+}

@@ -1,0 +1,190 @@
+use std::cmp::Ordering;
+use std::path::{Path, PathBuf};
+
+use oncograph_core::data::{Matrix, pick};
+use oncograph_core::prep::{self, Filter, Range, Scale, Unusable};
+
+use super::Log;
+use crate::words::{count, list};
+use crate::{Error, Result};
+
+/// What a layer measures.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum LayerKind {
+    Expression,
+    Methylation,
+    CopyNumber,
+    Mirna,
+    Other,
+}
+
+impl LayerKind {
+    /// The name of such a layer in results, which is also its flag.
+    pub fn name(self) -> &'static str {
+        ["expression", "methylation", "cnv", "mirna", "layer"][self as usize]
+    }
+}
+
+/// One kind of measurement, on a log scale.
+#[derive(Debug)]
+pub struct Layer {
+    /// Its name in results.
+    pub name: String,
+    /// What it measures.
+    pub kind: LayerKind,
+    /// Where it came from.
+    pub path: PathBuf,
+    /// The scale that it came on.
+    pub scale: Scale,
+    /// The values, with rows and columns as the file had them.
+    pub values: Matrix,
+    /// The rows to use: one for each id, in the order of the ids.
+    pub rows: Vec<usize>,
+    /// For each sample of the cohort, its column.
+    columns: Vec<Option<usize>>,
+}
+
+impl Layer {
+    /// The column of one of the cohort's samples.
+    pub fn column(&self, sample: usize) -> Option<usize> {
+        self.columns[sample]
+    }
+
+    /// The columns of those of the cohort's samples that this layer has.
+    pub fn columns(&self, samples: &[usize]) -> Vec<usize> {
+        samples.iter().filter_map(|&sample| self.columns[sample]).collect()
+    }
+
+    /// The ids of [`rows`](Self::rows).
+    pub fn features(&self) -> Vec<String> {
+        pick(self.values.features(), &self.rows)
+    }
+
+    /// The filter that lets a feature be absent in the given share of samples.
+    pub fn filter(&self, max_absent: f64) -> Filter {
+        Filter { max_absent, zero_is_absent: matches!(self.kind, LayerKind::Expression | LayerKind::Mirna) }
+    }
+
+    /// The rows that pass the filter in these samples of the cohort, and the others with their reason.
+    pub fn usable_rows(&self, samples: &[usize], max_absent: f64) -> (Vec<usize>, Vec<(usize, Unusable)>) {
+        let verdicts = self.filter(max_absent).apply(&self.values, &self.columns(samples));
+        let usable = self.rows.iter().copied().filter(|&row| verdicts[row].is_none()).collect();
+        (usable, self.rows.iter().filter_map(|&row| Some((row, verdicts[row]?))).collect())
+    }
+}
+
+/// A layer as it was read.
+pub(super) struct RawLayer {
+    pub name: String,
+    pub kind: LayerKind,
+    pub path: PathBuf,
+    pub scale: Scale,
+    pub values: Matrix,
+    pub rows: Vec<usize>,
+    /// The columns from here on came from a reference file.
+    pub first_reference: usize,
+    /// The rows that every column's file has, over which counts are normalised.
+    pub shared_rows: Vec<usize>,
+}
+
+impl RawLayer {
+    pub fn new(
+        name: String,
+        kind: LayerKind,
+        path: &Path,
+        values: Matrix,
+        stated: Option<Scale>,
+        log: &mut Log,
+    ) -> Result<Self> {
+        if values.features().is_empty() {
+            return Err(Error::input(path, "it has no features", "give a matrix with one row for each gene"));
+        }
+        let scale = resolve_scale(path, &values, kind, stated, log)?;
+        let (rows, repeated) = one_row_for_each_id(&values);
+        if !repeated.is_empty() {
+            log.note(format!(
+                "{name}: of several rows for {}, the one with the highest mean is used",
+                list(repeated, 5)
+            ));
+        }
+        let (first_reference, shared_rows) = (values.samples().len(), rows.clone());
+        Ok(Self { name, kind, path: path.into(), scale, values, rows, first_reference, shared_rows })
+    }
+
+    /// Puts the values on a log scale.
+    pub fn finish(self, columns: Vec<Option<usize>>, log: &mut Log) -> Layer {
+        let Self { name, kind, path, scale, mut values, rows, shared_rows, .. } = self;
+        let treatment = match scale {
+            Scale::Counts => {
+                let factors = prep::count_factors(&prep::upper_quartiles(&values, &shared_rows));
+                prep::log_transform(&mut values, &factors);
+                "raw counts, turned into log2(1000 · count / upper quartile + 1)"
+            }
+            Scale::Linear => {
+                let factors = vec![1.0; values.samples().len()];
+                prep::log_transform(&mut values, &factors);
+                "linear values, turned into log2(x + 1)"
+            }
+            Scale::Log if matches!(kind, LayerKind::Expression | LayerKind::Mirna) => {
+                "log values, used as they are"
+            }
+            Scale::Log => "used as they are",
+        };
+        let samples = count(columns.iter().flatten().count(), "sample");
+        log.note(format!("{name}: {} × {samples}; {treatment}", count(rows.len(), "feature")));
+        Layer { name, kind, path, scale, values, rows, columns }
+    }
+}
+
+fn resolve_scale(
+    path: &Path,
+    values: &Matrix,
+    kind: LayerKind,
+    stated: Option<Scale>,
+    log: &mut Log,
+) -> Result<Scale> {
+    if stated == Some(Scale::Log) {
+        return Ok(Scale::Log);
+    }
+    let range = Range::of(values);
+    let scale = stated.unwrap_or(range.scale());
+    let remedy = if scale == Scale::Counts {
+        "give the file with --expression"
+    } else {
+        "leave the scale to be detected"
+    };
+    range.check(scale).map_err(|problem| Error::input(path, problem.to_string(), remedy))?;
+    let file = path.display();
+    match (scale, range.is_fractional()) {
+        (Scale::Counts, true) => log.note(format!("{file}: the counts have fractions, as RSEM's do; tests that need whole counts round them")),
+        (Scale::Linear, false) if stated.is_none() && kind == LayerKind::Expression => log.warn(format!(
+            "{file} has only whole numbers; if they are raw counts, give it with --counts so that sequencing depth is corrected"
+        )),
+        _ => {}
+    }
+    Ok(scale)
+}
+
+/// The rows in the order of their ids, and the ids that had several. The choice does not depend on row order.
+fn one_row_for_each_id(matrix: &Matrix) -> (Vec<usize>, Vec<&str>) {
+    let ids = matrix.features();
+    let mean = |row: usize| {
+        let present = || matrix.row(row).iter().filter(|value| !value.is_nan());
+        (present().sum::<f64>() / present().count() as f64).max(f64::MIN)
+    };
+    let by_values = |a: usize, b: usize| {
+        let mut pairs = matrix.row(a).iter().zip(matrix.row(b)).map(|(a, b)| a.total_cmp(b));
+        pairs.find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+    };
+    let mut order: Vec<usize> = (0..ids.len()).collect();
+    order.sort_by_key(|&row| &ids[row]);
+    let groups = || order.chunk_by(|&a, &b| ids[a] == ids[b]);
+    let best = |rows: &[usize]| {
+        rows.iter().copied().max_by(|&a, &b| mean(a).total_cmp(&mean(b)).then_with(|| by_values(a, b)))
+    };
+    (
+        groups().filter_map(best).collect(),
+        groups().filter(|rows| rows.len() > 1).map(|rows| ids[rows[0]].as_str()).collect(),
+    )
+}

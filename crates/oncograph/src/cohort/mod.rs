@@ -1,0 +1,167 @@
+//! A study's files, read, joined by id and put on one scale.
+
+mod clinical;
+mod covariates;
+mod knowledge;
+mod layer;
+mod log;
+mod outcome;
+mod reference;
+mod samples;
+mod selection;
+mod sources;
+
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use oncograph_core::prep::Scale;
+use oncograph_core::{Observer, ensure};
+
+pub(crate) use knowledge::{REACTOME, require_overlap};
+pub use layer::{Layer, LayerKind};
+pub use log::{Input, Log};
+pub use samples::{Role, Sample};
+pub use selection::Selection;
+pub use sources::InMemory;
+
+use self::clinical::Clinical;
+use self::layer::RawLayer;
+use crate::error::invalid;
+use crate::words::count;
+use crate::{Job, Result, Study};
+
+/// The layers and clinical table of a study. Samples are in the order of their ids, whatever the files had.
+#[derive(Debug)]
+pub struct Cohort {
+    /// What was asked for.
+    pub study: Study,
+    /// Every sample of any layer.
+    pub samples: Vec<Sample>,
+    /// Expression first, then methylation, copy number, miRNA and the others by name.
+    pub layers: Vec<Layer>,
+    clinical: Option<Clinical>,
+    log: Mutex<Log>,
+}
+
+impl Cohort {
+    /// Reads a study's files.
+    pub fn load(study: &Study, job: &Job) -> Result<Self> {
+        Self::load_with(study, InMemory::default(), job)
+    }
+
+    /// Reads a study whose paths may stand for data that is already in memory.
+    pub fn load_with(study: &Study, mut memory: InMemory, job: &Job) -> Result<Self> {
+        study.check()?;
+        let planned = planned_layers(study)?;
+        let mut log = Log::default();
+        job.begin("Reading", planned.len());
+        // The small file first, so that a wrong column name costs no time.
+        let clinical =
+            study.clinical.as_ref().map(|path| Clinical::new(path, memory.records(path, &mut log)?, study));
+        let clinical = clinical.transpose()?;
+        let mut raw = Vec::new();
+        for (name, kind, path, scale) in planned {
+            raw.push(RawLayer::new(name, kind, &path, memory.matrix(&path, &mut log)?, scale, &mut log)?);
+            job.advance(1)?;
+        }
+        if let Some(path) = &study.reference {
+            reference::append(&mut raw[0], path, memory.matrix(path, &mut log)?, study, &mut log)?;
+        }
+
+        job.begin("Preparing", 0);
+        let (mut samples, columns) = samples::join(&raw, &mut log)?;
+        if let Some(clinical) = &clinical {
+            clinical.attach(&mut samples, &mut log)?;
+        }
+        let layers =
+            raw.into_iter().zip(columns).map(|(raw, columns)| raw.finish(columns, &mut log)).collect();
+        let mut cohort = Self { study: study.clone(), samples, layers, clinical, log: Mutex::new(log) };
+        cohort.assign_reference()?;
+        Ok(cohort)
+    }
+
+    /// The files that were read, and what was assumed about them.
+    pub fn log(&self) -> Log {
+        self.log_mut().clone()
+    }
+
+    fn log_mut(&self) -> MutexGuard<'_, Log> {
+        self.log.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The expression layer, which `purpose` needs.
+    pub fn expression(&self, purpose: &str) -> Result<&Layer> {
+        let layer = self.layers.iter().find(|layer| layer.kind == LayerKind::Expression);
+        layer.ok_or_else(|| invalid(format!("{purpose} needs expression; give --counts or --expression")))
+    }
+
+    /// The samples that have a role, and are in every one of `layers`.
+    pub fn select(&self, role: Role, layers: &[&Layer]) -> Selection {
+        let mut selection = Selection::new(self.samples.len());
+        selection.exclude(|sample| {
+            (self.samples[sample].role != role).then(|| self.samples[sample].role.to_string())
+        });
+        for layer in layers {
+            selection
+                .exclude(|sample| layer.column(sample).is_none().then(|| format!("not in {}", layer.name)));
+        }
+        selection
+    }
+
+    /// The patients' samples that are in every one of `layers`; an error if there are none.
+    pub fn patients(&self, layers: &[&Layer]) -> Result<Selection> {
+        let selection = self.select(Role::Patient, layers);
+        let describe = |layer: &&Layer| {
+            let ids = layer.values.samples();
+            format!("{} has {} such as `{}`", layer.path.display(), count(ids.len(), "sample"), ids[0])
+        };
+        ensure!(
+            !selection.used.is_empty(),
+            "no patient is left ({}): {}; check that the files hold tumours, under the same ids",
+            selection.reasons(),
+            layers.iter().map(describe).collect::<Vec<_>>().join(", and ")
+        );
+        Ok(selection)
+    }
+
+    /// The ids of some samples.
+    pub fn ids(&self, samples: &[usize]) -> Vec<String> {
+        samples.iter().map(|&sample| self.samples[sample].id.clone()).collect()
+    }
+}
+
+type PlannedLayer = (String, LayerKind, PathBuf, Option<Scale>);
+
+fn planned_layers(study: &Study) -> Result<Vec<PlannedLayer>> {
+    let standard = [
+        (LayerKind::Expression, &study.counts, Some(Scale::Counts)),
+        (LayerKind::Expression, &study.expression, study.scale.map(Scale::from)),
+        (LayerKind::Methylation, &study.methylation, Some(Scale::Log)),
+        (LayerKind::CopyNumber, &study.cnv, Some(Scale::Log)),
+        (LayerKind::Mirna, &study.mirna, study.mirna_scale.map(Scale::from)),
+    ];
+    let mut planned: Vec<PlannedLayer> = Vec::new();
+    planned.extend(
+        standard
+            .iter()
+            .filter_map(|(kind, path, scale)| Some((kind.name().into(), *kind, (*path).clone()?, *scale))),
+    );
+    let mut others: Vec<_> = study.layer.iter().collect();
+    others.sort_by_key(|layer| &layer.name);
+    for other in others {
+        let name = &other.name;
+        ensure!(
+            !standard.iter().any(|(kind, ..)| kind.name().eq_ignore_ascii_case(name)),
+            "give the layer `{name}` with --{}, not --layer",
+            name.to_lowercase()
+        );
+        ensure!(planned.iter().all(|(own, ..)| own != name), "two layers are called `{name}`; rename one");
+        ensure!(
+            name != "concat" && !name.contains(','),
+            "`{name}` cannot be part of a model's name; rename the layer"
+        );
+        planned.push((name.clone(), LayerKind::Other, other.value.clone().into(), Some(Scale::Log)));
+    }
+    ensure!(!planned.is_empty(), "no data was named; give --counts, --expression, another layer or --study");
+    Ok(planned)
+}

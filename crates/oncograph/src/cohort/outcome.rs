@@ -1,0 +1,221 @@
+//! The outcome that a study names, from the clinical table.
+
+use std::collections::BTreeMap;
+
+use oncograph_core::data::{Classes, Outcome, Response, Survival, name_key};
+use oncograph_core::ensure;
+
+use super::clinical::{ClinicalColumn, label_key};
+use super::{Cohort, Selection};
+use crate::Result;
+use crate::error::invalid;
+use crate::study::{Horizon, TimeUnit};
+use crate::words::{count, list, thousands};
+
+/// More classes than this are ids or measurements that were named by mistake.
+const MOST_CLASSES: usize = 50;
+
+impl Cohort {
+    /// The outcome and covariates of the selected samples. Those without an outcome leave the selection.
+    pub fn response(&self, selection: &mut Selection) -> Result<Response> {
+        let study = &self.study;
+        let outcome = match (&study.class, &study.time, &study.event) {
+            (Some(class), ..) => Outcome::Classes(self.classes(class, selection)?),
+            (_, Some(time), Some(event)) => match (self.survival(time, event, selection)?, study.horizon) {
+                (survival, Some(horizon)) => Outcome::Classes(two_groups(&survival, horizon, selection)?),
+                (survival, None) => Outcome::Survival(survival),
+            },
+            _ => {
+                return Err(invalid(
+                    "this needs an outcome; give --clinical with --time and --event, or with --class",
+                ));
+            }
+        };
+        let mut numbers = BTreeMap::new();
+        let mut number = |&sample: &usize| {
+            let next = numbers.len();
+            *numbers.entry(&self.samples[sample].patient).or_insert(next)
+        };
+        let patients = selection.used.iter().map(&mut number).collect();
+        Ok(Response { outcome, covariates: self.covariates(&selection.used)?, patients })
+    }
+
+    /// One sentence on who is analysed.
+    pub fn describe(&self, response: &Response, selection: &Selection) -> String {
+        let outcome = match &response.outcome {
+            Outcome::Survival(survival) => {
+                format!("with {}", count(survival.events.iter().filter(|&&seen| seen).count(), "event"))
+            }
+            Outcome::Classes(classes) => {
+                let sizes = classes
+                    .names
+                    .iter()
+                    .zip(classes.sizes())
+                    .map(|(name, size)| format!("{} {name}", thousands(size)));
+                format!("({})", list(sizes, 10))
+            }
+        };
+        let (patients, samples) = (response.by_patient().len(), selection.used.len());
+        let of_samples =
+            if samples > patients { format!("{} of ", count(samples, "sample")) } else { String::new() };
+        let left_out = Some(selection.reasons()).filter(|reasons| !reasons.is_empty());
+        let left_out = left_out.map(|reasons| format!(" Not used: {reasons}.")).unwrap_or_default();
+        format!("{of_samples}{} {outcome}.{left_out}", count(patients, "patient"))
+    }
+
+    fn classes(&self, name: &str, selection: &mut Selection) -> Result<Classes> {
+        self.require_column(name, selection)?;
+        let column = self.clinical_column(name)?;
+        let (names, labels) = column.levels(&selection.used)?;
+        let mut classes = Classes { names, labels: labels.into_iter().flatten().collect() };
+        let shown = list(&classes.names, 10);
+        let fault =
+            |problem: &str, remedy| Err(column.fault(format!("`{}` has {problem}", column.name), remedy));
+        if classes.names.len() < 2 {
+            return fault(
+                &format!("fewer than two classes among the patients ({shown})"),
+                "choose another --class",
+            );
+        }
+        if let Some(wanted) = &self.study.positive {
+            let Some(positive) = classes.names.iter().position(|name| label_key(name) == label_key(wanted))
+            else {
+                return fault(
+                    &format!("no class `{wanted}`, only {shown}"),
+                    "choose one of them as --positive",
+                );
+            };
+            let rest = if classes.names.len() == 2 {
+                classes.names[1 - positive].clone()
+            } else {
+                format!("not {wanted}")
+            };
+            let labels = classes.members(positive).into_iter().map(usize::from).collect();
+            classes = Classes { names: vec![rest, classes.names[positive].clone()], labels };
+        }
+        if classes.names.len() > MOST_CLASSES {
+            return fault(
+                &format!("over {MOST_CLASSES} classes ({shown})"),
+                "choose a column of categories as --class",
+            );
+        }
+        if let Some(class) = classes.sizes().iter().position(|&size| size < 2) {
+            let problem = format!("only one patient in the class `{}`", classes.names[class]);
+            return fault(
+                &problem,
+                "merge or remove that class, or set one class against the rest with --positive",
+            );
+        }
+        if let [negative, positive] = &classes.names[..] {
+            self.log_mut()
+                .note(format!("outcome: `{}`, with `{positive}` set against `{negative}`", column.name));
+        }
+        Ok(classes)
+    }
+
+    fn survival(&self, time: &str, event: &str, selection: &mut Selection) -> Result<Survival> {
+        for name in [time, event].into_iter().chain(self.study.strata.as_deref()) {
+            self.require_column(name, selection)?;
+        }
+        let (time, event) = (self.clinical_column(time)?, self.clinical_column(event)?);
+        let times = |samples: &[usize]| {
+            time.parse(samples, "a number", |cell| cell.parse::<f64>().ok().filter(|time| time.is_finite()))
+        };
+        let mut given = times(&selection.used)?.into_iter().flatten();
+        selection.exclude(|_| {
+            given.next().filter(|&time| time <= 0.0).map(|_| format!("{} is not above 0", time.name))
+        });
+
+        let unit = self.study.time_unit.or(TimeUnit::in_name(time.name)).unwrap_or(TimeUnit::Days);
+        let days = times(&selection.used)?.into_iter().flatten().map(|time| time * unit.days()).collect();
+        let mut survival = Survival::new(days, events(&event, &selection.used)?);
+        let seen = survival.events.iter().filter(|&&seen| seen).count();
+        if seen == 0 {
+            let problem = format!(
+                "`{}` has no event among the {} with a survival time",
+                event.name,
+                count(selection.used.len(), "patient")
+            );
+            return Err(event.fault(problem, "choose an --event column in which 1 or `dead` marks the event"));
+        }
+        if let Some(strata) = &self.study.strata {
+            survival.strata =
+                self.clinical_levels(strata, &selection.used)?.1.into_iter().flatten().collect();
+        }
+        self.log_mut().note(format!(
+            "outcome: `{}` in {}, with {} in `{}`",
+            time.name,
+            unit.name(),
+            count(seen, "event"),
+            event.name
+        ));
+        Ok(survival)
+    }
+}
+
+/// Kim's groups: poor if the event came within the horizon, good if followed beyond it.
+fn two_groups(survival: &Survival, horizon: Horizon, selection: &mut Selection) -> Result<Classes> {
+    let group =
+        |(&days, &seen): (&f64, &bool)| if days > horizon.days() { Some(0) } else { seen.then_some(1) };
+    let groups: Vec<Option<usize>> = survival.days.iter().zip(&survival.events).map(group).collect();
+    let mut in_order = groups.iter();
+    selection.exclude(|_| in_order.next()?.is_none().then(|| format!("followed for less than {horizon}")));
+    let classes =
+        Classes { names: vec!["good".into(), "poor".into()], labels: groups.into_iter().flatten().collect() };
+    let sizes = classes.sizes();
+    ensure!(
+        sizes.iter().all(|&size| size >= 2),
+        "a horizon of {horizon} leaves {} with an event before it and {} followed beyond it; choose another --horizon, or check --time-unit",
+        count(sizes[1], "patient"),
+        sizes[0]
+    );
+    Ok(classes)
+}
+
+/// Reads events as 0/1, as R's 1/2, or as words. cBioPortal's `1:DECEASED` goes by its number.
+fn events(column: &ClinicalColumn, samples: &[usize]) -> Result<Vec<bool>> {
+    const SEEN: [&str; 14] = [
+        "dead",
+        "deceased",
+        "died",
+        "death",
+        "event",
+        "true",
+        "t",
+        "yes",
+        "y",
+        "progressed",
+        "progression",
+        "recurred",
+        "recurredprogressed",
+        "relapsed",
+    ];
+    const NOT_SEEN: [&str; 11] = [
+        "alive",
+        "living",
+        "censored",
+        "censor",
+        "noevent",
+        "false",
+        "f",
+        "no",
+        "n",
+        "diseasefree",
+        "progressionfree",
+    ];
+    let code = |cell: &str| cell.split(':').next()?.trim().parse::<f64>().ok();
+    let has = |wanted| {
+        Ok::<_, crate::Error>(column.cells(samples)?.iter().flatten().any(|cell| code(cell) == Some(wanted)))
+    };
+    let censored = if has(2.0)? && !has(0.0)? { 1.0 } else { 0.0 };
+    let read = |cell: &str| match (code(cell), name_key(cell)) {
+        (Some(code), _) => (code == censored || code == censored + 1.0).then_some(code > censored),
+        (None, word) if SEEN.contains(&word.as_str()) => Some(true),
+        (None, word) => NOT_SEEN.contains(&word.as_str()).then_some(false),
+    };
+    Ok(column
+        .parse(samples, "an event status (0/1, 1/2, alive/dead, true/false)", read)?
+        .into_iter()
+        .flatten()
+        .collect())
+}

@@ -1,0 +1,106 @@
+//! Reference samples that the user names, by a second matrix or by a clinical column.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use oncograph_core::data::Matrix;
+use oncograph_core::ensure;
+use oncograph_core::prep::Scale;
+use oncograph_io::gene_ids::GeneIndex;
+
+use super::clinical::label_key;
+use super::layer::RawLayer;
+use super::{Cohort, Log, Role, require_overlap};
+use crate::words::list;
+use crate::{Error, Result, Study};
+
+/// Adds the columns of a reference matrix to the expression layer. A column that repeats one of the layer's,
+/// id and values, is the same sample: it moves to the reference, which never holds a sample that is scored.
+pub(super) fn append(
+    layer: &mut RawLayer,
+    path: &Path,
+    matrix: Matrix,
+    study: &Study,
+    log: &mut Log,
+) -> Result<()> {
+    let stated = if study.counts.is_some() { Some(Scale::Counts) } else { study.scale.map(Scale::from) };
+    let reference = RawLayer::new("reference".into(), layer.kind, path, matrix, stated, log)?;
+    if reference.scale != layer.scale {
+        let word = |scale| if scale == Scale::Log { "log" } else { "linear" };
+        let (own, other) = (word(reference.scale), word(layer.scale));
+        let problem = format!("its values are {own}, but those of {} are {other}", layer.path.display());
+        return Err(Error::input(
+            path,
+            problem,
+            "give a reference that was measured and normalised in the same way",
+        ));
+    }
+    let ids = |layer: &RawLayer| oncograph_core::data::pick(layer.values.features(), &layer.rows);
+    let (own_ids, reference_ids) = (ids(layer), ids(&reference));
+    let found = GeneIndex::new(&reference_ids).find_all(&own_ids);
+    require_overlap(
+        &found,
+        (&layer.path.display().to_string(), &own_ids),
+        (&path.display().to_string(), &reference_ids),
+    )?;
+    let rows: Vec<(usize, Option<usize>)> =
+        layer.rows.iter().zip(found).map(|(&row, found)| (row, found.map(|i| reference.rows[i]))).collect();
+
+    let (own, other) = (&layer.values, &reference.values);
+    let in_reference: HashMap<&String, usize> = other.samples().iter().zip(0..).collect();
+    let is_repeated = |column: usize| {
+        in_reference.get(&own.samples()[column]).is_some_and(|&twin| {
+            let mut pairs =
+                rows.iter().filter_map(|&(row, found)| Some((own.row(row)[column], other.row(found?)[twin])));
+            // A table that was saved twice may have been rounded differently.
+            pairs.all(|(a, b)| (a - b).abs() <= 1e-3 * a.abs().max(1.0) || (a.is_nan() && b.is_nan()))
+        })
+    };
+    let kept: Vec<usize> = (0..own.samples().len()).filter(|&column| !is_repeated(column)).collect();
+    let samples: Vec<String> =
+        kept.iter().map(|&column| &own.samples()[column]).chain(other.samples()).cloned().collect();
+    let mut values = Vec::with_capacity(rows.len() * samples.len());
+    for (i, &(row, found)) in rows.iter().enumerate() {
+        values.extend(kept.iter().map(|&column| own.row(row)[column]));
+        values.extend(found.map_or(&[][..], |row| other.row(row)));
+        values.resize((i + 1) * samples.len(), f64::NAN);
+    }
+    layer.first_reference = kept.len();
+    layer.shared_rows = (0..rows.len()).filter(|&row| rows[row].1.is_some()).collect();
+    layer.rows = (0..rows.len()).collect();
+    layer.values = Matrix::new(own_ids, samples, values)?;
+    Ok(())
+}
+
+impl Cohort {
+    /// Applies `--reference-where`.
+    pub(super) fn assign_reference(&mut self) -> Result<()> {
+        let Some(wanted) = &self.study.reference_where else { return Ok(()) };
+        let column = self.clinical_column(&wanted.name)?;
+        let everyone: Vec<usize> = (0..self.samples.len()).collect();
+        let cells = column.cells(&everyone)?;
+        let matches: Vec<bool> = cells
+            .iter()
+            .map(|cell| cell.is_some_and(|cell| label_key(cell) == label_key(&wanted.value)))
+            .collect();
+        ensure!(
+            matches.contains(&true),
+            "{}: no sample has `{}` in column `{}`; choose one of {}",
+            column.file(),
+            wanted.value,
+            column.name,
+            list(cells.iter().flatten().collect::<std::collections::BTreeSet<_>>(), 10)
+        );
+        let is_unknown: Vec<bool> = cells.iter().map(Option::is_none).collect();
+        for ((sample, is_reference), is_unknown) in self.samples.iter_mut().zip(matches).zip(is_unknown) {
+            sample.role = match sample.role {
+                Role::Replicate => Role::Replicate,
+                _ if is_reference => Role::Reference,
+                Role::Reference => Role::OtherNormal,
+                Role::Patient if is_unknown && sample.barcode.is_none() => Role::Unknown,
+                role => role,
+            };
+        }
+        Ok(())
+    }
+}

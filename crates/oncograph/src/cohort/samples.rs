@@ -1,0 +1,160 @@
+//! Which columns of which layers are the same sample, and what each sample is for.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::fmt;
+
+use oncograph_core::data::{Barcode, Tissue};
+
+use super::Log;
+use super::layer::RawLayer;
+use crate::words::{count, list};
+use crate::{Error, Result};
+
+/// What a sample is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    /// It is analysed: with TCGA barcodes, a primary tumour.
+    Patient,
+    /// Patients are compared with it.
+    Reference,
+    /// A recurrence or second primary tumour.
+    Recurrence,
+    /// A metastasis.
+    Metastasis,
+    /// Blood, or normal tissue when another reference was named.
+    OtherNormal,
+    /// A control, cell line or xenograft.
+    Control,
+    /// An aliquot that the replicate rule passed over.
+    Replicate,
+    /// The column that tells patients from reference samples is empty for it.
+    Unknown,
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names = [
+            "patient",
+            "reference",
+            "recurrence",
+            "metastasis",
+            "other normal",
+            "control",
+            "replicate",
+            "unknown role",
+        ];
+        f.write_str(names[*self as usize])
+    }
+}
+
+/// One piece of tissue.
+#[derive(Debug, Clone)]
+pub struct Sample {
+    /// Its id in the first layer that has it.
+    pub id: String,
+    /// The patient that it came from.
+    pub patient: String,
+    /// What it is for.
+    pub role: Role,
+    pub(super) barcode: Option<Barcode>,
+    /// Its rows of the clinical table.
+    pub(super) clinical_rows: Vec<usize>,
+}
+
+/// An id without what R and spreadsheets change: letter case, the kind of punctuation, and R's `X` before a digit.
+pub(super) fn loose_key(id: &str) -> String {
+    let id = id.trim();
+    let id = id.strip_prefix('X').filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit())).unwrap_or(id);
+    id.to_lowercase().replace(['.', '_', ' '], "-")
+}
+
+/// For each layer, the column of each sample.
+type Columns = Vec<Vec<Option<usize>>>;
+
+/// A sample's key, whether it came from the reference file, and the id of a passed-over aliquot.
+type Identity<'a> = (String, bool, Option<&'a str>);
+
+/// Joins the layers' columns by id.
+pub(super) fn join(layers: &[RawLayer], log: &mut Log) -> Result<(Vec<Sample>, Columns)> {
+    let ambiguous = ambiguous_keys(layers);
+    let has_reference_file = layers.iter().any(|layer| layer.first_reference < layer.values.samples().len());
+    let mut found: BTreeMap<Identity, (Sample, Vec<Option<usize>>)> = BTreeMap::new();
+    for (position, layer) in layers.iter().enumerate() {
+        let ids = layer.values.samples();
+        let barcodes: Vec<Option<Barcode>> = ids.iter().map(|id| Barcode::parse(id)).collect();
+        let mut aliquots: BTreeMap<(String, bool), Vec<usize>> = BTreeMap::new();
+        for (column, id) in ids.iter().enumerate() {
+            let plain =
+                || Some(loose_key(id)).filter(|key| !ambiguous.contains(key)).unwrap_or_else(|| id.clone());
+            let key = barcodes[column].as_ref().map_or_else(plain, Barcode::sample);
+            aliquots.entry((key, column >= layer.first_reference)).or_default().push(column);
+        }
+        let mut passed_over = Vec::new();
+        for ((key, in_reference_file), mut columns) in aliquots {
+            columns
+                .sort_by_key(|&column| std::cmp::Reverse(barcodes[column].as_ref().map(Barcode::preference)));
+            if let Some(pair) = columns.windows(2).find(|pair| barcodes[pair[0]] == barcodes[pair[1]]) {
+                let problem = format!("two columns are called `{}`", ids[pair[1]]);
+                return Err(Error::input(&layer.path, problem, "remove or rename one of them"));
+            }
+            for (rank, &column) in columns.iter().enumerate() {
+                let (id, barcode) = (&ids[column], &barcodes[column]);
+                let role = if rank > 0 {
+                    Role::Replicate
+                } else {
+                    role(barcode, in_reference_file, has_reference_file)
+                };
+                let patient = barcode.as_ref().map_or(id, |barcode| &barcode.patient).clone();
+                let sample = Sample {
+                    id: id.clone(),
+                    patient,
+                    role,
+                    barcode: barcode.clone(),
+                    clinical_rows: Vec::new(),
+                };
+                let replicate = (rank > 0).then_some(id.as_str());
+                let entry = found.entry((key.clone(), in_reference_file, replicate));
+                entry.or_insert((sample, vec![None; layers.len()])).1[position] =
+                    (rank == 0).then_some(column);
+                passed_over.extend(replicate);
+            }
+        }
+        if !passed_over.is_empty() {
+            let number = count(passed_over.len(), "aliquot");
+            log.note(format!(
+                "{}: Firehose's replicate rule passes over {number}: {}",
+                layer.name,
+                list(passed_over, 3)
+            ));
+        }
+    }
+    let columns =
+        (0..layers.len()).map(|layer| found.values().map(|(_, columns)| columns[layer]).collect()).collect();
+    Ok((found.into_values().map(|(sample, _)| sample).collect(), columns))
+}
+
+fn role(barcode: &Option<Barcode>, in_reference_file: bool, has_reference_file: bool) -> Role {
+    match barcode.as_ref().map(Barcode::tissue) {
+        _ if in_reference_file => Role::Reference,
+        None | Some(Tissue::Primary) => Role::Patient,
+        Some(Tissue::Normal) if !has_reference_file => Role::Reference,
+        Some(Tissue::Normal | Tissue::Germline) => Role::OtherNormal,
+        Some(Tissue::Recurrence) => Role::Recurrence,
+        Some(Tissue::Metastasis) => Role::Metastasis,
+        Some(Tissue::Other) => Role::Control,
+    }
+}
+
+/// The loose keys that two different ids of one layer share. Those ids are joined only as they are written.
+fn ambiguous_keys(layers: &[RawLayer]) -> HashSet<String> {
+    let mut ambiguous = HashSet::new();
+    for layer in layers {
+        let mut seen = HashMap::new();
+        for id in layer.values.samples() {
+            if seen.insert(loose_key(id), id).is_some_and(|other| other != id) {
+                ambiguous.insert(loose_key(id));
+            }
+        }
+    }
+    ambiguous
+}

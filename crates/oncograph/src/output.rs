@@ -1,0 +1,176 @@
+//! Writing an analysis into a folder: whole or not at all, and never over a file that is not ours.
+//!
+//! Everything is written to a hidden folder first and then moved into place. `run.json` lists the files that
+//! are ours and moves last, so that a folder without it is never taken for a finished one.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Component, Path, PathBuf};
+use std::time::Instant;
+
+use oncograph_io::write;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::{Analysis, Error, Result};
+
+const RECORD: &str = "run.json";
+const PROGRAM: &str = "oncograph";
+/// The version of the layout of `run.json`.
+const RECORD_FORMAT: u32 = 1;
+const STAGING_PREFIX: &str = ".oncograph-partial-";
+
+/// The part of `run.json` that says which files are ours.
+#[derive(Deserialize)]
+struct Ownership {
+    program: String,
+    command: String,
+    files: Vec<PathBuf>,
+}
+
+/// A folder that has been checked and may receive the results of one command.
+#[derive(Debug)]
+pub struct OutputFolder {
+    path: PathBuf,
+}
+
+impl OutputFolder {
+    /// Checks, before any computing, that `path` can take the results of `command`. Creates nothing.
+    pub fn new(path: impl Into<PathBuf>, command: &str) -> Result<Self> {
+        let folder = Self { path: path.into() };
+        let nearest = folder.nearest_existing();
+        if !nearest.is_dir() {
+            return Err(Error::input(nearest, "this is a file, not a folder", "choose another --out"));
+        }
+        folder.earlier_files(command)?;
+        folder.staging()?;
+        Ok(folder)
+    }
+
+    /// The folder.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Writes the analysis, replacing earlier results of the same command.
+    pub fn write(&self, analysis: &Analysis) -> Result<()> {
+        let staging = self.staging()?;
+        let files = stage(analysis, staging.path())?;
+        fs::create_dir_all(&self.path).map_err(Error::system(&self.path))?;
+        // Two runs into one folder take turns. Where folders cannot be locked, the moves are still brief.
+        let _lock = File::open(&self.path).and_then(|folder| folder.lock().map(|()| folder));
+        let earlier = self.earlier_files(analysis.command)?;
+        self.refuse_foreign(&files, &earlier)?;
+
+        let inputs: Vec<PathBuf> =
+            analysis.inputs.iter().filter_map(|input| input.path.canonicalize().ok()).collect();
+        for file in earlier.iter().rev() {
+            let path = self.path.join(file);
+            let is_input = path.canonicalize().is_ok_and(|path| inputs.contains(&path));
+            if path.is_file() && !is_input {
+                fs::remove_file(&path).map_err(Error::system(&path))?;
+                // Fails, as it should, while the subfolder holds anything else.
+                file.parent()
+                    .filter(|parent| *parent != Path::new(""))
+                    .map(|parent| fs::remove_dir(self.path.join(parent)));
+            }
+        }
+        for file in &files {
+            let target = self.path.join(file);
+            let parent = target.parent().unwrap_or(&self.path);
+            fs::create_dir_all(parent).map_err(Error::system(parent))?;
+            fs::rename(staging.path().join(file), &target).map_err(Error::system(&target))?;
+        }
+        Ok(())
+    }
+
+    fn nearest_existing(&self) -> &Path {
+        self.path.ancestors().find(|path| path.exists()).unwrap_or(Path::new("."))
+    }
+
+    /// A hidden folder on the same file system, which is removed when it is dropped.
+    fn staging(&self) -> Result<tempfile::TempDir> {
+        let parent = self.nearest_existing();
+        tempfile::Builder::new().prefix(STAGING_PREFIX).tempdir_in(parent).map_err(Error::system(parent))
+    }
+
+    /// The files of an earlier run of the same command, `run.json` last.
+    fn earlier_files(&self, command: &str) -> Result<Vec<PathBuf>> {
+        let path = self.path.join(RECORD);
+        let bytes = match fs::read(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+            other => other.map_err(Error::system(&path))?,
+        };
+        let ours =
+            serde_json::from_slice::<Ownership>(&bytes).ok().filter(|record| record.program == PROGRAM);
+        let Some(mut record) = ours else { return Err(foreign(&path)) };
+        if record.command != command {
+            let problem = format!("this folder holds the results of `{}`", record.command);
+            return Err(Error::input(&self.path, problem, "give each command its own --out"));
+        }
+        record.files.retain(|file| file.components().all(|part| matches!(part, Component::Normal(_))));
+        record.files.push(RECORD.into());
+        Ok(record.files)
+    }
+
+    fn refuse_foreign(&self, files: &[PathBuf], earlier: &[PathBuf]) -> Result<()> {
+        for file in files {
+            let path = self.path.join(file);
+            if path.symlink_metadata().is_ok() && !(earlier.contains(file) && path.is_file()) {
+                return Err(foreign(&path));
+            }
+            if let Some(parent) = path.parent().filter(|parent| parent.exists() && !parent.is_dir()) {
+                return Err(foreign(parent));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn foreign(path: &Path) -> Error {
+    Error::input(
+        path,
+        "oncograph did not write this, and will not replace it",
+        "move it, or choose another --out",
+    )
+}
+
+/// Writes the analysis and its parts into an empty folder, and lists the files, `run.json` last.
+fn stage(analysis: &Analysis, folder: &Path) -> Result<Vec<PathBuf>> {
+    let started = Instant::now();
+    let mut files = Vec::new();
+    for part in &analysis.parts {
+        let subfolder = folder.join(part.command);
+        fs::create_dir(&subfolder).map_err(Error::system(&subfolder))?;
+        files.extend(stage(part, &subfolder)?.iter().map(|file| Path::new(part.command).join(file)));
+    }
+    for (name, table) in &analysis.tables {
+        files.push(create(folder, &format!("{name}.tsv"), |out| write::tsv(out, table))?);
+    }
+    for (name, writer) in &analysis.files {
+        files.push(create(folder, name, |out| writer(out))?);
+    }
+    let mut record = json!({ "program": PROGRAM, "format": RECORD_FORMAT });
+    if let (Value::Object(head), Value::Object(body)) =
+        (&mut record, analysis.record(started.elapsed().as_secs_f64()))
+    {
+        head.extend(body);
+        head.insert("files".into(), json!(files));
+    }
+    files.push(create(folder, RECORD, |out| writeln!(out, "{record:#}"))?);
+    Ok(files)
+}
+
+fn create(
+    folder: &Path,
+    name: &str,
+    fill: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
+) -> Result<PathBuf> {
+    let path = folder.join(name);
+    let written = File::create(&path).and_then(|file| {
+        let mut out = BufWriter::with_capacity(1 << 16, file);
+        fill(&mut out)?;
+        out.flush()
+    });
+    written.map(|()| name.into()).map_err(Error::system(&path))
+}

@@ -1,0 +1,130 @@
+//! The description of a cohort, as flags or as `study.toml`.
+
+mod file;
+mod values;
+
+use std::path::PathBuf;
+
+use oncograph_core::ensure;
+use serde::{Deserialize, Serialize};
+
+pub use values::{Assignment, Horizon, StatedScale, TimeUnit};
+
+use crate::Result;
+
+/// The files and columns of a cohort. Each field is a flag of the program and a key of `study.toml`.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[cfg_attr(feature = "cli", derive(clap::Args), command(next_help_heading = "Cohort", about = None, long_about = None))]
+pub struct Study {
+    /// Raw RNA-seq counts, genes × samples
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    pub counts: Option<PathBuf>,
+    /// Normalised expression, genes × samples
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    pub expression: Option<PathBuf>,
+    /// The scale of --expression, if not the one that is detected
+    #[cfg_attr(feature = "cli", arg(long, ignore_case = true))]
+    pub scale: Option<StatedScale>,
+    /// Methylation, genes × samples
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    pub methylation: Option<PathBuf>,
+    /// Copy number, genes × samples
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    pub cnv: Option<PathBuf>,
+    /// miRNA expression, miRNAs × samples
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    pub mirna: Option<PathBuf>,
+    /// The scale of --mirna, if not the one that is detected
+    #[cfg_attr(feature = "cli", arg(long, ignore_case = true))]
+    pub mirna_scale: Option<StatedScale>,
+    /// Any other layer, used as it is; may be repeated
+    #[cfg_attr(feature = "cli", arg(long, value_name = "NAME=FILE"))]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub layer: Vec<Assignment>,
+    /// A table with one row for each sample or patient
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    pub clinical: Option<PathBuf>,
+    /// The clinical column with the time to the event or to the end of follow-up
+    #[cfg_attr(feature = "cli", arg(long, value_name = "COLUMN"))]
+    pub time: Option<String>,
+    /// The clinical column that says whether the event was seen
+    #[cfg_attr(feature = "cli", arg(long, value_name = "COLUMN"))]
+    pub event: Option<String>,
+    /// The unit of --time [default: what the column's name says, else days]
+    #[cfg_attr(feature = "cli", arg(long, ignore_case = true))]
+    pub time_unit: Option<TimeUnit>,
+    /// Compare those with an event within this time (3y, 18m, 500d) to those followed beyond it
+    #[cfg_attr(feature = "cli", arg(long, value_name = "TIME"))]
+    pub horizon: Option<Horizon>,
+    /// The clinical column with a categorical outcome
+    #[cfg_attr(feature = "cli", arg(long, value_name = "COLUMN"))]
+    pub class: Option<String>,
+    /// The class that is set against the rest [default: of two, the later in the alphabet]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "VALUE"))]
+    pub positive: Option<String>,
+    /// Clinical columns to adjust for, and to build the clinical baseline from
+    #[cfg_attr(feature = "cli", arg(long, value_name = "A,B", value_delimiter = ','))]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub covariates: Vec<String>,
+    /// The clinical column that stratifies Cox models
+    #[cfg_attr(feature = "cli", arg(long, value_name = "COLUMN"))]
+    pub strata: Option<String>,
+    /// Expression of the reference samples, as a second matrix [default: TCGA normals, by barcode]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    pub reference: Option<PathBuf>,
+    /// The reference samples, by a clinical column
+    #[cfg_attr(feature = "cli", arg(long, value_name = "COLUMN=VALUE"))]
+    pub reference_where: Option<Assignment>,
+    /// A directed gene graph, as an edge list [default: WikiPathways]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    pub graph: Option<PathBuf>,
+    /// Pathways, as a GMT file, or `reactome` for the built-in Reactome sets [default: WikiPathways]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    pub pathways: Option<PathBuf>,
+    /// Protein interactions, as an edge list [default: STRING]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    pub ppi: Option<PathBuf>,
+}
+
+impl Study {
+    /// Whether the study names an outcome.
+    pub fn has_outcome(&self) -> bool {
+        self.class.is_some() || self.time.is_some()
+    }
+
+    /// Refuses settings that contradict each other or would have no effect.
+    pub(crate) fn check(&self) -> Result<()> {
+        let exclusive = [
+            ("--counts", self.counts.is_some(), "--expression", self.expression.is_some()),
+            ("--class", self.class.is_some(), "--time", self.time.is_some()),
+            ("--reference", self.reference.is_some(), "--reference-where", self.reference_where.is_some()),
+        ];
+        for (first, has_first, second, has_second) in exclusive {
+            ensure!(!(has_first && has_second), "{first} and {second} are alternatives; give one of them");
+        }
+        let (time, clinical) = (self.time.is_some(), self.clinical.is_some());
+        let has_expression = self.counts.is_some() || self.expression.is_some();
+        let needs = [
+            ("--time", time, "--event", self.event.is_some()),
+            ("--event", self.event.is_some(), "--time", time),
+            ("--horizon", self.horizon.is_some(), "--time and --event", time),
+            (
+                "--strata",
+                self.strata.is_some(),
+                "--time and --event, without --horizon",
+                time && self.horizon.is_none(),
+            ),
+            ("--positive", self.positive.is_some(), "--class", self.class.is_some()),
+            ("--scale", self.scale.is_some(), "--expression", self.expression.is_some()),
+            ("--reference", self.reference.is_some(), "--counts or --expression", has_expression),
+            ("an outcome", self.has_outcome(), "--clinical", clinical),
+            ("--covariates", !self.covariates.is_empty(), "--clinical", clinical),
+            ("--reference-where", self.reference_where.is_some(), "--clinical", clinical),
+        ];
+        for (setting, is_set, needed, has_needed) in needs {
+            ensure!(!is_set || has_needed, "{setting} needs {needed}");
+        }
+        Ok(())
+    }
+}

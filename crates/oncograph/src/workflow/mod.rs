@@ -1,0 +1,4 @@
+//! One function for each command. Workflows only put calls in order: check, compute, tabulate, summarise.
+//!
+//! Each takes a [`Cohort`](crate::Cohort), its options and a [`Job`](crate::Job), and refuses bad input before
+//! any long computation.
