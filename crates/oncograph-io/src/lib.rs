@@ -5,6 +5,7 @@ mod error;
 pub mod gene_ids;
 pub mod graphml;
 pub mod read;
+pub mod store;
 pub mod write;
 
 pub use error::{Error, Result};

@@ -5,3 +5,8 @@ pub mod lanes;
 pub mod linalg;
 pub mod panels;
 pub mod walk;
+pub mod correlation;
+pub mod edge;
+pub mod linalg;
+#[cfg(test)]
+pub(crate) mod naive;

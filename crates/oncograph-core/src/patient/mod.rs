@@ -1,1 +1,20 @@
 //! Patient and group networks (Lee et al. 2020).
+//!
+//! A [`Reference`] is fitted on normal samples. A [`background`] says which gene pairs are edges. [`Networks`]
+//! joins the two with the patients, in factored form, and gives any patient's [`PatientEdge`]s and the
+//! cohort's [`GroupNetwork`].
+
+pub mod background;
+mod edges;
+mod exact_test;
+mod group;
+mod networks;
+mod reference;
+#[cfg(test)]
+mod tests;
+
+pub use edges::{Class, PatientEdge};
+pub use exact_test::ExactTest;
+pub use group::{GroupEdge, GroupGene, GroupNetwork};
+pub use networks::Networks;
+pub use reference::Reference;

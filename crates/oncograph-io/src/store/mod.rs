@@ -1,0 +1,19 @@
+//! oncograph's own binary files.
+//!
+//! Every kind shares one container, with all numbers little-endian:
+//!
+//! | bytes | content |
+//! |---|---|
+//! | 8 | `ONCOGRPH` |
+//! | 8 | the kind, such as `networks` |
+//! | 4 | the version of that kind's layout |
+//! | any | sections: 8 bytes of length, that many bytes, and 4 of their CRC-32 |
+//!
+//! The first section is a JSON header, and each later one an array.
+
+mod container;
+pub mod networks;
+#[cfg(test)]
+mod tests;
+
+pub use container::{Kind, Reader, Writer};
