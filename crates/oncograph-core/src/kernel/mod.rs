@@ -1,12 +1,11 @@
 //! The tuned loops. Each has a naive twin in its tests.
 
 pub mod cholesky;
-pub mod lanes;
-pub mod linalg;
-pub mod panels;
-pub mod walk;
 pub mod correlation;
 pub mod edge;
+pub mod lanes;
 pub mod linalg;
 #[cfg(test)]
 pub(crate) mod naive;
+pub mod panels;
+pub mod walk;

@@ -18,8 +18,8 @@ fn all_pairs(genes: u32) -> Vec<[u32; 2]> {
 fn networks(normals: &Matrix, patients: &Matrix, pairs: Vec<[u32; 2]>) -> Networks {
     let reference = Reference::fit(normals.clone()).unwrap();
     let everyone: Vec<usize> = (0..patients.samples().len()).collect();
-let pairs = background::given(pairs, &reference);
-Networks::build(&reference, &pairs, |genes| patients.select(genes, &everyone)).unwrap()
+    let pairs = background::given(pairs, &reference);
+    Networks::build(&reference, &pairs, |genes| patients.select(genes, &everyone)).unwrap()
 }
 
 fn assert_close(fast: f64, plain: f64) {

@@ -4,12 +4,50 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser};
 
+use crate::workflow::{CorrelateOptions, EdgeOptions, NetworkOptions};
 use crate::{Job, Result, Study};
 
 /// Pathway survival analysis and patient-specific gene networks from multi-omics cancer cohorts
 #[derive(Debug, Parser)]
 #[command(name = "oncograph", version, max_term_width = 110)]
-pub enum Command {}
+pub enum Command {
+    /// Find the strongly correlated pairs of genes, over all samples of one matrix
+    Correlate(Analyse<CorrelateOptions>),
+    /// Build each patient's gene network against normal samples, and the group network
+    Networks(Analyse<NetworkOptions>),
+    /// Print patients' edges from stored networks
+    Edges(EdgesArgs),
+}
+
+/// The flags of an analysis of one cohort.
+#[derive(Debug, Args)]
+#[command(about = None, long_about = None)]
+pub struct Analyse<Options: Args> {
+    #[command(flatten)]
+    pub options: Options,
+    #[command(flatten)]
+    pub cohort: CohortArgs,
+    #[command(flatten)]
+    pub run: RunArgs,
+}
+
+#[derive(Debug, Args)]
+pub struct EdgesArgs {
+    /// The results of `networks` or `run`
+    #[arg(value_name = "DIR")]
+    pub folder: PathBuf,
+    #[command(flatten)]
+    pub options: EdgeOptions,
+    /// Print one patient's network as GraphML
+    #[arg(long)]
+    pub graphml: bool,
+    /// The number of threads [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+    /// Accepted as by the other commands; this one shows only errors anyway
+    #[arg(long, short, hide = true)]
+    pub quiet: bool,
+}
 
 /// A cohort, by flags, by a study file or by both.
 #[derive(Debug, Args)]

@@ -4,13 +4,13 @@ mod args;
 mod terminal;
 
 use std::ffi::OsString;
-use std::io;
+use std::io::{self, Write};
 
 use clap::Parser;
 
-use self::args::{CohortArgs, Command, RunArgs};
+use self::args::{CohortArgs, Command, EdgesArgs, RunArgs};
 use self::terminal::Terminal;
-use crate::{Analysis, Cohort, Error, Job, OutputFolder, Result};
+use crate::{Analysis, Cohort, Error, Job, OutputFolder, Result, workflow};
 
 /// Runs the program, and returns its exit status: 0, 2 for wrong usage or bad input, 1 for anything else.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
@@ -33,7 +33,22 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
 }
 
 fn execute(command: Command) -> Result<()> {
-    match command {}
+    match command {
+        Command::Correlate(args) => on_cohort("correlate", &args.cohort, &args.run, |cohort, job| {
+            workflow::correlate(cohort, &args.options, job)
+        }),
+        Command::Networks(args) => on_cohort("networks", &args.cohort, &args.run, |cohort, job| {
+            workflow::networks(cohort, &args.options, job)
+        }),
+        Command::Edges(args) => with_threads(args.threads, || print_edges(&args)),
+    }
+}
+
+fn print_edges(args: &EdgesArgs) -> Result<()> {
+    let query = workflow::edges(&args.folder, &args.options)?;
+    let mut out = io::stdout().lock();
+    let written = if args.graphml { out.write_all(&query.graphml()?) } else { query.write_tsv(&mut out) };
+    written.and_then(|()| out.flush()).map_err(Error::system("standard output".as_ref()))
 }
 
 /// Runs a workflow on the cohort that the flags name.

@@ -1,0 +1,120 @@
+use std::convert::Infallible;
+use std::fmt;
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use oncograph_core::data::{EdgeList, Matrix};
+use oncograph_core::patient::{Reference, background};
+use oncograph_core::{Observer, ensure};
+use oncograph_io::gene_ids::{GeneIndex, describe};
+use oncograph_io::read;
+
+use crate::cohort::require_overlap;
+use crate::words::{count, thousands};
+use crate::{Cohort, Error, Job, Result};
+
+/// The gene pairs that patients' networks are made of.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub enum Background {
+    /// Pairs that correlate among the patients and not in the reference.
+    #[default]
+    Cancer,
+    /// Pairs that correlate over patients and reference together, and not in the reference.
+    Pooled,
+    /// The study's protein interactions.
+    String,
+    /// An edge list.
+    File(PathBuf),
+}
+
+impl Background {
+    /// Whether the pairs are found in the patients' own data.
+    pub(super) fn is_learned(&self) -> bool {
+        matches!(self, Self::Cancer | Self::Pooled)
+    }
+
+    /// The pairs, as positions among the reference's genes; an error if there are none.
+    pub(super) fn pairs(
+        &self,
+        cohort: &Cohort,
+        reference: &Reference,
+        patients: impl FnOnce() -> Matrix,
+        min_r: f64,
+        job: &Job,
+    ) -> Result<Vec<[u32; 2]>> {
+        job.begin("Finding the background", 0);
+        let pairs = match self {
+            Self::Cancer => background::cancer(patients(), reference, min_r, job)?,
+            Self::Pooled => background::pooled(patients(), reference, min_r, job)?,
+            Self::String => return measured_pairs(cohort, cohort.interactions()?, reference),
+            Self::File(path) if !path.exists() => {
+                let remedy = "give --background as cancer, pooled, string or the path of an edge list";
+                return Err(Error::input(path, "there is no such file or background", remedy));
+            }
+            Self::File(path) => {
+                return measured_pairs(
+                    cohort,
+                    (cohort.record(path, read::edge_list(path)?), self.to_string()),
+                    reference,
+                );
+            }
+        };
+        ensure!(
+            !pairs.is_empty(),
+            "the {self} background is empty: no pair of genes has |r| above {min_r} without having it among the \
+             normals too; lower --min-r, or use --background string"
+        );
+        Ok(pairs)
+    }
+}
+
+fn measured_pairs(
+    cohort: &Cohort,
+    (list, name): (EdgeList, String),
+    reference: &Reference,
+) -> Result<Vec<[u32; 2]>> {
+    let found = GeneIndex::new(reference.genes()).find_all(&list.nodes);
+    require_overlap(
+        &found,
+        (&name, &list.nodes),
+        ("the usable part of the expression matrix", reference.genes()),
+    )?;
+    let measured = |&(a, b): &(u32, u32)| Some([found[a as usize]? as u32, found[b as usize]? as u32]);
+    let pairs = background::given(list.edges.iter().filter_map(measured).collect(), reference);
+    ensure!(
+        !pairs.is_empty(),
+        "no edge of {name} joins two usable genes of the expression matrix, which has {}; give edges between those",
+        describe(reference.genes())
+    );
+    let (kept, listed) = (count(pairs.len(), "distinct edge"), thousands(list.edges.len()));
+    cohort.note(format!("{name}: {kept} of the {listed} listed join two usable genes"));
+    Ok(pairs)
+}
+
+impl FromStr for Background {
+    type Err = Infallible;
+
+    fn from_str(text: &str) -> std::result::Result<Self, Infallible> {
+        let mut named = [Self::Cancer, Self::Pooled, Self::String].into_iter();
+        Ok(named
+            .find(|known| known.to_string().eq_ignore_ascii_case(text))
+            .unwrap_or(Self::File(text.into())))
+    }
+}
+
+impl fmt::Display for Background {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Cancer => f.write_str("cancer"),
+            Self::Pooled => f.write_str("pooled"),
+            Self::String => f.write_str("string"),
+            Self::File(path) => path.display().fmt(f),
+        }
+    }
+}
+
+impl serde::Serialize for Background {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
