@@ -6,7 +6,7 @@ use std::path::Path;
 use oncograph_core::data::Records;
 
 use super::head::Head;
-use super::heading::clinical_id_rank;
+use super::heading::{clinical_id_rank, totals_note};
 use super::number::{Decimal, ambiguity, doubtful_point, is_missing, is_number};
 use super::source::Source;
 use super::{Loaded, quote};
@@ -38,7 +38,7 @@ pub fn clinical(path: &Path) -> Result<Loaded<Records>> {
     let mut columns: Vec<(String, Cells)> =
         head.names(&mut source.notes).into_iter().map(|name| (name, vec![])).collect();
     let has_index = columns.len() > 1 && head.may_have_index(&columns[0].0) && is_index(&head, &columns);
-    let id_column = named_id_column(&head, &columns).unwrap_or(usize::from(has_index));
+    let id_column = named_id_column(&head, &columns).unwrap_or(head.margin().max(usize::from(has_index)));
 
     let (mut ids, mut lines, mut cells) = (Vec::new(), Vec::new(), Vec::new());
     for row in dialect.data_rows(&block).filter(|row| row.line > head.first.row.line) {
@@ -59,8 +59,14 @@ pub fn clinical(path: &Path) -> Result<Loaded<Records>> {
         ids.push(cells[id_column].to_string());
         lines.push(row.line);
         for ((_, column), cell) in columns.iter_mut().zip(&cells) {
-            column.push((!is_missing(cell)).then(|| cell.to_string()));
+            column.push(Some(cell.replace('\u{a0}', " ")).filter(|cell| !is_missing(cell)));
         }
+    }
+    if let Some(note) = ids.last().and_then(|id| totals_note(id)) {
+        source.notes.push(note);
+        ids.pop();
+        lines.pop();
+        columns.iter_mut().for_each(|(_, cells)| cells.truncate(ids.len()));
     }
     if ids.is_empty() {
         return Err(Error::input(

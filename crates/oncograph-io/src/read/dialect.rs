@@ -112,11 +112,10 @@ impl<'p> Dialect<'p> {
     }
 
     /// The first cell, and the text after its separator if it has one. `None` for a faulty quote.
-    #[inline]
+    #[inline(always)]
     pub fn first_cell(self, text: &str) -> Option<(Cell<'_>, Option<&str>)> {
         let text = &text[text.bytes().take_while(|&byte| byte == b' ').count()..];
-        let find_end =
-            |text: &str| text.bytes().position(|byte| byte == self.separator).unwrap_or(text.len());
+        let find_end = |text: &str| length_before(self.separator, text.as_bytes());
         let Some(inside) = text.strip_prefix('"') else {
             let end = find_end(text);
             return Some((trim(&text[..end]).into(), text.get(end + 1..)));
@@ -188,7 +187,22 @@ pub fn most_common(values: impl Iterator<Item = usize>) -> Option<usize> {
     values.chunk_by(|a, b| a == b).max_by_key(|run| run.len()).map(|run| run[0])
 }
 
-#[inline]
+/// The number of bytes before the first `separator`. Cells are too short to repay a call to `memchr`.
+#[inline(always)]
+fn length_before(separator: u8, bytes: &[u8]) -> usize {
+    const BYTES: u64 = u64::from_le_bytes([1; 8]);
+    let (words, tail) = bytes.as_chunks::<8>();
+    for (index, &word) in words.iter().enumerate() {
+        let differences = u64::from_le_bytes(word) ^ (BYTES * u64::from(separator));
+        let found = differences.wrapping_sub(BYTES) & !differences & (BYTES << 7);
+        if found != 0 {
+            return 8 * index + found.trailing_zeros() as usize / 8;
+        }
+    }
+    8 * words.len() + tail.iter().take_while(|&&byte| byte != separator).count()
+}
+
+#[inline(always)]
 fn trim(text: &str) -> &str {
     match text.as_bytes() {
         [b'!'..=b'~', .., b'!'..=b'~'] => text,

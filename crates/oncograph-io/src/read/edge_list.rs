@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use foldhash::HashMap;
-use oncograph_core::data::{EdgeList, name_key};
+use oncograph_core::data::EdgeList;
 use rayon::prelude::*;
 
-use super::dialect::{Cell, Dialect, Row, used_width};
+use super::dialect::{Cell, Dialect, Row};
+use super::edge_columns::{end_columns, starts_with_header};
 use super::head::Head;
-use super::heading::{are_reversed, names_nodes, names_score};
-use super::number::{Decimal, is_missing, is_number};
+use super::heading::{are_reversed, names_score};
+use super::number::Decimal;
 use super::source::{Block, MAX_STREAMED_BYTES, Source};
 use super::{Loaded, quote};
 use crate::{Error, Result};
@@ -41,20 +42,44 @@ pub fn edge_list(path: &Path) -> Result<Loaded<EdgeList>> {
 #[derive(Default)]
 struct Graph {
     nodes: Vec<String>,
-    numbers: HashMap<String, u32>,
+    /// The number of each node with a short name. Comparing these keys follows no pointer.
+    short: HashMap<[u64; 2], u32>,
+    long: HashMap<String, u32>,
     edges: Vec<(u32, u32)>,
     scores: Vec<f64>,
 }
 
 impl Graph {
+    #[inline]
+    fn find(&self, name: &str) -> Option<u32> {
+        packed(name).map_or_else(|| self.long.get(name), |key| self.short.get(&key)).copied()
+    }
+
     fn number(&mut self, name: &str) -> u32 {
-        self.numbers.get(name).copied().unwrap_or_else(|| {
+        self.find(name).unwrap_or_else(|| {
             let number = self.nodes.len() as u32;
             self.nodes.push(name.to_owned());
-            self.numbers.insert(name.to_owned(), number);
+            match packed(name) {
+                Some(key) => self.short.insert(key, number),
+                None => self.long.insert(name.to_owned(), number),
+            };
             number
         })
     }
+}
+
+/// A name of up to 15 bytes as its start, its end and its length.
+#[inline]
+fn packed(name: &str) -> Option<[u64; 2]> {
+    let bytes = name.as_bytes();
+    let [start, end] = match bytes.len() {
+        0..4 => [bytes.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)), 0],
+        4..8 => [bytes.first_chunk()?, bytes.last_chunk()?].map(|&part| u64::from(u32::from_be_bytes(part))),
+        8..16 => [bytes.first_chunk()?, bytes.last_chunk()?].map(|&part| u64::from_be_bytes(part)),
+        _ => return None,
+    };
+    // The byte that is shifted out is also in `start`.
+    Some([start, end << 8 | bytes.len() as u64])
 }
 
 /// The edges of some rows. Nodes that the graph did not have yet are left for one thread to number, in file order.
@@ -80,30 +105,13 @@ struct Layout<'p> {
 impl<'p> Layout<'p> {
     fn recognise(mut head: Head<'_, 'p>, notes: &mut Vec<String>) -> Result<Self> {
         let dialect = head.dialect;
-        if used_width(&head.first.cells) < 2 {
-            let problem = format!("{} is a single column", quote(head.first.row.text));
-            return Err(dialect.fault(
-                head.first.row,
-                None,
-                problem,
-                "give two ids a row, separated by a tab or comma",
-            ));
-        }
         let has_header = starts_with_header(&head) || head.use_commented_header(notes);
         let names = if has_header { head.names(notes) } else { Vec::new() };
         let score = names.iter().position(|name| names_score(name));
-        let named: Vec<usize> = (0..names.len()).filter(|&column| names_nodes(&names[column])).collect();
-        let skipped = usize::from(names.len() > 2 && head.may_have_index(&names[0]));
-        let mut ends = match (&named[..], end_columns_by_pair(&names, &named)) {
-            (_, Some(pair)) => pair,
-            (&[first, second, ..], _)
-                if first >= skipped && named[0] <= skipped + usize::from(score == Some(skipped)) =>
-            {
-                [first, second]
-            }
-            _ if head.first.cells.len() > 2 && is_relation(&head, skipped + 1) => [skipped, skipped + 2],
-            _ => [skipped, skipped + 1],
-        };
+        let mut ends = end_columns(&head, &names, score).ok_or_else(|| {
+            let problem = format!("{} does not have two columns of ids", quote(head.first.row.text));
+            dialect.fault(head.first.row, None, problem, "give two ids a row, separated by a tab or comma")
+        })?;
         if has_header {
             if are_reversed(&names[ends[0]], &names[ends[1]]) {
                 ends.reverse();
@@ -124,7 +132,7 @@ impl<'p> Layout<'p> {
             let problem = format!("the file has more edges than the limit of {MAX_EDGES}");
             return Err(Error::input(self.dialect.path, problem, "keep only the strongest edges"));
         }
-        let pieces: Vec<_> = rows.par_chunks(4096).map(|rows| self.parse(rows, &graph.numbers)).collect();
+        let pieces: Vec<_> = rows.par_chunks(4096).map(|rows| self.parse(rows, graph)).collect();
         for piece in pieces {
             let mut piece = piece?;
             for (edge, end, name) in piece.new_nodes {
@@ -136,7 +144,7 @@ impl<'p> Layout<'p> {
         Ok(())
     }
 
-    fn parse<'a>(&self, rows: &[Row<'a>], known: &HashMap<String, u32>) -> Result<Piece<'a>> {
+    fn parse<'a>(&self, rows: &[Row<'a>], known: &Graph) -> Result<Piece<'a>> {
         let (mut piece, mut cells) = (Piece::default(), Vec::new());
         let needed = self.ends[0].max(self.ends[1]).max(self.score.unwrap_or(0)) + 1;
         for (edge, &row) in rows.iter().enumerate() {
@@ -147,8 +155,8 @@ impl<'p> Layout<'p> {
             }
             let mut numbers = [0; 2];
             for (end, column) in self.ends.into_iter().enumerate() {
-                match known.get(&*cells[column]) {
-                    Some(&number) => numbers[end] = number,
+                match known.find(&cells[column]) {
+                    Some(number) => numbers[end] = number,
                     None if cells[column].is_empty() => {
                         return Err(self.dialect.fault(
                             row,
@@ -175,70 +183,6 @@ impl<'p> Layout<'p> {
             self.dialect.fault(row, Some(column), problem, "give every edge a score, or remove the column")
         })
     }
-}
-
-/// Two columns whose names differ only in a last 1 and 2, or a and b: `gene1` and `gene2`, whatever lies between.
-fn end_columns_by_pair(names: &[String], named: &[usize]) -> Option<[usize; 2]> {
-    let keys: Vec<String> = named.iter().take(64).map(|&column| name_key(&names[column])).collect();
-    keys.iter().zip(named).find_map(|(key, &first)| {
-        let partner = match key.as_str() {
-            "source" => "target".to_owned(),
-            "from" => "to".to_owned(),
-            _ => [('1', '2'), ('a', 'b')]
-                .iter()
-                .find_map(|&(one, two)| Some(format!("{}{two}", key.strip_suffix(one)?)))?,
-        };
-        keys.iter().position(|key| *key == partner).map(|second| [first, named[second]])
-    })
-}
-
-/// Whether a column holds the kind of each edge, as the middle one of a SIF file does.
-fn is_relation(head: &Head, column: usize) -> bool {
-    let is_kind = |cell: &str| {
-        let starts =
-            ["interact", "controls", "in-complex", "catalysis", "activat", "inhibit", "binds", "relation"];
-        matches!(cell, "pp" | "pd" | "pr" | "gl" | "->" | "-|")
-            || starts.iter().any(|start| cell.starts_with(start))
-    };
-    head.first.cells.len() > column + 1 && head.first.cells.get(column).is_some_and(|cell| is_kind(cell))
-}
-
-fn starts_with_header(head: &Head) -> bool {
-    let cells = &head.first.cells;
-    let is_word = |cell: &str| !is_number(cell) && !is_missing(cell);
-    let heads_numbers = (2..cells.len()).any(|column| is_word(&cells[column]) && head.is_numeric(column));
-    if cells[0].is_empty() || heads_numbers || cells.iter().any(|cell| names_score(cell)) {
-        return true;
-    }
-    let ids = || head.column(0).chain(head.column(1));
-    if ids().any(|id| id == cells[0] || id == cells[1]) {
-        return false;
-    }
-    // `gene1` heads a column of symbols, but is a node among `gene3` and `gene4`.
-    let stem = |name: &str| name.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned();
-    let has_siblings = ids().any(|id| stem(id) == stem(&cells[0]));
-    let headings = || cells.iter().filter(|cell| names_nodes(cell));
-    let is_named = headings().count() >= 2 && !headings().all(|cell| is_symbol(cell));
-    let unlike_below = |column: usize| {
-        let (name, mut below) = (&cells[column], head.column(column).peekable());
-        below.peek().is_some()
-            && (head.is_numeric(column) && is_word(name) || is_prose(name) && below.all(|id| !is_prose(id)))
-    };
-    !has_siblings
-        && (is_named
-            || matches!((&*cells[0], &*cells[1]), ("V1", "V2"))
-            || (unlike_below(0) && unlike_below(1)))
-}
-
-/// Short and in capitals, as the genes `ID2`, `SRC` and `TF` are.
-fn is_symbol(cell: &str) -> bool {
-    cell.len() <= 4 && !matches!(cell, "FROM" | "TO") && !cell.chars().any(char::is_lowercase)
-}
-
-/// A word with small letters, as no human gene symbol or miRNA is.
-fn is_prose(cell: &str) -> bool {
-    let word = cell.trim_end_matches(['1', '2']);
-    word.chars().any(char::is_lowercase) && !word.contains(|c: char| c.is_ascii_digit())
 }
 
 fn as_confidences(mut scores: Vec<f64>, notes: &mut Vec<String>) -> Option<Vec<f64>> {

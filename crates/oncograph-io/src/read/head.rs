@@ -106,6 +106,19 @@ impl<'a, 'p> Head<'a, 'p> {
         self.rest.iter().filter_map(move |record| record.cells.get(column)).map(|cell| &**cell)
     }
 
+    /// Whether a column is empty in the first row and below it, as a spreadsheet's margin is.
+    pub fn is_blank(&self, column: usize) -> bool {
+        self.first.cells.get(column).is_some_and(|cell| cell.is_empty())
+            && self.column(column).all(str::is_empty)
+    }
+
+    /// The number of blank columns left of the table.
+    pub fn margin(&self) -> usize {
+        (0..used_width(&self.first.cells))
+            .take_while(|&column| !self.rest.is_empty() && self.is_blank(column))
+            .count()
+    }
+
     /// Whether a column holds numbers below the first row, and no words.
     pub fn is_numeric(&self, column: usize) -> bool {
         let mut present = self.column(column).filter(|cell| !is_missing(cell)).peekable();
@@ -123,7 +136,7 @@ impl<'a, 'p> Head<'a, 'p> {
 fn is_title(records: &[Record], width: usize) -> bool {
     let [first, second, later @ ..] = records else { return false };
     let used = used_width(&first.cells);
-    let has_number = |record: &Record| record.cells.iter().any(|cell| is_number(cell));
+    let has_number = |record: &Record| record.cells[1..].iter().any(|cell| is_number(cell));
     let is_header = |record: &Record| {
         used_width(&record.cells) == width
             && record.cells[1..width].iter().all(|c| !is_number(c) && !is_missing(c))

@@ -84,6 +84,12 @@ pub fn clinical_id_rank(name: &str) -> Option<usize> {
     }
 }
 
+/// The note for skipping a last row with this id, if it is a spreadsheet's row of totals.
+pub fn totals_note(id: &str) -> Option<String> {
+    let is_total = matches!(&*name_key(id), "total" | "totals" | "grandtotal" | "sum");
+    is_total.then(|| format!("skipped the last row, {}, as a row of totals", super::quote(id)))
+}
+
 fn is_made_of(key: &str, lists: &[&[&str]]) -> bool {
     key.len() <= 64
         && lists

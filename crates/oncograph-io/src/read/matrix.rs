@@ -7,10 +7,11 @@ use rayon::prelude::*;
 
 use super::dialect::{Dialect, Row};
 use super::head::Head;
-use super::heading::names_features;
+use super::heading::{names_features, totals_note};
 use super::number::{Decimal, ambiguity, doubtful_point, is_missing, is_number};
+use super::numeric_row::NumericRow;
 use super::source::{Block, MAX_STREAMED_BYTES, Source};
-use super::{Loaded, numeric_row, quote};
+use super::{Loaded, quote};
 use crate::{Error, Result};
 
 const MAX_FEATURES: usize = 20_000_000;
@@ -27,6 +28,11 @@ pub fn matrix(path: &Path) -> Result<Loaded<Matrix>> {
     let layout = Layout::recognise(head, &mut source.notes)?;
     let (mut features, mut values) = (Vec::new(), Vec::new());
     source.stream(first, |block| layout.append(block, &mut features, &mut values))?;
+    if let Some(note) = features.last().and_then(|id| totals_note(id)) {
+        source.notes.push(note);
+        features.pop();
+        values.truncate(features.len() * layout.samples.len());
+    }
     if features.is_empty() {
         return Err(Error::input(
             path,
@@ -69,8 +75,9 @@ impl<'p> Layout<'p> {
         }
         let ids_come_second =
             names_features(&names[1]) || head.column(1).all(|id| !is_number(id) && !is_missing(id));
-        let id_column = usize::from(names.len() > 2 && head.may_have_index(&names[0]) && ids_come_second);
-        if id_column == 1 {
+        let has_index = names.len() > 2 && head.may_have_index(&names[0]) && ids_come_second;
+        let id_column = head.margin().max(usize::from(has_index)).min(names.len() - 2);
+        if has_index {
             notes.push("skipped the first column, which numbers the rows".into());
         }
         let samples = names.split_off(id_column + 1);
@@ -78,9 +85,11 @@ impl<'p> Layout<'p> {
             let remedy = "name the column, or remove it";
             return Err(dialect.fault(header, Some(id_column + 1 + unnamed), "the sample has no id", remedy));
         }
-        if names_features(&samples[0]) && !samples[0].to_lowercase().contains("sample") {
-            let problem = format!("{} is a second column of ids, not a sample", quote(&samples[0]));
-            return Err(dialect.fault(header, Some(id_column + 1), problem, "keep one column of ids"));
+        let heads_ids = |name: &String| names_features(name) && !name.to_lowercase().contains("sample");
+        if let Some(other) = samples.iter().position(heads_ids) {
+            let problem = format!("{} is a column of ids, not a sample", quote(&samples[other]));
+            let remedy = "keep one column of ids, and put it first";
+            return Err(dialect.fault(header, Some(id_column + 1 + other), problem, remedy));
         }
         let cells =
             head.rest.iter().flat_map(|record| record.cells.iter().skip(id_column + 1)).map(|cell| &**cell);
@@ -165,21 +174,16 @@ impl<'p> Layout<'p> {
             (id, rest) = self.dialect.first_cell(rest?)?;
         }
         let end = row.offset + row.text.len();
-        let parsed = numeric_row::parse(
-            &block.text,
-            end - rest?.len(),
-            end,
-            self.dialect.separator,
-            self.decimal,
-            values,
-        );
+        let (start, separator) = (end - rest?.len(), self.dialect.separator);
+        let parsed =
+            NumericRow { text: &block.text, start, end, separator, decimal: self.decimal, values }.parse();
         (parsed && !id.is_empty()).then(|| id.into_owned())
     }
 }
 
 /// Sample ids may be numbers too, but then the header shows itself by its first cell or by leading zeros.
 fn starts_with_data(head: &Head) -> bool {
-    let (corner, cells) = (&head.first.cells[0], &head.first.cells[1..]);
+    let Some((corner, cells)) = head.first.cells[head.margin()..].split_first() else { return false };
     let is_padded = |cell: &str| matches!(cell.as_bytes(), [b'0', b'0'..=b'9', ..]);
     cells.iter().any(|cell| !cell.is_empty())
         && cells.iter().all(|cell| {

@@ -6,6 +6,7 @@
 
 mod clinical;
 mod dialect;
+mod edge_columns;
 mod edge_list;
 mod gene_sets;
 mod head;
@@ -14,6 +15,8 @@ mod matrix;
 mod number;
 mod numeric_row;
 mod source;
+#[cfg(test)]
+mod tests;
 
 pub use clinical::clinical;
 pub use edge_list::edge_list;

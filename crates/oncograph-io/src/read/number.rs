@@ -136,15 +136,20 @@ impl Decimal {
 /// The problem with a cell such as `1,234`, and the remedy.
 pub fn ambiguity(cell: &str) -> (String, &'static str) {
     let problem = format!("{} may have a decimal mark or a thousands separator", quote(cell));
-    (problem, "save the file with tabs, decimal points and no thousands separators")
+    (problem, "save the file with commas between columns, decimal points and no thousands separators")
 }
 
-/// In a file with semicolons, `1.234` among whole numbers below 1,000 is as likely to be a thousand and more.
+/// A cell such as `1.234` where no cell settles the decimal mark and all others are whole and below 1,000: that
+/// is how a spreadsheet with thousands points saves counts. Semicolons suggest such a spreadsheet; with tabs, the
+/// whole numbers must be as many as the others.
 pub fn doubtful_point<'a>(separator: u8, cells: impl Iterator<Item = &'a str> + Clone) -> Option<&'a str> {
-    let wholes = || cells.clone().filter_map(|cell| cell.parse::<i64>().ok());
-    let is_doubtful = separator == b';'
-        && Decimal::of(cells.clone()) == Decimal::Unsettled
-        && wholes().next().is_some()
-        && wholes().all(|whole| whole.unsigned_abs() < 1000);
-    cells.clone().find(|cell| is_doubtful && cell.contains('.') && is_number(cell))
+    let mut pointed = cells.clone().filter(|cell| cell.contains('.') && is_number(cell));
+    let first = pointed.next().filter(|_| Decimal::of(cells.clone()) == Decimal::Unsettled)?;
+    let wholes: Vec<i64> = cells.clone().filter_map(|cell| cell.parse().ok()).filter(|&n| n != 0).collect();
+    let are_many = match separator {
+        b';' => !wholes.is_empty(),
+        b'\t' => wholes.len() > pointed.count(),
+        _ => false,
+    };
+    (are_many && wholes.iter().all(|whole| whole.unsigned_abs() < 1000)).then_some(first)
 }

@@ -1,5 +1,7 @@
 //! Result tables to bytes.
 
+#[cfg(test)]
+mod tests;
 mod tsv;
 
 pub use tsv::{tsv, tsv_rows};
