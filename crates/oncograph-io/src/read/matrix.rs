@@ -198,24 +198,6 @@ fn make_room(values: &mut Vec<f64>, needed: usize, whole_to_read: Option<f64>) -
         return true;
     }
     let expected = (needed as f64 * 1.25 * whole_to_read.unwrap_or(2.0).max(1.0)) as usize;
-    let mut reserve =
-        |total: usize| values.try_reserve_exact(total.next_multiple_of(512) - values.len()).is_ok();
-    let reserved = reserve(expected.min(MAX_VALUES)) || reserve(needed);
-    #[cfg(target_os = "linux")]
-    ask_for_huge_pages(values);
-    reserved
-}
-
-/// Faulting in a matrix 4 KiB at a time takes as long as parsing it.
-#[cfg(target_os = "linux")]
-#[allow(unsafe_code)]
-fn ask_for_huge_pages(values: &mut Vec<f64>) {
-    let bytes = values.capacity() * size_of::<f64>();
-    if bytes >= 32 << 20 {
-        // The whole mapping is advised, because one that is split in two can only grow by being copied.
-        let start = values.as_mut_ptr().cast::<libc::c_void>();
-        let slack = start.addr() % 4096;
-        // SAFETY: the pages overlap our allocation, and this advice changes neither their content nor their access.
-        unsafe { libc::madvise(start.wrapping_byte_sub(slack), bytes + slack, libc::MADV_HUGEPAGE) };
-    }
+    let mut reserve = |total: usize| values.try_reserve_exact(total - values.len()).is_ok();
+    reserve(expected.min(MAX_VALUES)) || reserve(needed)
 }
