@@ -69,6 +69,10 @@ impl Analysis {
         self
     }
 
+    pub(crate) fn with_parts(self, parts: Vec<Analysis>) -> Self {
+        Self { parts, ..self }
+    }
+
     pub(crate) fn with_summary(mut self, lines: impl IntoIterator<Item = String>) -> Self {
         self.summary.extend(lines);
         self

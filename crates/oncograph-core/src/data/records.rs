@@ -1,3 +1,5 @@
+use super::{Column, Table};
+
 /// A clinical table: text cells, one row for each sample or patient. A missing cell is `None`.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Records {
@@ -9,6 +11,26 @@ pub struct Records {
     pub lines: Vec<usize>,
     /// The other columns, with their headers. Numbers have a decimal point, whatever the file had.
     pub columns: Vec<(String, Vec<Option<String>>)>,
+}
+
+impl From<&Table> for Records {
+    /// The table's first column has the ids.
+    fn from(table: &Table) -> Self {
+        let cells = |column: &Column| -> Vec<Option<String>> {
+            let cell = |row| match column {
+                Column::Flags(flags) => Some(bool::to_string(&flags[row])),
+                _ => column
+                    .text(row)
+                    .map(str::to_owned)
+                    .or(column.number(row).map(|number| number.to_string())),
+            };
+            (0..table.rows()).map(cell).collect()
+        };
+        let mut columns = table.columns().iter().map(|(name, column)| (name.clone(), cells(column)));
+        let (id_column, ids) = columns.next().unwrap_or_default();
+        let ids = ids.into_iter().map(Option::unwrap_or_default).collect();
+        Self { id_column, ids, lines: (2..table.rows() + 2).collect(), columns: columns.collect() }
+    }
 }
 
 /// A column name or label without its letter case, spaces and punctuation: `OS days` and `os_days` agree.

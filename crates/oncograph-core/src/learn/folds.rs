@@ -89,12 +89,12 @@ pub fn check_enough(response: &Response, folds: usize) -> Result<()> {
     Ok(())
 }
 
-/// For each sample, the sample whose place it takes when patients are shuffled within each of `groups`.
+/// For each sample, the sample whose place it takes when patients are shuffled within the folds of one repeat.
 /// Only patients with equally many samples change places, so that what they share stays together.
-pub fn shuffle_within(response: &Response, groups: &[&[usize]], seed: Seed) -> Vec<usize> {
+pub fn shuffle_within(response: &Response, splits: &[Split], seed: Seed) -> Vec<usize> {
     let mut rng = seed.rng();
     let mut places = response.everyone();
-    for group in groups {
+    for group in splits.iter().map(|split| &split.test) {
         let mut patients = response.subset(group).by_patient();
         patients.sort_by_key(Vec::len);
         for alike in patients.chunk_by(|a, b| a.len() == b.len()) {
@@ -111,12 +111,9 @@ pub fn shuffle_within(response: &Response, groups: &[&[usize]], seed: Seed) -> V
     places
 }
 
-/// The response with its outcome and covariates shuffled among the patients of each of `groups`.
-pub fn shuffled(response: &Response, groups: &[&[usize]], seed: Seed) -> Response {
-    Response {
-        patients: response.patients.clone(),
-        ..response.subset(&shuffle_within(response, groups, seed))
-    }
+/// The response with its outcome shuffled among the patients of each split's test samples.
+pub fn shuffled(response: &Response, splits: &[Split], seed: Seed) -> Response {
+    Response { outcome: response.outcome.subset(&shuffle_within(response, splits, seed)), ..response.clone() }
 }
 
 #[cfg(test)]
@@ -159,7 +156,7 @@ mod tests {
     #[test]
     fn shuffling_moves_whole_patients() {
         let response = with_repeated_patients();
-        let mut places = shuffle_within(&response, &[&response.everyone()], Seed(2));
+        let mut places = shuffle_within(&response, &Split::from_assignment(0, &[0; 60]), Seed(2));
         assert!((0..15).all(|sample| places[sample] % 45 == places[sample + 45] % 45));
         assert_ne!(places, response.everyone());
         places.sort_unstable();

@@ -39,12 +39,11 @@ pub fn permutation_test(
     observer: &dyn Observer,
 ) -> Result<PathwayTests> {
     let omics = omics.within_graph();
-    let folds: Vec<&[usize]> = splits.iter().map(|split| &split.test[..]).collect();
     let places = |round: usize| {
         if round == 0 {
             response.everyone()
         } else {
-            shuffle_within(response, &folds, seed.branch("permutation", round))
+            shuffle_within(response, splits, seed.branch("permutation", round))
         }
     };
     let screen = Screen::new(response);

@@ -2,31 +2,53 @@
 
 use std::path::PathBuf;
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser};
 
-use crate::workflow::{CorrelateOptions, EdgeOptions, NetworkOptions};
+use crate::workflow::{
+    CorrelateOptions, EdgeOptions, EvaluateOptions, NetworkOptions, PathwayOptions, RunOptions,
+};
 use crate::{Job, Result, Study};
 
 /// Pathway survival analysis and patient-specific gene networks from multi-omics cancer cohorts
 #[derive(Debug, Parser)]
 #[command(name = "oncograph", version, max_term_width = 110)]
 pub enum Command {
+    /// Run every analysis on the built-in lung cancer cohort
+    Demo {
+        #[command(flatten)]
+        options: RunOptions,
+        #[command(flatten)]
+        run: RunArgs,
+    },
+    /// Run every analysis that a study's data allows
+    Run {
+        /// The study file; flags win over it
+        #[arg(value_name = "STUDY", conflicts_with = "file")]
+        study: Option<PathBuf>,
+        #[command(flatten)]
+        args: AnalysisArgs<RunOptions>,
+    },
+    /// Score pathways in each patient by a directed random walk, and test them against the outcome
+    Pathways(AnalysisArgs<PathwayOptions>),
+    /// Cross-validate models that predict the outcome
+    Evaluate(AnalysisArgs<EvaluateOptions>),
     /// Find the strongly correlated pairs of genes, over all samples of one matrix
-    Correlate(Analyse<CorrelateOptions>),
+    Correlate(AnalysisArgs<CorrelateOptions>),
     /// Build each patient's gene network against normal samples, and the group network
-    Networks(Analyse<NetworkOptions>),
+    Networks(AnalysisArgs<NetworkOptions>),
     /// Print patients' edges from stored networks
     Edges(EdgesArgs),
 }
 
-/// The flags of an analysis of one cohort.
+/// The flags of an analysis of a cohort.
 #[derive(Debug, Args)]
 #[command(about = None, long_about = None)]
-pub struct Analyse<Options: Args> {
-    #[command(flatten)]
-    pub options: Options,
+pub struct AnalysisArgs<Options: Args> {
     #[command(flatten)]
     pub cohort: CohortArgs,
+    #[command(flatten)]
+    pub options: Options,
     #[command(flatten)]
     pub run: RunArgs,
 }
@@ -47,6 +69,14 @@ pub struct EdgesArgs {
     /// Accepted as by the other commands; this one shows only errors anyway
     #[arg(long, short, hide = true)]
     pub quiet: bool,
+}
+
+/// Parses one of `names` as an enum of the core crate, which knows serde but not clap.
+pub fn choice<T>(names: &'static [&'static str]) -> impl TypedValueParser<Value = T>
+where
+    T: serde::de::DeserializeOwned + Clone + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(names).try_map(|name| serde_json::from_value(name.to_lowercase().into()))
 }
 
 /// A cohort, by flags, by a study file or by both.

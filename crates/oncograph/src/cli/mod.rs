@@ -8,7 +8,8 @@ use std::io::{self, Write};
 
 use clap::Parser;
 
-use self::args::{CohortArgs, Command, EdgesArgs, RunArgs};
+pub(crate) use self::args::choice;
+use self::args::{AnalysisArgs, Command, EdgesArgs, RunArgs};
 use self::terminal::Terminal;
 use crate::{Analysis, Cohort, Error, Job, OutputFolder, Result, workflow};
 
@@ -34,12 +35,15 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
 
 fn execute(command: Command) -> Result<()> {
     match command {
-        Command::Correlate(args) => on_cohort("correlate", &args.cohort, &args.run, |cohort, job| {
-            workflow::correlate(cohort, &args.options, job)
-        }),
-        Command::Networks(args) => on_cohort("networks", &args.cohort, &args.run, |cohort, job| {
-            workflow::networks(cohort, &args.options, job)
-        }),
+        Command::Demo { options, run } => analyse("demo", &run, |job| workflow::demo(&options, job)),
+        Command::Run { study, mut args } => {
+            args.cohort.file = args.cohort.file.or(study);
+            on_cohort("run", &args, workflow::run)
+        }
+        Command::Pathways(args) => on_cohort("pathways", &args, workflow::pathways),
+        Command::Evaluate(args) => on_cohort("evaluate", &args, workflow::evaluate),
+        Command::Correlate(args) => on_cohort("correlate", &args, workflow::correlate),
+        Command::Networks(args) => on_cohort("networks", &args, workflow::networks),
         Command::Edges(args) => with_threads(args.threads, || print_edges(&args)),
     }
 }
@@ -52,14 +56,13 @@ fn print_edges(args: &EdgesArgs) -> Result<()> {
 }
 
 /// Runs a workflow on the cohort that the flags name.
-fn on_cohort(
+fn on_cohort<Options: clap::Args + Sync>(
     command: &str,
-    cohort: &CohortArgs,
-    run: &RunArgs,
-    workflow: impl FnOnce(&Cohort, &Job) -> Result<Analysis> + Send,
+    args: &AnalysisArgs<Options>,
+    workflow: fn(&Cohort, &Options, &Job) -> Result<Analysis>,
 ) -> Result<()> {
-    let study = cohort.study()?;
-    analyse(command, run, |job| workflow(&Cohort::load(&study, job)?, job))
+    let study = args.cohort.study()?;
+    analyse(command, &args.run, |job| workflow(&Cohort::load(&study, job)?, &args.options, job))
 }
 
 /// Checks the output folder, runs a workflow, writes its results and shows its summary.

@@ -4,10 +4,22 @@
 //! any long computation.
 
 mod correlate;
+mod demo;
+mod design;
 mod edges;
+mod evaluate;
+mod gene_test;
 mod graph_tables;
 mod networks;
+mod pathways;
+mod run;
 
 pub use correlate::{CorrelateOptions, correlate};
+pub use demo::demo;
+pub use design::WalkOptions;
 pub use edges::{EdgeOptions, EdgeQuery, edges};
+pub use evaluate::{EvaluateOptions, Protocol, evaluate};
+pub use gene_test::GeneTest;
 pub use networks::{Background, NetworkMethod, NetworkOptions, networks};
+pub use pathways::{PathwayOptions, pathways};
+pub use run::{RunOptions, run};

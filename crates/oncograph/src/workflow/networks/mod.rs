@@ -30,7 +30,7 @@ pub enum NetworkMethod {
 }
 
 /// The settings of [`networks`].
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
 #[cfg_attr(feature = "cli", derive(clap::Args), command(next_help_heading = "Networks", about = None, long_about = None))]
 pub struct NetworkOptions {
     /// The gene pairs to score: cancer (correlated in tumours and not in normals), pooled (correlated in both

@@ -1,0 +1,270 @@
+//! `pathways`: gene tests, the walk, activities, and each pathway's permutation p.
+
+use oncograph_core::data::{Matrix, Outcome, Response, Table};
+use oncograph_core::learn::folds::Split;
+use oncograph_core::pathway::{self, Activities, Evidence, Omics, PathwayTests, SIGNIFICANT, Weights};
+use oncograph_core::stats::{ascending, benjamini_hochberg};
+use oncograph_core::{Observer, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::design::{Design, WalkOptions};
+use crate::words::{count, list, probability, thousands};
+use crate::{Analysis, Cohort, Job, Result};
+
+/// Activities are cross-fitted over this many folds.
+const FOLDS: usize = 5;
+/// With fewer the tail cannot be fitted; with more the null values take gigabytes.
+const PERMUTATIONS: std::ops::RangeInclusive<usize> = 19..=100_000;
+
+/// The options of [`pathways`].
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[cfg_attr(feature = "cli", derive(clap::Args), command(next_help_heading = "Pathways", about = None, long_about = None))]
+pub struct PathwayOptions {
+    /// Score each patient by the walk of all patients, themselves included; never test those scores against the outcome
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub in_sample: bool,
+    /// Permutations of the outcome behind each pathway's p; 0 for no p
+    #[cfg_attr(feature = "cli", arg(long, value_name = "N", default_value_t = Self::default().permutations))]
+    pub permutations: usize,
+    /// How genes are tested and the graph is walked.
+    #[serde(flatten)]
+    #[cfg_attr(feature = "cli", command(flatten))]
+    pub walk: WalkOptions,
+}
+
+impl Default for PathwayOptions {
+    fn default() -> Self {
+        Self { in_sample: false, permutations: 1000, walk: WalkOptions::default() }
+    }
+}
+
+/// Finds each pathway's activity in each patient and, with an outcome, the pathways that go with it.
+///
+/// Tables: `pathways`, `activity`, `gene_weights`, `samples`, `features`.
+pub fn pathways(cohort: &Cohort, options: &PathwayOptions, job: &Job) -> Result<Analysis> {
+    Plan::new(cohort, options)?.run(job)
+}
+
+pub(super) struct Plan<'a> {
+    design: Design<'a>,
+    options: &'a PathwayOptions,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(cohort: &'a Cohort, options: &'a PathwayOptions) -> Result<Self> {
+        let (given, least, most) = (options.permutations, PERMUTATIONS.start(), PERMUTATIONS.end());
+        ensure!(
+            given == 0 || PERMUTATIONS.contains(&given),
+            "--permutations must be 0 or from {least} to {most}, not {given}"
+        );
+        Ok(Self { design: Design::new(cohort, &options.walk, true, &[])?, options })
+    }
+
+    pub fn run(self, job: &Job) -> Result<Analysis> {
+        let Self { design, options } = &self;
+        job.begin("Testing genes and walking", 0);
+        let omics = design.omics();
+        let everyone: Vec<usize> = (0..omics.samples()).collect();
+        let evidence = Evidence::fit(&omics, design.response.as_ref(), &everyone);
+        let weights = evidence.walk(&omics.all_layers(), &design.settings);
+        let (activities, tests) = match &design.response {
+            None => (pathway::outcome_free(&evidence, &weights)?, None),
+            Some(response) => {
+                let splits = Split::stratified(response, FOLDS, 1, job.seed().branch("cross-fitting", 0));
+                let activities = if options.in_sample {
+                    pathway::in_sample(&evidence, &weights, response.outcome.contrasts())
+                } else {
+                    job.begin("Cross-fitting activities", splits.len());
+                    pathway::cross_fitted(&omics, response, &splits, &design.settings, job)?
+                };
+                (activities, self.test(&omics, response, &splits, job)?)
+            }
+        };
+        let table = pathway_table(design, &omics, &evidence, tests.as_ref());
+        let genes = gene_table(design, &evidence, &weights);
+        let in_sample = (options.in_sample && design.response.is_some())
+            .then(|| "these activities saw each patient's own outcome, so they seem to predict it even when nothing does".to_owned());
+        Ok(Analysis::new("pathways", options, job)
+            .of(design.cohort)
+            .with_summary(summary(design, tests.as_ref(), &genes))
+            .with_warnings(in_sample)
+            .with_table("pathways", table)
+            .with_table("activity", activity_table(design, activities)?)
+            .with_table("gene_weights", genes)
+            .with_table("samples", design.selection.table(design.cohort))
+            .with_table("features", feature_table(design, &evidence)))
+    }
+
+    fn test(
+        &self,
+        omics: &Omics,
+        response: &Response,
+        splits: &[Split],
+        job: &Job,
+    ) -> Result<Option<PathwayTests>> {
+        let permutations = self.options.permutations;
+        if permutations == 0 {
+            return Ok(None);
+        }
+        job.begin("Permuting the outcome", (permutations + 1) * splits.len());
+        Ok(Some(pathway::permutation_test(
+            omics,
+            response,
+            splits,
+            &self.design.settings,
+            permutations,
+            job.seed(),
+            job,
+        )?))
+    }
+}
+
+/// The classes that each have their own scores and activities: none unless there are three or more.
+pub(super) fn contrast_names<'a>(design: &'a Design) -> &'a [String] {
+    match design.response.as_ref().map(|response| &response.outcome) {
+        Some(Outcome::Classes(classes)) if classes.names.len() > 2 => &classes.names,
+        _ => &[],
+    }
+}
+
+fn activity_table(design: &Design, activities: Activities) -> Result<Table> {
+    let (mut ids, mut values) = (Vec::new(), Vec::new());
+    for (set, by_contrast) in design.pathways.iter().zip(activities) {
+        for (contrast, activity) in
+            by_contrast.into_iter().enumerate().filter_map(|(i, activity)| Some((i, activity?)))
+        {
+            ids.push(
+                contrast_names(design)
+                    .get(contrast)
+                    .map_or_else(|| set.id.clone(), |class| format!("{}|{class}", set.id)),
+            );
+            values.extend(activity);
+        }
+    }
+    Ok(Table::from_matrix("pathway", Matrix::new(ids, design.samples(), values)?))
+}
+
+fn pathway_table(design: &Design, omics: &Omics, evidence: &Evidence, tests: Option<&PathwayTests>) -> Table {
+    let untested = vec![f64::NAN; design.pathways.len()];
+    let (p, association) = tests.map_or((&untested, &untested), |tests| (&tests.p, &tests.association));
+    let q = benjamini_hochberg(p);
+    let order = if tests.is_some() { ascending(p) } else { (0..p.len()).collect() };
+    let significant = |pathway: usize| {
+        let features = omics.members()[pathway].iter().map(|member| member.feature);
+        features.filter(|feature| evidence.layers[feature.layer].tests.p[feature.row] < SIGNIFICANT).count()
+    };
+    Table::new()
+        .text("pathway", order.iter().map(|&i| &design.pathways[i].id))
+        .text("name", order.iter().map(|&i| &design.pathways[i].name))
+        .numbers("p", order.iter().map(|&i| p[i]))
+        .numbers("q", order.iter().map(|&i| q[i]))
+        .numbers("association", order.iter().map(|&i| association[i]))
+        .counts("measured_nodes", order.iter().map(|&i| omics.members()[i].len()))
+        .counts("active_nodes", order.iter().map(|&i| significant(i)))
+}
+
+fn gene_table(design: &Design, evidence: &Evidence, weights: &Weights) -> Table {
+    let mut rows = Vec::new();
+    for (layer, own) in design.layers.iter().enumerate() {
+        let mut nodes = vec![None; own.features.len()];
+        for (gene, feature) in
+            own.feature_of_gene.iter().enumerate().filter_map(|(gene, feature)| Some((gene, (*feature)?)))
+        {
+            nodes[feature] = weights.of(layer, gene);
+        }
+        let used = (0..nodes.len()).filter(|&row| evidence.layers[layer].scalings[row].is_ok());
+        rows.extend(used.map(|row| (own, &evidence.layers[layer].tests, row, nodes[row])));
+    }
+    let score = |contrast: usize| {
+        rows.iter()
+            .map(move |&(_, tests, row, _)| tests.scores.get(contrast).map_or(f64::NAN, |scores| scores[row]))
+    };
+    let (classes, has_outcome) = (contrast_names(design), design.response.is_some());
+    let table = Table::new()
+        .text("layer", rows.iter().map(|(own, ..)| &own.layer.name))
+        .text("feature", rows.iter().map(|&(own, _, row, _)| &own.features[row]))
+        .numbers(
+            "p",
+            rows.iter().map(|&(_, tests, row, _)| if has_outcome { tests.p[row] } else { f64::NAN }),
+        )
+        .numbers("score", score(0).map(|score| if classes.is_empty() { score } else { f64::NAN }))
+        .numbers("start_weight", rows.iter().map(|(.., node)| node.map_or(0.0, |(start, _)| start)))
+        .numbers("walk_weight", rows.iter().map(|(.., node)| node.map_or(0.0, |(_, walked)| walked)))
+        .flags("in_graph", rows.iter().map(|(.., node)| node.is_some()));
+    classes
+        .iter()
+        .enumerate()
+        .fold(table, |table, (contrast, class)| table.numbers(&format!("score_{class}"), score(contrast)))
+}
+
+fn feature_table(design: &Design, evidence: &Evidence) -> Table {
+    let rows =
+        || {
+            design.layers.iter().zip(&evidence.layers).flat_map(|(own, learned)| {
+                own.features.iter().zip(&learned.scalings).map(move |row| (own, row))
+            })
+        };
+    Table::new()
+        .text("layer", rows().map(|(own, _)| &own.layer.name))
+        .text("feature", rows().map(|(_, (feature, _))| feature))
+        .flags("used", rows().map(|(_, (_, scaling))| scaling.is_ok()))
+        .text(
+            "reason",
+            rows()
+                .map(|(_, (_, scaling))| scaling.err().map(|reason| reason.to_string()).unwrap_or_default()),
+        )
+}
+
+fn summary(design: &Design, tests: Option<&PathwayTests>, genes: &Table) -> Vec<String> {
+    let Some(response) = &design.response else {
+        let (pathways, patients) =
+            (count(design.pathways.len(), "pathway"), count(design.selection.used.len(), "patient"));
+        return vec![format!(
+            "{pathways} were scored in {patients}. There is no outcome, so none was tested."
+        )];
+    };
+    let mut lines = vec![design.cohort.describe(response, &design.selection)];
+    if let Some(PathwayTests { p, .. }) = tests {
+        let q = benjamini_hochberg(p);
+        let adjusted = if design.cohort.study.covariates.is_empty() {
+            String::new()
+        } else {
+            format!(" beyond {}", design.cohort.study.covariates.join(" and "))
+        };
+        let (found, all) = (q.iter().filter(|&&q| q < 0.05).count(), count(p.len(), "pathway"));
+        lines.push(match found {
+            0 => format!("None of {all} goes with the outcome{adjusted} at a false discovery rate of 5%. The nearest, which may be chance:"),
+            _ => format!("{} of {all} go with the outcome{adjusted} at a false discovery rate of 5%. The strongest:", thousands(found)),
+        });
+        let line = |&i: &usize| {
+            format!("  {}: p = {}, q = {}", design.title(i), probability(p[i]), probability(q[i]))
+        };
+        lines.extend(ascending(p).iter().take(5).map(line));
+    }
+    let number =
+        |name: &str, row: usize| genes.column(name).and_then(|column| column.number(row)).unwrap_or(f64::NAN);
+    let text =
+        |name: &str, row: usize| genes.column(name).and_then(|column| column.text(row)).unwrap_or_default();
+    let lightness: Vec<f64> = (0..genes.rows())
+        .map(|row| {
+            if number("p", row) < SIGNIFICANT && number("walk_weight", row) > 0.0 {
+                -number("walk_weight", row)
+            } else {
+                f64::NAN
+            }
+        })
+        .collect();
+    let name = |&row: &usize| {
+        if design.layers.len() > 1 {
+            format!("{} ({})", text("feature", row), text("layer", row))
+        } else {
+            text("feature", row).to_owned()
+        }
+    };
+    let heaviest = list(ascending(&lightness).iter().take(8).map(name), 8);
+    lines.extend(
+        (!heaviest.is_empty()).then(|| format!("Genes with the most weight after the walk: {heaviest}.")),
+    );
+    lines
+}

@@ -1,0 +1,55 @@
+//! `run`: every analysis that a study's data allows.
+
+use oncograph_core::Error::Invalid;
+use serde::Serialize;
+
+use super::evaluate::{self, EvaluateOptions};
+use super::networks::{NetworkOptions, networks};
+use super::pathways::{self, PathwayOptions};
+use crate::{Analysis, Cohort, Error, Job, Result};
+
+/// The options of [`run`].
+#[derive(Debug, Clone, Default, Serialize)]
+#[cfg_attr(feature = "cli", derive(clap::Args), command(about = None, long_about = None))]
+pub struct RunOptions {
+    /// The patient networks.
+    #[serde(flatten)]
+    #[cfg_attr(feature = "cli", command(flatten))]
+    pub networks: NetworkOptions,
+    /// The evaluation, whose walk is also that of the pathways.
+    #[serde(flatten)]
+    #[cfg_attr(feature = "cli", command(flatten))]
+    pub evaluate: EvaluateOptions,
+}
+
+/// Runs every analysis that the cohort allows, as [`Analysis::parts`], and says why it skips the others.
+pub fn run(cohort: &Cohort, options: &RunOptions, job: &Job) -> Result<Analysis> {
+    let whole = Analysis::new("run", options, job);
+    let mut skipped = Vec::new();
+    // Every plan is checked before any is run, so that a wrong option for the last stage costs no time.
+    let pathway_options = PathwayOptions { walk: options.evaluate.walk.clone(), ..PathwayOptions::default() };
+    let pathways = pathways::Plan::new(cohort, &pathway_options)?;
+    let evaluation = cohort
+        .study
+        .has_outcome()
+        .then(|| evaluate::Plan::new(cohort, &options.evaluate, job))
+        .transpose()?;
+    if evaluation.is_none() {
+        skipped.push("evaluate was skipped: the study has no outcome (time and event, or class).".to_owned());
+    }
+
+    let mut parts = Vec::new();
+    let study = &cohort.study;
+    let is_asked_for = options.networks != NetworkOptions::default()
+        || study.reference.is_some()
+        || study.reference_where.is_some();
+    match networks(cohort, &options.networks, job) {
+        Err(Error::Core(Invalid(reason))) if !is_asked_for => {
+            skipped.push(format!("networks was skipped: {reason}."))
+        }
+        built => parts.push(built?),
+    }
+    parts.push(pathways.run(job)?);
+    parts.extend(evaluation.map(|plan| plan.run(job)).transpose()?);
+    Ok(whole.of(cohort).with_summary(skipped).with_parts(parts))
+}
