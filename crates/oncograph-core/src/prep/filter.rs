@@ -5,6 +5,7 @@ use std::fmt;
 use rayon::prelude::*;
 
 use crate::data::Matrix;
+use crate::kernel::lanes::vectorised;
 use crate::stats::median;
 
 /// How much of a feature may be absent.
@@ -56,12 +57,22 @@ impl Filter {
 
     /// Judges every feature on the given samples.
     pub fn apply(&self, matrix: &Matrix, samples: &[usize]) -> Vec<Option<Unusable>> {
+        // Counting along the whole row vectorises, where jumping to the samples does not.
+        let mut uses = vec![0; matrix.samples().len()];
+        samples.iter().for_each(|&sample| uses[sample] += 1);
         let judge_row = |row: &[f64]| {
-            let values = || samples.iter().map(|&sample| row[sample]);
-            let (missing, zero) = values().fold((0, 0), |(missing, zero), value| {
-                (missing + usize::from(value.is_nan()), zero + usize::from(value == 0.0))
-            });
-            let mut present = values().filter(|value| !value.is_nan());
+            let (missing, zero) = vectorised(
+                #[inline(always)]
+                || {
+                    row.iter().zip(&uses).fold((0, 0), |(missing, zero), (&value, &uses)| {
+                        (
+                            missing + if value.is_nan() { uses } else { 0 },
+                            zero + if value == 0.0 { uses } else { 0 },
+                        )
+                    })
+                },
+            );
+            let mut present = samples.iter().map(|&sample| row[sample]).filter(|value| !value.is_nan());
             let first = present.next();
             self.judge(samples.len(), missing, zero, present.any(|value| Some(value) != first))
         };
@@ -77,7 +88,7 @@ pub fn fill_with_medians(matrix: &mut Matrix) -> usize {
 
 /// Fills the gaps of one feature with its median, and counts them.
 pub fn fill_with_median(values: &mut [f64]) -> usize {
-    let gaps = values.iter().filter(|value| value.is_nan()).count();
+    let gaps = vectorised(|| values.iter().filter(|value| value.is_nan()).count());
     if gaps > 0 {
         let fill = median(values.iter().copied());
         values.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = fill);

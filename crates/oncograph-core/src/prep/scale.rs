@@ -3,9 +3,12 @@
 //! Counts become log2(1000 · count / UQ + 1), UQ being the sample's 75th percentile over its non-zero
 //! genes. Linear values become log2(x + 1). Either way a zero stays zero.
 
+use std::f64::consts::{FRAC_1_SQRT_2, LOG2_E};
+
 use rayon::prelude::*;
 
 use crate::data::Matrix;
+use crate::kernel::lanes::vectorised;
 use crate::stats::quantile;
 use crate::{Result, ensure};
 
@@ -36,11 +39,20 @@ pub struct Range {
 impl Range {
     /// Looks at every value.
     pub fn of(matrix: &Matrix) -> Self {
-        let of_row = |row: &[f64]| Self {
-            largest: row.iter().fold(0.0, |largest, &value| if value > largest { value } else { largest }),
-            negative: row.iter().filter(|&&value| value < 0.0).count(),
-            values: row.len(),
-            fractional: row.iter().any(|&value| value != (value as i64) as f64 && !value.is_nan()),
+        let of_row = |row: &[f64]| {
+            vectorised(
+                #[inline(always)]
+                || {
+                    // Positive numbers have the order of their bits, and a maximum of integers vectorises.
+                    let (mut largest, mut negative, mut fractional) = (0, 0, false);
+                    for &value in row {
+                        largest = largest.max(if value > 0.0 { value.to_bits() } else { 0 });
+                        negative += usize::from(value < 0.0);
+                        fractional |= value > value.floor();
+                    }
+                    Self { largest: f64::from_bits(largest), negative, values: row.len(), fractional }
+                },
+            )
         };
         let rows = matrix.par_rows();
         rows.map(of_row).reduce(Self::default, |a, b| Self {
@@ -88,22 +100,34 @@ impl Range {
 
 /// Each sample's 75th percentile over the given features where they are above zero; NaN if none is.
 pub fn upper_quartiles(counts: &Matrix, features: &[usize]) -> Vec<f64> {
-    // Eight samples share a cache line of each row.
-    const BLOCK: usize = 8;
+    // One task takes a few cache lines of each row.
+    const BLOCK: usize = 16;
+    let height = features.len().max(1);
     let mut quartiles = vec![0.0; counts.samples().len()];
-    let buffers = || [(); BLOCK].map(|()| Vec::with_capacity(features.len()));
-    quartiles.par_chunks_mut(BLOCK).enumerate().for_each_init(buffers, |columns, (block, out)| {
-        for &feature in features {
-            let counts = &counts.row(feature)[block * BLOCK..][..out.len()];
-            columns
-                .iter_mut()
-                .zip(counts)
-                .filter(|(_, count)| **count > 0.0)
-                .for_each(|(column, &count)| column.push(count));
+    quartiles.par_chunks_mut(BLOCK).enumerate().for_each(|(block, out)| {
+        let mut columns = vec![0.0; out.len() * height];
+        let mut ends: Vec<usize> = (0..out.len()).map(|column| column * height).collect();
+        let mut rows = [[0.0; BLOCK]; 64];
+        for features in features.chunks(rows.len()) {
+            // A bare copy lets the processor wait for many distant rows at once.
+            for (row, &feature) in rows.iter_mut().zip(features) {
+                let part = &counts.row(feature)[block * BLOCK..];
+                match part.first_chunk() {
+                    Some(whole) => *row = *whole,
+                    None => row[..part.len()].copy_from_slice(part),
+                }
+            }
+            for (column, stored_end) in ends.iter_mut().enumerate() {
+                let mut end = *stored_end;
+                for row in &rows[..features.len()] {
+                    columns[end] = row[column];
+                    end += usize::from(row[column] > 0.0);
+                }
+                *stored_end = end;
+            }
         }
-        for (quartile, column) in out.iter_mut().zip(columns) {
-            *quartile = quantile(column, 0.75);
-            column.clear();
+        for (column, (quartile, end)) in out.iter_mut().zip(ends).enumerate() {
+            *quartile = quantile(&mut columns[column * height..end], 0.75);
         }
     });
     quartiles
@@ -112,10 +136,30 @@ pub fn upper_quartiles(counts: &Matrix, features: &[usize]) -> Vec<f64> {
 /// Replaces each value by log2(factor · x + 1), with one factor for each sample. Negative values count as 0.
 pub fn log_transform(matrix: &mut Matrix, factors: &[f64]) {
     matrix.values_mut().par_chunks_mut(factors.len()).for_each(|row| {
-        for (value, factor) in row.iter_mut().zip(factors) {
-            *value = if *value <= 0.0 { 0.0 } else { (*value * factor + 1.0).log2() };
-        }
+        vectorised(
+            #[inline(always)]
+            || {
+                for (value, factor) in row.iter_mut().zip(factors) {
+                    *value = if *value <= 0.0 { 0.0 } else { log2(*value * factor + 1.0) };
+                }
+            },
+        )
     });
+}
+
+/// The logarithm of a value of at least 1, without the library call that keeps a loop from vectorising.
+/// With x = 2ᵉ·m and m within a factor √2 of 1, it is e + 2·atanh((m − 1)/(m + 1))/ln 2, by its series.
+#[inline(always)]
+fn log2(x: f64) -> f64 {
+    let exponent = x.to_bits().wrapping_sub(FRAC_1_SQRT_2.to_bits()) >> 52;
+    let m = f64::from_bits(x.to_bits().wrapping_sub(exponent << 52));
+    let s = (m - 1.0) / (m + 1.0);
+    let (square, fourth) = (s * s, (s * s) * (s * s));
+    // Even and odd terms are summed apart, which halves the wait for each result.
+    let half =
+        |first: f64| (0..5).rev().fold(0.0, |sum, k| sum * fourth + 1.0 / (first + 4.0 * f64::from(k)));
+    let series = half(1.0) + square * half(3.0);
+    if x < f64::INFINITY { f64::from(exponent as i32) + 2.0 * LOG2_E * s * series } else { x }
 }
 
 /// The factors of [`log_transform`] for counts.
@@ -141,6 +185,29 @@ mod tests {
         assert_eq!(counts.values()[0], 0.0);
         assert!((counts.values()[1] - (10_000.0_f64 / 35.0 + 1.0).log2()).abs() < 1e-12);
         assert!(counts.values()[3].is_nan());
+    }
+
+    #[test]
+    fn the_logarithm_equals_the_librarys() {
+        for x in (0..20_000).map(|k| 1.0 + 1e-12 * 1.003_f64.powi(k)).chain([1.0, 2.0, f64::MAX]) {
+            assert!((log2(x) - x.log2()).abs() <= 1e-15 * x.log2(), "{x}");
+        }
+        assert!(log2(f64::NAN).is_nan() && log2(f64::INFINITY) == f64::INFINITY);
+    }
+
+    #[test]
+    fn each_of_many_samples_gets_its_own_quartile() {
+        let names = |n: usize| (0..n).map(|i| i.to_string()).collect();
+        let values = (0..150 * 37).map(|k: u32| f64::from((k * k % 1009).saturating_sub(200))).collect();
+        let counts = Matrix::new(names(150), names(37), values).unwrap();
+        let features: Vec<usize> = (5..150).collect();
+        for (sample, quartile) in upper_quartiles(&counts, &features).into_iter().enumerate() {
+            let column = features.iter().map(|&feature| counts.row(feature)[sample]);
+            assert_eq!(
+                quartile,
+                quantile(&mut column.filter(|&count| count > 0.0).collect::<Vec<_>>(), 0.75)
+            );
+        }
     }
 
     #[test]

@@ -5,6 +5,7 @@
 use rayon::prelude::*;
 
 use super::UnitRows;
+use crate::kernel::lanes::vectorised;
 use crate::kernel::linalg::{View, dot, par_product_f32};
 
 const SAMPLED_ROWS: usize = 3072;
@@ -35,7 +36,7 @@ pub(super) fn leading_axes(rows: &UnitRows, count: usize) -> Vec<f32> {
 
 /// Rounds to single precision.
 pub(super) fn narrow(out: &mut [f32], values: &[f64]) {
-    out.iter_mut().zip(values).for_each(|(out, &value)| *out = value as f32);
+    vectorised(|| out.iter_mut().zip(values).for_each(|(out, &value)| *out = value as f32));
 }
 
 /// Gram–Schmidt. A pass that keeps a good part of a row's length leaves it orthogonal to working precision; a
@@ -48,7 +49,7 @@ fn orthonormalise(axes: &mut [f64], width: usize) {
             let before = dot(axis, axis);
             for other in earlier.chunks(width) {
                 let share = dot(axis, other);
-                pulp::Arch::new().dispatch(|| axis.iter_mut().zip(other).for_each(|(x, y)| *x -= share * y));
+                vectorised(|| axis.iter_mut().zip(other).for_each(|(x, y)| *x -= share * y));
             }
             dot(axis, axis) > 0.25 * before
         });

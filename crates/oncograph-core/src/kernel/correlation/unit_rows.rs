@@ -1,5 +1,6 @@
 use rayon::prelude::*;
 
+use crate::kernel::lanes::vectorised;
 use crate::kernel::linalg::dot;
 use crate::{Result, ensure};
 
@@ -36,10 +37,12 @@ impl UnitRows {
             // The mean of equal values can differ from them by rounding, which would look like variation.
             let constant = row.iter().all(|&value| value == row[0]);
             let mean = if constant { row[0] } else { dot(row, weights) / total };
-            row.iter_mut().zip(&roots).for_each(|(value, root)| *value = (*value - mean) * root);
+            vectorised(|| {
+                row.iter_mut().zip(&roots).for_each(|(value, root)| *value = (*value - mean) * root)
+            });
             let length = dot(row, row).sqrt();
             let factor = if length > 0.0 { length.recip() } else { 0.0 };
-            row.iter_mut().for_each(|value| *value *= factor);
+            vectorised(|| row.iter_mut().for_each(|value| *value *= factor));
             Scale { mean, length }
         };
         let scales: Vec<Scale> = values.par_chunks_mut(width).map(standardise).collect();
