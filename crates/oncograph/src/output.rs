@@ -9,6 +9,7 @@ use std::path::{Component, Path, PathBuf};
 use std::time::Instant;
 
 use oncograph_io::write;
+use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -144,12 +145,11 @@ fn stage(analysis: &Analysis, folder: &Path) -> Result<Vec<PathBuf>> {
         fs::create_dir(&subfolder).map_err(Error::system(&subfolder))?;
         files.extend(stage(part, &subfolder)?.iter().map(|file| Path::new(part.command).join(file)));
     }
-    for (name, table) in &analysis.tables {
-        files.push(create(folder, &format!("{name}.tsv"), |out| write::tsv(out, table))?);
-    }
-    for (name, writer) in &analysis.files {
-        files.push(create(folder, name, |out| writer(out))?);
-    }
+    // Copying a large file to the system takes one thread, so the others format tables meanwhile.
+    let others = analysis.files.par_iter().map(|(name, writer)| create(folder, name, |out| writer(out)));
+    let tables = (analysis.tables.par_iter())
+        .map(|(name, table)| create(folder, &format!("{name}.tsv"), |out| write::tsv(out, table)));
+    files.extend(others.chain(tables).collect::<Result<Vec<_>>>()?);
     let mut record = json!({ "program": PROGRAM, "format": RECORD_FORMAT });
     if let (Value::Object(head), Value::Object(body)) =
         (&mut record, analysis.record(started.elapsed().as_secs_f64()))

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::{Class, Networks};
 use crate::data::Matrix;
 use crate::kernel::edge::{Edge, Totals, sweep};
+use crate::kernel::linalg::dot;
 use crate::{Observer, Result};
 
 /// One edge over the patients who have both of its genes.
@@ -68,7 +69,7 @@ impl Networks {
         let (totals, degrees) = sweep(self.edges(), self.deviations().values(), patients, observer)?;
         let degrees = Matrix::new(self.genes().to_vec(), self.patients().to_vec(), degrees)?;
 
-        let gaps: Vec<Vec<u64>> = degrees.par_rows().map(gap_bits).collect();
+        let (mean_degrees, gaps): (Vec<f64>, Vec<Vec<u64>>) = degrees.par_rows().map(mean_and_gaps).unzip();
         let summarise = |(edge, totals): (&Edge, Totals)| {
             let [a, b] = edge.genes.map(|gene| &gaps[gene as usize]);
             let (long, short) = if a.len() < b.len() { (b, a) } else { (a, b) };
@@ -82,7 +83,7 @@ impl Networks {
         };
         let edges: Vec<GroupEdge> = self.edges().par_iter().zip(totals).map(summarise).collect();
 
-        let mut sums = vec![(0.0, 0.0, 0); self.genes().len()];
+        let mut sums = vec![(0.0_f64, 0.0_f64, 0); self.genes().len()];
         for (edge, group) in self.edges().iter().zip(&edges) {
             for gene in edge.genes {
                 let (sum, scored, all) = &mut sums[gene as usize];
@@ -92,23 +93,23 @@ impl Networks {
                 }
             }
         }
-        let gene = |(row, (sum, scored, edges)): (&[f64], (f64, f64, usize))| {
-            let known = row.iter().filter(|degree| !degree.is_nan());
-            let (total, count) =
-                known.fold((0, 0), |(total, count), &degree| (total + degree as i64, count + 1));
-            GroupGene { mean_delta: sum / scored, mean_degree: total as f64 / f64::from(count), edges }
-        };
-        let genes = degrees.par_rows().zip(sums).map(gene).collect();
+        let gene =
+            |(mean_degree, (sum, scored, edges))| GroupGene { mean_delta: sum / scored, mean_degree, edges };
+        let genes = mean_degrees.into_iter().zip(sums).map(gene).collect();
         Ok(GroupNetwork { edges, genes, degrees })
     }
 }
 
-/// One bit for each missing value; empty if there is none.
-fn gap_bits(row: &[f64]) -> Vec<u64> {
-    if !row.iter().fold(false, |any, value| any | value.is_nan()) {
-        return Vec::new();
+/// The mean of the known degrees, and one bit for each missing one, or no bits if none is.
+fn mean_and_gaps(degrees: &[f64]) -> (f64, Vec<u64>) {
+    static ONES: [f64; 512] = [1.0; 512];
+    let known_part = |(total, count): (f64, f64), degree: &f64| (total + degree, count + 1.0);
+    // Whole numbers add up exactly in any order, so the product with ones gives the plain sum.
+    let total: f64 = degrees.chunks(ONES.len()).map(|part| dot(part, &ONES[..part.len()])).sum();
+    if !total.is_nan() {
+        return (total / degrees.len() as f64, Vec::new());
     }
-    row.chunks(64)
-        .map(|part| part.iter().fold(0, |word, value| word << 1 | u64::from(value.is_nan())))
-        .collect()
+    let (total, count) = degrees.iter().filter(|degree| !degree.is_nan()).fold((0.0, 0.0), known_part);
+    let bits = |part: &[f64]| part.iter().fold(0, |word, degree| word << 1 | u64::from(degree.is_nan()));
+    (total / count, degrees.chunks(64).map(bits).collect())
 }

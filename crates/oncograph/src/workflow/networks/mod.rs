@@ -91,9 +91,13 @@ pub fn networks(cohort: &Cohort, options: &NetworkOptions, job: &Job) -> Result<
     let group = networks.group(job)?;
 
     job.begin("Summarising", 0);
-    let summary = results::summary(&networks, &group, background);
-    let (edges, genes) = (results::all_edges(&networks, &group), results::genes(&networks, &group, |_| true));
-    let (consistent_edges, consistent_genes) = results::subnetwork(&networks, &group);
+    let (edges, (summary, genes, (consistent_edges, consistent_genes))) = rayon::join(
+        || results::all_edges(&networks, &group),
+        || {
+            let summary = results::summary(&networks, &group, background);
+            (summary, results::genes(&networks, &group, |_| true), results::subnetwork(&networks, &group))
+        },
+    );
     let small = format!(
         "the reference has only {}, so its correlations, and with them the classes of edges, are uncertain",
         count(size, "sample")

@@ -1,0 +1,3 @@
+//! Tests on real cohorts, which `ONCOGRAPH_SHARED` leads to.
+
+mod networks;
