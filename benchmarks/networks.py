@@ -15,13 +15,14 @@ TOLERANCE = 1e-4
 def make_inputs(source: Path, folder: Path) -> None:
     """Plain TSV files: all counts, the tumours' counts, their prepared log values, and random edges."""
     counts = pl.read_csv(source, separator="\t")
-    counts.write_csv(folder / "counts.tsv", separator="\t")
+    counts.select(pl.nth(0), pl.col("^.*-[01]1$")).write_csv(folder / "counts.tsv", separator="\t")
     counts.select(pl.nth(0), pl.col("^.*-01$")).write_csv(folder / "tumour_counts.tsv", separator="\t")
     genes, samples, values = prepare(folder / "tumour_counts.tsv", counts=True)
     logged = pl.DataFrame(values, samples, orient="row").insert_column(0, genes)
     logged.write_csv(folder / "tumour_log.tsv", separator="\t", float_precision=4)
 
-    genes = prepare(folder / "counts.tsv", counts=False)[0]
+    genes, samples, values = prepare(folder / "counts.tsv", counts=False)
+    genes = genes.filter(values[:, [sample.endswith("-11") for sample in samples]].any(axis=1))
     random = np.random.default_rng(1)
     a, b = np.divmod(random.choice(len(genes) ** 2, 3 * EDGES, replace=False), len(genes))
     pairs = {"gene_a": genes[a[a < b][:EDGES]], "gene_b": genes[b[a < b][:EDGES]]}
@@ -57,7 +58,7 @@ def same_group_network(ours: Path, peer: Path) -> str:
     left, right = (
         pl.read_csv(folder / "degree.tsv", separator="\t").sort(pl.nth(0)) for folder in (ours, peer)
     )
-    patients = left.columns[1:]
+    patients, right = left.columns[1:], right.join(left, on="gene", how="semi", maintain_order="left")
     degrees = np.abs(left[patients].to_numpy() - right[patients].to_numpy()).sum() / 2
     classes = sum(gap(both, name).sum() for name in CLASSES) / 2
     share = max(degrees, classes) / EDGES / len(patients)

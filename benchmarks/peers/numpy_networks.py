@@ -30,7 +30,7 @@ def prepare(path: Path, counts: bool) -> tuple[pl.Series, list[str], np.ndarray]
         values *= (1000 / (low + (position - below) * (high - low))).astype(np.float32)
         values += 1
         np.log2(values, out=values)
-    return frame[first].filter(kept), samples, values
+    return frame[first].filter(kept).alias("gene"), samples, values
 
 
 def standardise(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

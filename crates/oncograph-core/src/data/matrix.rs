@@ -67,6 +67,22 @@ impl Matrix {
         Matrix { features: pick(&self.features, features), samples: pick(&self.samples, samples), values }
     }
 
+    /// Like [`select`](Self::select) for ascending `features` and distinct `samples`, but in this matrix's memory.
+    pub fn into_selected(mut self, features: &[usize], samples: &[usize]) -> Matrix {
+        assert!(features.is_sorted_by(|a, b| a < b));
+        let (width, kept) = (self.samples.len(), samples.len());
+        self.values.par_chunks_mut(width.max(1)).for_each_init(Vec::new, |picked, row| {
+            picked.clear();
+            picked.extend(samples.iter().map(|&sample| row[sample]));
+            row[..kept].copy_from_slice(picked);
+        });
+        for (to, &from) in features.iter().enumerate().filter(|&(to, &from)| to * kept != from * width) {
+            self.values.copy_within(from * width..from * width + kept, to * kept);
+        }
+        self.values.truncate(features.len() * kept);
+        Matrix { features: pick(&self.features, features), samples: pick(&self.samples, samples), ..self }
+    }
+
     /// The features, the samples and the values.
     pub fn into_parts(self) -> (Vec<String>, Vec<String>, Vec<f64>) {
         (self.features, self.samples, self.values)

@@ -42,7 +42,12 @@ fn execute(command: Command) -> Result<()> {
         }
         Command::Pathways(args) => on_cohort("pathways", &args, workflow::pathways),
         Command::Evaluate(args) => on_cohort("evaluate", &args, workflow::evaluate),
-        Command::Correlate(args) => on_cohort("correlate", &args, workflow::correlate),
+        Command::Correlate(args) => {
+            let study = args.cohort.study()?;
+            analyse("correlate", &args.run, |job| {
+                workflow::correlate(Cohort::load(&study, job)?, &args.options, job)
+            })
+        }
         Command::Networks(args) => on_cohort("networks", &args, workflow::networks),
         Command::Edges(args) => with_threads(args.threads, || print_edges(&args)),
     }

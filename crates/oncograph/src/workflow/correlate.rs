@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use oncograph_core::data::Column;
+use oncograph_core::data::{Column, pick};
 use oncograph_core::kernel::correlation::{Pair, UnitRows, pairs_above, top_pairs};
 use oncograph_core::prep::{Filter, fill_with_medians};
 use oncograph_core::{Observer, ensure};
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::graph_tables::{DEFAULT_MIN_R, edge_table, left_out, strongest, with_edges};
@@ -29,7 +30,9 @@ pub struct CorrelateOptions {
 }
 
 /// Correlates the features of the cohort's first layer: expression, if it has that.
-pub fn correlate(cohort: &Cohort, options: &CorrelateOptions, job: &Job) -> Result<Analysis> {
+///
+/// It takes the cohort in order to work in the layer's own memory.
+pub fn correlate(mut cohort: Cohort, options: &CorrelateOptions, job: &Job) -> Result<Analysis> {
     ensure!(options.min_r.is_none() || options.top.is_none(), "--min-r and --top are alternatives; give one");
     let layer = &cohort.layers[0];
     let mut samples = Selection::new(cohort.samples.len());
@@ -39,13 +42,16 @@ pub fn correlate(cohort: &Cohort, options: &CorrelateOptions, job: &Job) -> Resu
     });
     let (file, width) = (layer.path.display(), samples.used.len());
     ensure!(width >= 3, "{file} has {}; give at least 3 to correlate", count(width, "sample"));
-    let (rows, dropped) = layer.usable_rows(&samples.used, Filter::FOR_CORRELATIONS);
+    let (mut rows, dropped) = layer.usable_rows(&samples.used, Filter::FOR_CORRELATIONS);
     ensure!(
         rows.len() >= 2,
         "{file}: fewer than 2 features vary and are detected in 90% of the samples; give features in rows"
     );
 
-    let mut values = layer.values.select(&rows, &layer.columns(&samples.used));
+    let (columns, dropped) = (layer.columns(&samples.used), left_out(layer, dropped));
+    let layer = cohort.layers.remove(0);
+    rows.sort_unstable();
+    let mut values = layer.values.into_selected(&rows, &columns);
     let gaps = fill_with_medians(&mut values);
     if gaps > 0 {
         cohort.note(format!("{}: {} took the feature's median", layer.name, count(gaps, "missing value")));
@@ -59,17 +65,31 @@ pub fn correlate(cohort: &Cohort, options: &CorrelateOptions, job: &Job) -> Resu
     };
 
     job.begin("Summarising", 0);
-    let genes: Arc<[String]> = genes.into();
+    let (genes, pairs) = in_name_order(&genes, pairs);
     let scope = format!("{} of {} in {}", count(genes.len(), "feature"), layer.name, count(width, "sample"));
     let summary = summarise(&scope, &genes, &pairs, min_r);
     let edges = edge_table(&genes, pairs.iter().map(|pair| [pair.a, pair.b]))
         .with("r", Column::Numbers(pairs.iter().map(|pair| pair.r).collect()));
     let analysis = Analysis::new("correlate", &CorrelateOptions { min_r, ..*options }, job)
-        .of(cohort)
+        .of(&cohort)
         .with_summary(summary)
-        .with_table("samples", samples.table(cohort))
-        .with_table("dropped_features", left_out(layer, dropped));
+        .with_table("samples", samples.table(&cohort))
+        .with_table("dropped_features", dropped);
     Ok(with_edges(analysis, "edges", edges, None, options.graphml))
+}
+
+/// Renumbers the genes alphabetically, so that the order of the file's rows leaves no trace.
+fn in_name_order(genes: &[String], mut pairs: Vec<Pair>) -> (Arc<[String]>, Vec<Pair>) {
+    let mut order: Vec<usize> = (0..genes.len()).collect();
+    order.sort_by_key(|&gene| &genes[gene]);
+    let mut ranks = vec![0; genes.len()];
+    order.iter().zip(0..).for_each(|(&gene, rank)| ranks[gene] = rank);
+    for pair in &mut pairs {
+        let (a, b) = (ranks[pair.a as usize], ranks[pair.b as usize]);
+        (pair.a, pair.b) = (a.min(b), a.max(b));
+    }
+    pairs.par_sort_unstable_by_key(|pair| (pair.a, pair.b));
+    (pick(genes, &order).into(), pairs)
 }
 
 fn summarise(scope: &str, genes: &[String], pairs: &[Pair], min_r: Option<f64>) -> Vec<String> {

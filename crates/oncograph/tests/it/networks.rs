@@ -100,7 +100,8 @@ fn correlate_gives_the_pairs_over_all_samples() {
     assert_eq!(rows(&above).len(), 45);
     rows(&above).iter().for_each(|row| assert_cell(row, "r", fixture.pearson(row, 0..PATIENTS + NORMALS)));
     assert_eq!(fixture.read("above/edges.graphml").matches("<edge ").count(), 45);
-    fixture.run("correlate --expression x.tsv --top 0.1034 --out top");
+    fixture.save("reversed.tsv", (0..30).rev(), (0..PATIENTS + NORMALS).rev());
+    fixture.run("correlate --expression reversed.tsv --top 0.1034 --out top");
     assert_eq!(fixture.read("top/edges.tsv"), above);
 }
 
