@@ -14,17 +14,12 @@ const FITTED_SHARE: f64 = 0.02;
 pub fn permutation_p(observed: &[f64], mut nulls: Vec<Vec<f64>>) -> Vec<f64> {
     nulls.iter_mut().for_each(|null| null.sort_by(|a, b| b.total_cmp(a)));
     let tails: Vec<Option<(f64, f64)>> = nulls.iter().map(|null| threshold_and_unit(null)).collect();
-    let mut pool = Vec::new();
-    for (null, (threshold, unit)) in
-        nulls.iter().zip(&tails).filter_map(|(null, tail)| Some((null, (*tail)?)))
-    {
-        pool.extend(null[..OWN_EXCEEDANCES - 1].iter().map(|value| (value - threshold) / unit));
-    }
+    let mut pool: Vec<f64> = nulls.iter().flat_map(|null| left_out_excesses(null)).collect();
     pool.sort_by(|a, b| b.total_cmp(a));
     let p = |test: usize| {
         let (statistic, null) = (observed[test], &nulls[test]);
         let reached = match tails[test] {
-            Some((threshold, unit)) if statistic > threshold => {
+            Some((threshold, unit)) if statistic > threshold && !pool.is_empty() => {
                 OWN_EXCEEDANCES as f64 * survival(&pool, (statistic - threshold) / unit)
             }
             _ => (1 + null.partition_point(|&value| value >= statistic)) as f64,
@@ -32,6 +27,16 @@ pub fn permutation_p(observed: &[f64], mut nulls: Vec<Vec<f64>>) -> Vec<f64> {
         reached / (null.len() + 1) as f64
     };
     (0..observed.len()).map(p).collect()
+}
+
+/// Each of the largest null values against the others, as an observed statistic meets them. Inside its own unit
+/// a large value would look smaller, and the pooled tail would be too light.
+fn left_out_excesses(descending: &[f64]) -> impl Iterator<Item = f64> {
+    let excess = |i: usize| {
+        let (threshold, unit) = threshold_and_unit(&[&descending[..i], &descending[i + 1..]].concat())?;
+        (descending[i] > threshold).then(|| (descending[i] - threshold) / unit)
+    };
+    (0..OWN_EXCEEDANCES.min(descending.len())).filter_map(excess)
 }
 
 fn threshold_and_unit(descending: &[f64]) -> Option<(f64, f64)> {
