@@ -21,6 +21,11 @@ pub fn discrimination(outcome: &Outcome, scores: &Scores) -> f64 {
     }
 }
 
+/// Whether the outcome has a pair of samples for [`discrimination`] to compare.
+pub fn can_be_scored(outcome: &Outcome) -> bool {
+    !discrimination(outcome, &vec![vec![0.0; outcome.samples()]; outcome.contrasts()]).is_nan()
+}
+
 /// The mean of the values that are not NaN.
 pub fn mean_present(values: impl IntoIterator<Item = f64>) -> f64 {
     mean(&values.into_iter().filter(|value| !value.is_nan()).collect::<Vec<_>>())

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use oncograph_core::data::{Classes, Outcome, Response, Survival, name_key};
 use oncograph_core::ensure;
+use oncograph_core::learn::metrics::concordance;
 
 use super::clinical::{ClinicalColumn, label_key};
 use super::{Cohort, Selection};
@@ -141,6 +142,14 @@ impl Cohort {
         if let Some(strata) = &self.study.strata {
             survival.strata =
                 self.clinical_levels(strata, &selection.used)?.1.into_iter().flatten().collect();
+        }
+        if concordance(&survival, &survival.days).is_nan() {
+            let (within, remedy) = match self.study.strata {
+                Some(_) => (" in its stratum", "choose a --strata column with larger groups"),
+                None => ("", "check --time and --event"),
+            };
+            let problem = format!("nobody outlives an event{within}, so there is nothing to compare");
+            return Err(event.fault(problem, remedy));
         }
         self.log_mut().note(format!(
             "outcome: `{}` in {}, with {} in `{}`",

@@ -15,7 +15,7 @@ use super::gene_test::GeneTest;
 use crate::cli::choice;
 use crate::cohort::{Layer, LayerKind, Selection, require_overlap};
 use crate::words::{count, thousands};
-use crate::{Cohort, Result};
+use crate::{Cohort, Error, Result};
 
 /// How genes are tested and the graph is walked.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -90,6 +90,9 @@ impl<'a> Design<'a> {
             "{} are too few; at least 4 are needed",
             count(selection.used.len(), "patient")
         );
+        for own in &layers {
+            require_usable_feature(own.layer, &selection)?;
+        }
         options.test.check(response.as_ref())?;
         let settings =
             WalkSettings { links: options.links, direction: options.walk, restart: options.restart };
@@ -157,6 +160,20 @@ impl<'a> Design<'a> {
             format!("{name} ({id})")
         }
     }
+}
+
+/// Refuses a layer of which the filter would leave nothing.
+fn require_usable_feature(layer: &Layer, selection: &Selection) -> Result<()> {
+    let (filter, columns) = (layer.filter(Filter::FOR_TESTS), layer.columns(&selection.used));
+    let is_usable = |&row: &usize| {
+        filter.apply(&layer.values.select(&[row], &columns), &Vec::from_iter(0..columns.len()))[0].is_none()
+    };
+    if layer.rows.iter().any(is_usable) {
+        return Ok(());
+    }
+    let patients = count(columns.len(), "patient");
+    let problem = format!("every feature is constant, or zero or missing in over half of the {patients}");
+    Err(Error::input(&layer.path, problem, "check the values, or leave this layer out"))
 }
 
 /// Numbers the graph's genes, and finds them in each layer and pathway. An extra layer that is not of genes leaves.

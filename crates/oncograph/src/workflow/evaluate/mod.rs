@@ -5,6 +5,7 @@ mod tables;
 
 use oncograph_core::data::Response;
 use oncograph_core::learn::folds::{Split, check_enough, shuffled};
+use oncograph_core::learn::metrics::can_be_scored;
 use oncograph_core::pathway::{self, Evidence, FoldPrediction, Model, Omics, predict_fold};
 use oncograph_core::{Observer, ensure};
 use rayon::prelude::*;
@@ -204,7 +205,12 @@ fn given_splits(design: &Design, response: &Response, columns: &[String]) -> Res
                 design.cohort.samples[design.selection.used[samples[0]]].patient
             );
         }
-        splits.extend(Split::from_assignment(repeat, &folds));
+        let own = Split::from_assignment(repeat, &folds);
+        ensure!(
+            own.iter().any(|split| can_be_scored(&response.outcome.subset(&split.test))),
+            "no fold of the column `{column}` has patients with different outcomes to compare; give --split-by a column with larger, mixed folds"
+        );
+        splits.extend(own);
     }
     Ok(splits)
 }

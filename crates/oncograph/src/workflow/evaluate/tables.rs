@@ -237,7 +237,7 @@ impl<'a> Results<'a> {
         ];
         let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
         for (model, name) in names.iter().enumerate() {
-            let Estimate { mean, low, high, .. } = self.observed(model, 0);
+            let Estimate { mean, low, high, folds } = self.observed(model, 0);
             let chance = self
                 .by_chance(model, 0)
                 .map(|chance| format!("; {:.3} on shuffled outcomes", chance.mean))
@@ -249,9 +249,12 @@ impl<'a> Results<'a> {
                 Model::Genes(_) => "single genes".into(),
                 _ => "pathways".into(),
             };
-            lines.push(format!(
-                "  {name:width$}  {mean:.3} ({low:.3} to {high:.3})  from {meaning}{chance}{p}"
-            ));
+            let score = match folds {
+                0 => "no fold has patients to compare".into(),
+                1 => format!("{mean:.3} (no interval: only one fold has patients to compare)"),
+                _ => format!("{mean:.3} ({low:.3} to {high:.3})"),
+            };
+            lines.push(format!("  {name:width$}  {score}  from {meaning}{chance}{p}"));
         }
         if design.cohort.study.covariates.is_empty() {
             lines.push("There is no clinical baseline to compare with; name one with --covariates, such as age and stage.".into());
