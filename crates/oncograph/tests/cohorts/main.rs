@@ -1,3 +1,6 @@
 //! Tests on real cohorts, which `ONCOGRAPH_SHARED` leads to.
 
+#[path = "../it/folder.rs"]
+mod folder;
 mod networks;
+mod survival;

@@ -1,3 +1,8 @@
 //! The program, run as a user would on made-up files.
 
+mod folder;
 mod networks;
+mod pathways;
+mod refusals;
+mod small_study;
+mod studies;

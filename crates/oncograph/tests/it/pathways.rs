@@ -1,0 +1,121 @@
+//! What `pathways` and `evaluate` write.
+
+use crate::small_study::{LAYER, SURVIVAL, TUMOURS, barcode, small_study};
+
+#[test]
+fn pathways_finds_the_planted_pathway_in_the_primary_tumours() {
+    let folder = small_study();
+    assert!(folder.run("pathways --study study.toml -o out").contains("60 patients with 45 events"));
+    assert_eq!(folder.column("out/pathways.tsv", "pathway")[0], "P0");
+    let [p, q] = ["p", "q"].map(|name| folder.numbers("out/pathways.tsv", name));
+    assert!(q[0] < 1e-3 && p.iter().zip(&q).all(|(p, q)| 0.0 < *p && p <= q && *q <= 1.0));
+    assert_eq!(folder.cells("out/activity.tsv")[0][1..], Vec::from_iter((0..TUMOURS).map(barcode)));
+
+    let genes = "out/gene_weights.tsv";
+    assert_eq!(
+        folder.cells(genes)[0][..6],
+        ["layer", "feature", "p", "score", "start_weight", "walk_weight"]
+    );
+    assert!((folder.numbers(genes, "start_weight").iter().sum::<f64>() - 1.0).abs() < 1e-6);
+    let rows = folder.column(genes, "feature").into_iter().zip(folder.numbers(genes, "score"));
+    assert_eq!(Vec::from_iter(rows.filter(|row| row.0 == "node0").map(|row| row.1)), [1.0, -1.0]);
+
+    let record: serde_json::Value = serde_json::from_str(&folder.read("out/run.json")).unwrap();
+    for key in ["version", "parameters", "seed", "inputs", "warnings", "seconds"] {
+        assert!(!record[key].is_null(), "{key}");
+    }
+}
+
+#[test]
+fn activities_are_cross_fitted_in_sample_outcome_free_or_by_class() {
+    let folder = small_study();
+    folder.run(&format!("pathways {LAYER} {SURVIVAL} --permutations 0 -o crossed"));
+    let messages =
+        folder.run(&format!("pathways {LAYER} {SURVIVAL} --permutations 0 --in-sample -q -o seen"));
+    assert!(messages.contains("own outcome"));
+    assert_ne!(folder.read("crossed/activity.tsv"), folder.read("seen/activity.tsv"));
+
+    folder.run(&format!("pathways {LAYER} -o free"));
+    assert_eq!(folder.column("free/activity.tsv", "pathway").len(), 8);
+    assert!(folder.numbers("free/pathways.tsv", "p").iter().all(|p| p.is_nan()));
+
+    folder.run(&format!("pathways {LAYER} --clinical clinical.tsv --class grade -o three"));
+    assert_eq!(folder.column("three/activity.tsv", "pathway")[..3], ["P0|high", "P0|low", "P0|mid"]);
+}
+
+#[test]
+fn evaluate_scores_every_model_and_its_shuffles() {
+    let folder = small_study();
+    folder.run("evaluate --study study.toml --models all --repeats 2 --permutations 8 -o out");
+    assert_eq!(
+        folder.cells("out/metrics.tsv")[0][..6],
+        ["model", "metric", "mean", "low", "high", "protocol"]
+    );
+    for model in ["idrw", "idrw-anti", "drw-concat", "drw-expression", "genes", "genes-methylation"] {
+        assert!(folder.metric("out", model, "c_index") > 0.8, "{model}");
+        assert!((folder.metric("out", model, "c_index_shuffled") - 0.5).abs() < 0.1, "{model}");
+    }
+    assert!(folder.metric("out", "clinical", "c_index") < 0.65);
+    assert_eq!(folder.column("out/selected.tsv", "feature")[0], "P0");
+    assert_eq!(folder.column("out/predictions.tsv", "risk").len(), 11 * 2 * TUMOURS);
+
+    for outcome in ["--horizon 3y", "--class grade", "--class grade --positive high"] {
+        folder.run(&format!("evaluate --study study.toml {outcome} --repeats 1 -o out"));
+        assert!(folder.metric("out", "idrw", "auc") > 0.8 && folder.metric("out", "idrw", "accuracy") > 0.6);
+    }
+}
+
+#[test]
+fn the_published_protocol_comes_with_a_warning_and_its_level_of_chance() {
+    let folder = small_study();
+    let messages =
+        folder.run("evaluate --study study.toml --horizon 3y --protocol published --repeats 3 -q -o out");
+    assert!(messages.contains("do not hold for new patients"));
+    assert!(folder.metric("out", "genes", "auc_shuffled") > 0.65);
+    assert_eq!(folder.column("out/predictions.tsv", "protocol")[0], "published");
+}
+
+#[test]
+fn given_folds_are_used_as_given() {
+    let folder = small_study();
+    folder.run("evaluate --study study.toml --models idrw --split-by thirds,halves -o out");
+    let [repeats, folds, samples] =
+        ["repeat", "fold", "sample"].map(|name| folder.column("out/predictions.tsv", name));
+    assert_eq!(samples.len(), 2 * TUMOURS);
+    for ((repeat, fold), sample) in repeats.iter().zip(folds).zip(samples) {
+        let i: usize = sample[8..12].parse().unwrap();
+        assert_eq!(fold, (1 + if repeat == "1" { i % 3 } else { i / 30 }).to_string());
+    }
+}
+
+#[test]
+fn degenerate_cohorts_give_results_or_a_message() {
+    let folder = small_study();
+    folder.edit("clinical.tsv", "four.tsv", |rows| rows.truncate(5));
+    folder.edit("clinical.tsv", "one_event.tsv", |rows| {
+        rows[3..].iter_mut().for_each(|row| row[2] = "0".into())
+    });
+    folder
+        .edit("clinical.tsv", "one_day.tsv", |rows| rows[1..].iter_mut().for_each(|row| row[1] = "9".into()));
+    for cohort in [
+        "--clinical four.tsv",
+        "--clinical one_event.tsv",
+        "--clinical one_day.tsv",
+        "--covariates serial,age,grade",
+        "--covariates never",
+        "--class halves --covariates serial",
+        "--strata thirds --covariates thirds",
+    ] {
+        for command in ["pathways --permutations 19", "evaluate --models all --folds 2 --repeats 1"] {
+            let out = &command[..8];
+            let (status, messages) =
+                folder.attempt(&format!("{command} --study study.toml {cohort} -o {out}"));
+            assert!(matches!(status, Some(0 | 2)), "{command} {cohort}: {messages}");
+            assert!(!messages.contains("NaN"), "{command} {cohort}: {messages}");
+        }
+    }
+    folder.run("evaluate --study study.toml --clinical one_event.tsv --repeats 1 -o sparse");
+    assert_eq!(folder.numbers("sparse/metrics.tsv", "folds")[0], 1.0);
+    folder.run("evaluate --study study.toml --class halves --covariates serial --repeats 1 -o separated");
+    assert_eq!(folder.metric("separated", "clinical", "auc"), 1.0);
+}
