@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -58,23 +59,28 @@ class Bench:
     def compare(
         self, title: str, ours: Command, peer: Command, agree: Callable[[Path, Path], str], target: float
     ) -> None:
-        """Runs oncograph's arguments and the peer's command in turns, and prints their medians.
+        """Runs oncograph's arguments and the peer's command, and prints their medians.
 
         Each gets `--out` and a new folder. `agree` takes the two folders, and raises unless the answers match.
+        A side's first run is shown apart: it also pays for cold caches and, in a virtual machine, fresh memory.
         """
-        commands = {"oncograph": [self.program, *ours, "--quiet"], "peer": peer}
-        runs: dict[str, list[Run]] = {side: [] for side in commands}
-        for _ in range(self.repeats):
-            with tempfile.TemporaryDirectory(dir=self.scratch) as folder:
-                outs = [Path(folder, side) for side in commands]
-                for (side, command), out in zip(commands.items(), outs, strict=True):
-                    runs[side].append(measure([*command, "--out", out]))
-                if len(runs["peer"]) == 1:
-                    print(f"{title}\n  same answer: {apart(agree, *outs)}")
-        medians = {side: statistics.median(run.seconds for run in own) for side, own in runs.items()}
-        for side, own in runs.items():
-            spread = f"{min(run.seconds for run in own):.2f}–{max(run.seconds for run in own):.2f}"
-            print(f"  {side:10}{medians[side]:7.2f} s ({spread}){max(run.megabytes for run in own):7.0f} MB")
+        commands: dict[str, Command] = {"oncograph": [self.program, *ours, "--quiet"], "peer": peer}
+        medians = {}
+        print(title)
+        with tempfile.TemporaryDirectory(dir=self.scratch) as folder:
+            outs = [Path(folder, side) for side in commands]
+            for (side, command), out in zip(commands.items(), outs, strict=True):
+                runs = []
+                for _ in range(1 + self.repeats):
+                    shutil.rmtree(out, ignore_errors=True)
+                    runs.append(measure([*command, "--out", out]))
+                first, *later = (run.seconds for run in runs)
+                medians[side] = statistics.median(later)
+                spread = f"{min(later):.2f}–{max(later):.2f}; first run {first:.2f}"
+                print(
+                    f"  {side:10}{medians[side]:7.2f} s ({spread}){max(run.megabytes for run in runs):7.0f} MB"
+                )
+            print(f"  same answer: {apart(agree, *outs)}")
         ratio = medians["peer"] / medians["oncograph"]
         print(f"  {ratio:.1f}× faster; the target of {target:g}× is {'met' if ratio >= target else 'missed'}")
 

@@ -22,7 +22,7 @@ def make_inputs(source: Path, folder: Path) -> None:
     logged.write_csv(folder / "tumour_log.tsv", separator="\t", float_precision=4)
 
     genes, samples, values = prepare(folder / "counts.tsv", counts=False)
-    genes = genes.filter(values[:, [sample.endswith("-11") for sample in samples]].any(axis=1))
+    genes = genes[np.flatnonzero(values[:, [sample.endswith("-11") for sample in samples]].any(axis=1))]
     random = np.random.default_rng(1)
     a, b = np.divmod(random.choice(len(genes) ** 2, 3 * EDGES, replace=False), len(genes))
     pairs = {"gene_a": genes[a[a < b][:EDGES]], "gene_b": genes[b[a < b][:EDGES]]}
