@@ -1,5 +1,6 @@
 //! Predictive models, folds and metrics.
 
+pub mod autoencoder;
 pub mod folds;
 pub mod metrics;
 pub mod regression;

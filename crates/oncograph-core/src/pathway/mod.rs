@@ -6,21 +6,25 @@
 //! over folds, and [`predict_fold`] compares the paper's [`Model`]s.
 
 mod activity;
+mod description;
 mod evidence;
 mod models;
 mod omics;
 mod permutation;
 mod prediction;
 mod signature;
+mod stability;
 #[cfg(test)]
 mod tests;
 mod weights;
 
 pub use activity::{Activities, cross_fitted, in_sample, outcome_free};
+pub use description::{GeneNetwork, HUB_DEGREE, NetworkGene};
 pub use evidence::{Evidence, GeneTests, LayerEvidence};
 pub use models::{Candidate, Model};
 pub use omics::{Feature, Knowledge, Measures, Member, Omics, OmicsLayer};
 pub use permutation::{PathwayTests, permutation_test};
 pub use prediction::{FoldPrediction, Protocol, predict_fold};
 pub use signature::{SIGNIFICANT, Signature};
+pub use stability::Stability;
 pub use weights::{Links, WalkSettings, Weights};

@@ -4,10 +4,12 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::{Evidence, Feature, LayerEvidence, Links, Signature, WalkSettings, Weights};
-use crate::data::Response;
+use crate::data::{Response, pick};
 use crate::kernel::panels::Panels;
+use crate::learn::autoencoder::{Autoencoder, Settings};
 use crate::prep::Filter;
-use crate::stats::ascending;
+use crate::random::Seed;
+use crate::stats::descending;
 use crate::stats::screen::Screen;
 
 /// A predictive model. Layers are positions in [`Omics::layers`](super::Omics::layers).
@@ -19,6 +21,8 @@ pub enum Model {
     Genes(Option<usize>),
     /// Activities from one walk over all layers.
     Integrated(Links),
+    /// The same activities, ranked by a denoising autoencoder with this many hidden units.
+    Autoencoded(Links, usize),
     /// Activities from a walk over one layer.
     SingleWalk(usize),
     /// The activities of every single walk, side by side.
@@ -82,7 +86,7 @@ impl<'a> Learned<'a> {
         let (members, tests) = (&self.evidence.omics.members()[pathway], self.evidence.tests());
         match model {
             Model::Mean | Model::Median => Signature::average(members, &tests, model == Model::Median),
-            Model::Integrated(links) => {
+            Model::Integrated(links) | Model::Autoencoded(links, _) => {
                 Signature::walked(members, &tests, &self.walk((None, links)), contrast)
             }
             _ => Signature::walked(members, &tests, &self.walk((layer, Links::None)), contrast),
@@ -94,14 +98,13 @@ impl<'a> Learned<'a> {
         self.evidence.apply(&self.signature(model, candidate))
     }
 
-    /// A model's candidates, best first. Pathways are ranked by the test of their activity in `training`.
-    pub fn ranked(&self, model: Model, response: &Response, training: &[usize]) -> Vec<Candidate> {
+    /// A model's pathways that have an activity, and its value in every sample.
+    pub fn activities(&self, model: Model, response: &Response) -> (Vec<Candidate>, Vec<Vec<f64>>) {
         let all_layers = self.evidence.omics.all_layers();
         let (layers, contrasts) = match model {
-            Model::Clinical => return Vec::new(),
-            Model::Genes(layer) => return self.ranked_genes(&layer.map_or(all_layers, |layer| vec![layer])),
+            Model::Clinical | Model::Genes(_) => (Vec::new(), 0),
             Model::Mean | Model::Median => (vec![None], 1),
-            Model::Integrated(_) => (vec![None], response.outcome.contrasts()),
+            Model::Integrated(_) | Model::Autoencoded(..) => (vec![None], response.outcome.contrasts()),
             Model::SingleWalk(layer) => (vec![Some(layer)], response.outcome.contrasts()),
             Model::Concatenated => (all_layers.into_iter().map(Some).collect(), response.outcome.contrasts()),
         };
@@ -118,17 +121,29 @@ impl<'a> Learned<'a> {
                 }
             }
         }
-        let (screen, keep_all) =
-            (Screen::new(&response.subset(training)), Filter { max_absent: 1.0, zero_is_absent: false });
-        let tests = LayerEvidence::fit(
-            &Panels::new(&values, &response.everyone()),
-            keep_all,
-            training,
-            Some(&screen),
-        )
-        .tests;
-        let weakness: Vec<f64> = tests.statistics.iter().map(|statistic| -statistic.abs()).collect();
-        ascending(&weakness).into_iter().map(|position| candidates[position]).collect()
+        (candidates, values)
+    }
+
+    /// A model's candidates, best first. Pathways are ranked by the test of their activity in `training`, or by
+    /// an autoencoder trained there.
+    pub fn ranked(
+        &self,
+        model: Model,
+        response: &Response,
+        training: &[usize],
+        seed: Seed,
+    ) -> Vec<Candidate> {
+        if let Model::Genes(layer) = model {
+            return self
+                .ranked_genes(&layer.map_or_else(|| self.evidence.omics.all_layers(), |layer| vec![layer]));
+        }
+        let (candidates, values) = self.activities(model, response);
+        let merits = if let Model::Autoencoded(_, hidden) = model {
+            Autoencoder::fit(&values, training, Settings { hidden, is_scaled: true }, seed).scores
+        } else {
+            test_strengths(&values, response, training)
+        };
+        pick(&candidates, &descending(&merits))
     }
 
     fn ranked_genes(&self, layers: &[usize]) -> Vec<Candidate> {
@@ -142,4 +157,14 @@ impl<'a> Learned<'a> {
         features.sort_by(|a, b| key(a).0.total_cmp(&key(b).0).then(key(a).1.total_cmp(&key(b).1)));
         features.into_iter().map(Candidate::Gene).collect()
     }
+}
+
+/// The size of each activity's test statistic in `training`.
+fn test_strengths(values: &[Vec<f64>], response: &Response, training: &[usize]) -> Vec<f64> {
+    let (screen, keep_all) =
+        (Screen::new(&response.subset(training)), Filter { max_absent: 1.0, zero_is_absent: false });
+    let tests =
+        LayerEvidence::fit(&Panels::new(values, &response.everyone()), keep_all, training, Some(&screen))
+            .tests;
+    tests.statistics.iter().map(|statistic| statistic.abs()).collect()
 }

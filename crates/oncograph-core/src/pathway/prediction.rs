@@ -65,7 +65,8 @@ pub fn predict_fold(
         let (chosen, columns) = if model == Model::Clinical {
             (Vec::new(), response.covariates.columns.clone())
         } else {
-            let mut ranked = outer.ranked(model, &unadjusted, &split.training);
+            let mut ranked =
+                outer.ranked(model, &unadjusted, &split.training, split.seed(seed).branch("ranking", 0));
             ranked.truncate(if let Protocol::Top(top) = protocol { top } else { CANDIDATES });
             let values = |learned: &Learned, candidates: &[Candidate]| {
                 candidates.iter().map(|&one| learned.values(model, one)).collect()

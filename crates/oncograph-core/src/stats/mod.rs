@@ -1,16 +1,20 @@
 //! Distributions, likelihoods and statistical tests.
 
+mod agreement;
 mod basis;
 pub mod cox;
 mod distribution;
 pub mod likelihood;
+mod linkage;
 pub mod logistic;
 pub mod screen;
 mod summary;
 mod tail;
 
+pub use agreement::{descending, simpson, spearman, top_overlap};
 pub use basis::Basis;
 pub use distribution::{correlation_p, f_p, normal_p, t_95, t_p};
+pub use linkage::{Dendrogram, Merge};
 pub use summary::{add_scaled, ascending, benjamini_hochberg, mean, median, quantile, variance};
 pub use tail::permutation_p;
 

@@ -6,6 +6,7 @@
 
 mod clinical;
 mod dialect;
+mod diseases;
 mod edge_columns;
 mod edge_list;
 mod gene_sets;
@@ -19,6 +20,7 @@ mod source;
 mod tests;
 
 pub use clinical::clinical;
+pub use diseases::{Association, diseases};
 pub use edge_list::edge_list;
 pub use gene_sets::gene_sets;
 pub use matrix::matrix;

@@ -11,6 +11,7 @@ mod evaluate;
 mod gene_test;
 mod graph_tables;
 mod networks;
+mod pathway_genes;
 mod pathways;
 mod run;
 

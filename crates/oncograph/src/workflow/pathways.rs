@@ -8,6 +8,7 @@ use oncograph_core::{Observer, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::design::{Design, WalkOptions};
+use super::pathway_genes::{pathway_genes, with_scores};
 use crate::words::{count, list, probability, thousands};
 use crate::{Analysis, Cohort, Job, Result};
 
@@ -41,7 +42,7 @@ impl Default for PathwayOptions {
 
 /// Finds each pathway's activity in each patient and, with an outcome, the pathways that go with it.
 ///
-/// Tables: `pathways`, `activity`, `gene_weights`, `samples`, `features`.
+/// Tables: `pathways`, `activity`, `gene_weights`, `pathway_genes`, `samples`, `features`.
 pub fn pathways(cohort: &Cohort, options: &PathwayOptions, job: &Job) -> Result<Analysis> {
     Plan::new(cohort, options)?.run(job)
 }
@@ -92,6 +93,7 @@ impl<'a> Plan<'a> {
             .with_table("pathways", table)
             .with_table("activity", activity_table(design, activities)?)
             .with_table("gene_weights", genes)
+            .with_table("pathway_genes", pathway_genes(design, &evidence, &weights, 0..design.pathways.len()))
             .with_table("samples", design.selection.table(design.cohort))
             .with_table("features", feature_table(design, &evidence)))
     }
@@ -179,23 +181,20 @@ fn gene_table(design: &Design, evidence: &Evidence, weights: &Weights) -> Table 
     let score = |contrast: usize| {
         rows.iter()
             .map(move |&(_, tests, row, _)| tests.scores.get(contrast).map_or(f64::NAN, |scores| scores[row]))
+            .collect()
     };
-    let (classes, has_outcome) = (contrast_names(design), design.response.is_some());
+    let has_outcome = design.response.is_some();
     let table = Table::new()
         .text("layer", rows.iter().map(|(own, ..)| &own.layer.name))
         .text("feature", rows.iter().map(|&(own, _, row, _)| &own.features[row]))
         .numbers(
             "p",
             rows.iter().map(|&(_, tests, row, _)| if has_outcome { tests.p[row] } else { f64::NAN }),
-        )
-        .numbers("score", score(0).map(|score| if classes.is_empty() { score } else { f64::NAN }))
+        );
+    with_scores(table, design, score)
         .numbers("start_weight", rows.iter().map(|(.., node)| node.map_or(0.0, |(start, _)| start)))
         .numbers("walk_weight", rows.iter().map(|(.., node)| node.map_or(0.0, |(_, walked)| walked)))
-        .flags("in_graph", rows.iter().map(|(.., node)| node.is_some()));
-    classes
-        .iter()
-        .enumerate()
-        .fold(table, |table, (contrast, class)| table.numbers(&format!("score_{class}"), score(contrast)))
+        .flags("in_graph", rows.iter().map(|(.., node)| node.is_some()))
 }
 
 fn feature_table(design: &Design, evidence: &Evidence) -> Table {

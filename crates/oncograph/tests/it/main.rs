@@ -1,5 +1,6 @@
 //! The program, run as a user would on made-up files.
 
+mod description;
 mod folder;
 mod networks;
 mod pathways;

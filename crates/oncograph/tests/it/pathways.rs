@@ -57,7 +57,7 @@ fn evaluate_scores_every_model_and_its_shuffles() {
     }
     assert!(folder.metric("out", "clinical", "c_index") < 0.65);
     assert_eq!(folder.column("out/selected.tsv", "feature")[0], "P0");
-    assert_eq!(folder.column("out/predictions.tsv", "risk").len(), 11 * 2 * TUMOURS);
+    assert_eq!(folder.column("out/predictions.tsv", "risk").len(), 12 * 2 * TUMOURS);
 
     for outcome in ["--horizon 3y", "--class grade", "--class grade --positive high"] {
         folder.run(&format!("evaluate --study study.toml {outcome} --repeats 1 -o out"));

@@ -11,7 +11,7 @@ use crate::pathway::{
 use crate::random::Seed;
 use crate::stats::{ascending, mean};
 
-const MODELS: [Model; 9] = [
+const MODELS: [Model; 10] = [
     Model::Clinical,
     Model::Genes(None),
     Model::Genes(Some(1)),
@@ -21,6 +21,7 @@ const MODELS: [Model; 9] = [
     Model::Concatenated,
     Model::Mean,
     Model::Median,
+    Model::Autoencoded(Links::All, 6),
 ];
 
 /// The cohort's responses, with a noisy copy of the risk as a covariate.

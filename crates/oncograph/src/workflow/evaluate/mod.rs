@@ -1,23 +1,33 @@
 //! `evaluate`: how well each model predicts patients that it has not seen.
 
+mod agreement;
+mod chosen;
 mod models;
+mod network;
+mod overlap;
 mod tables;
 
-use oncograph_core::data::Response;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use oncograph_core::data::{Response, Table};
 use oncograph_core::learn::folds::{Split, check_enough, shuffled};
 use oncograph_core::learn::metrics::can_be_scored;
-use oncograph_core::pathway::{self, Evidence, FoldPrediction, Model, Omics, predict_fold};
+use oncograph_core::pathway::{self, Evidence, FoldPrediction, Model, Omics, Stability, predict_fold};
 use oncograph_core::{Observer, ensure};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use self::tables::Results;
 use super::design::{Design, WalkOptions};
+use super::pathway_genes::pathway_genes;
 use crate::error::invalid;
 use crate::{Analysis, Cohort, Job, Result};
 
 /// Repeats and permutations past this would run for days.
 const MOST_ROUNDS: usize = 10_000;
+/// Ten times the paper's largest autoencoder.
+const MOST_HIDDEN: usize = 2000;
 
 /// What may be learned from whom.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,7 +45,7 @@ pub enum Protocol {
 #[serde(default)]
 #[cfg_attr(feature = "cli", derive(clap::Args), command(next_help_heading = "Evaluation", about = None, long_about = None))]
 pub struct EvaluateOptions {
-    /// `all`, or some of: clinical, genes, genes-LAYER, idrw, idrw-anti, drw-LAYER, drw-concat, mean, median [default: idrw, genes, and clinical if there are covariates]
+    /// `all`, or some of: clinical, genes, genes-LAYER, idrw, idrw-anti, idrw-da, drw-LAYER, drw-concat, mean, median [default: idrw, genes, and clinical if there are covariates]
     #[cfg_attr(feature = "cli", arg(long, value_name = "A,B", value_delimiter = ','))]
     pub models: Vec<String>,
     /// Folds in each repeat
@@ -56,6 +66,15 @@ pub struct EvaluateOptions {
     /// Keep the N best-ranked pathways or genes, in place of the greedy search
     #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
     pub top: Option<usize>,
+    /// Hidden units in the autoencoder of idrw-da
+    #[cfg_attr(feature = "cli", arg(long, value_name = "N", default_value_t = Self::default().hidden))]
+    pub hidden: usize,
+    /// The model whose top pathways give the gene network, and one to compare its pathways with [default: idrw-da,idrw, as far as they are evaluated]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "A,B", value_delimiter = ','))]
+    pub describe: Vec<String>,
+    /// A table with the columns gene, disease and perhaps score, to join to the network's hubs and methylated genes
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    pub diseases: Option<PathBuf>,
     /// How genes are tested and the graph is walked.
     #[serde(flatten)]
     #[cfg_attr(feature = "cli", command(flatten))]
@@ -72,6 +91,9 @@ impl Default for EvaluateOptions {
             permutations: 0,
             protocol: Protocol::Nested,
             top: None,
+            hidden: 200,
+            describe: Vec::new(),
+            diseases: None,
             walk: WalkOptions::default(),
         }
     }
@@ -79,7 +101,8 @@ impl Default for EvaluateOptions {
 
 /// Cross-validates models on the same folds.
 ///
-/// Tables: `metrics`, `fold_metrics`, `predictions`, `selected`, `samples`.
+/// Tables: `metrics`, `fold_metrics`, `predictions`, `selected`, `samples`. Models of pathways add
+/// `selected_pathways`, `pathway_genes`, `network_*`, and as they apply `overlap*`, `disease_genes` and `autoencoder_*`.
 pub fn evaluate(cohort: &Cohort, options: &EvaluateOptions, job: &Job) -> Result<Analysis> {
     Plan::new(cohort, options, job)?.run(job)
 }
@@ -91,6 +114,9 @@ pub(super) struct Plan<'a> {
     names: Vec<String>,
     models: Vec<Model>,
     splits: Vec<Split>,
+    /// Positions in `models`: that of the gene network, then the one that it is compared with.
+    described: Vec<usize>,
+    diseases: Option<network::Diseases>,
 }
 
 /// The predictions of every model in some folds, for the true outcome or a shuffled one.
@@ -110,20 +136,29 @@ impl<'a> Plan<'a> {
             options.top.is_none() || options.protocol == Protocol::Nested,
             "--protocol published has its own search; leave out --top"
         );
+        ensure!((1..=MOST_HIDDEN).contains(&options.hidden), "--hidden must be from 1 to {MOST_HIDDEN}");
         let design =
             Design::new(cohort, &options.walk, models::need_walk(&options.models), &options.split_by)?;
         let response = design.response.clone();
         let response = response.ok_or_else(|| {
             invalid("evaluate needs an outcome; give --clinical with --time and --event, or with --class")
         })?;
-        let (names, models) = models::resolve(&options.models, &design)?.into_iter().unzip();
+        let (names, models): (Vec<_>, Vec<_>) =
+            models::resolve(&options.models, &design, options.hidden)?.into_iter().unzip();
+        let described = models::described(&options.describe, &names, &models)?;
+        ensure!(
+            options.diseases.is_none() || !described.is_empty(),
+            "--diseases needs a model of pathways; add one, such as idrw, to --models"
+        );
+        let diseases =
+            options.diseases.as_ref().map(|path| network::read_diseases(&design, path)).transpose()?;
         let splits = if options.split_by.is_empty() {
             check_enough(&response, options.folds)?;
             Split::stratified(&response, options.folds, options.repeats, job.seed())
         } else {
             given_splits(&design, &response, &options.split_by)?
         };
-        Ok(Self { design, options, response, names, models, splits })
+        Ok(Self { design, options, response, names, models, splits, described, diseases })
     }
 
     pub fn run(self, job: &Job) -> Result<Analysis> {
@@ -143,8 +178,27 @@ impl<'a> Plan<'a> {
             let response = shuffled(&self.response, splits, job.seed().branch("shuffle", shuffle));
             results.add_shuffled(&self.round(&omics, response, splits, job)?);
         }
+        let unadjusted = self.response.unadjusted();
+        let on_everyone = (!self.described.is_empty()).then(|| {
+            job.begin("Describing the chosen pathways", 0);
+            Evidence::fit(&omics, Some(&unadjusted), &unadjusted.everyone())
+        });
+        let stability = on_everyone
+            .as_ref()
+            .filter(|_| self.models.iter().any(|model| matches!(model, Model::Autoencoded(..))))
+            .map(|evidence| {
+                Stability::measure(
+                    evidence,
+                    &unadjusted,
+                    &self.design.settings,
+                    self.options.hidden,
+                    job.seed(),
+                    job,
+                )
+            })
+            .transpose()?;
         let leak = "the published protocol lets the test patients choose the genes and pathways, so its scores do not hold for new patients; compare each with its score on shuffled outcomes";
-        Ok(Analysis::new("evaluate", self.options, job)
+        let mut analysis = Analysis::new("evaluate", self.options, job)
             .of(self.design.cohort)
             .with_summary(results.summary())
             .with_warnings(is_published.then(|| leak.to_owned()))
@@ -152,7 +206,45 @@ impl<'a> Plan<'a> {
             .with_table("fold_metrics", results.fold_metrics())
             .with_table("predictions", results.predictions())
             .with_table("selected", results.selected())
-            .with_table("samples", self.design.selection.table(self.design.cohort)))
+            .with_table("samples", self.marked(self.design.selection.table(self.design.cohort)));
+        if let Some(stability) = &stability {
+            analysis = agreement::with_agreement(analysis, &self, stability);
+        }
+        if let Some(evidence) = &on_everyone {
+            analysis = self.with_description(analysis, &omics, evidence, &results.observed);
+        }
+        Ok(analysis)
+    }
+
+    /// Adds the tables on what the models of pathways chose. They describe all patients, and feed no prediction.
+    fn with_description(
+        &self,
+        analysis: Analysis,
+        omics: &Omics,
+        evidence: &Evidence,
+        round: &Round,
+    ) -> Analysis {
+        let chosen = chosen::chosen_pathways(self, &round.predictions, evidence);
+        let pathways: BTreeSet<usize> = chosen.iter().flatten().map(|own| own.pathway).collect();
+        let weights = evidence.walk(&omics.all_layers(), &self.design.settings);
+        let mut analysis = analysis
+            .with_table("selected_pathways", self.marked(chosen::chosen_table(self, &chosen)))
+            .with_table(
+                "pathway_genes",
+                self.marked(pathway_genes(&self.design, evidence, &weights, pathways)),
+            );
+        if let [rows, columns] = self.described[..] {
+            analysis = overlap::with_overlap(analysis, self, &chosen, [rows, columns]);
+        }
+        let first = self.described[0];
+        network::with_network(analysis, self, omics, &self.names[first], &chosen[first])
+    }
+
+    /// Every table says which protocol it came from, since a table travels without its folder.
+    fn marked(&self, table: Table) -> Table {
+        let name = if self.options.protocol == Protocol::Published { "published" } else { "nested" };
+        let rows = table.rows();
+        table.text("protocol", std::iter::repeat_n(name, rows))
     }
 
     fn round<'s>(

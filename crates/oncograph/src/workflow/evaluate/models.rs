@@ -18,8 +18,8 @@ pub(super) fn need_walk(requested: &[String]) -> bool {
 }
 
 /// The requested models with their names, each once.
-pub(super) fn resolve(requested: &[String], design: &Design) -> Result<Vec<(String, Model)>> {
-    let possible = possible(design);
+pub(super) fn resolve(requested: &[String], design: &Design, hidden: usize) -> Result<Vec<(String, Model)>> {
+    let possible = possible(design, hidden);
     let find = |name: &str| possible.iter().find(|(own, _)| own.eq_ignore_ascii_case(name));
     if requested.is_empty() {
         return Ok(["idrw", "genes", "clinical"].into_iter().filter_map(find).cloned().collect());
@@ -49,12 +49,29 @@ pub(super) fn resolve(requested: &[String], design: &Design) -> Result<Vec<(Stri
     Ok(models)
 }
 
+/// The positions of the model whose network is drawn, and of the one that it is compared with. Either may be absent.
+pub(super) fn described(requested: &[String], names: &[String], models: &[Model]) -> Result<Vec<usize>> {
+    let of_pathways =
+        || (0..models.len()).filter(|&i| !matches!(models[i], Model::Clinical | Model::Genes(_)));
+    let find = |name: &str| of_pathways().find(|&i| names[i].eq_ignore_ascii_case(name.trim()));
+    if requested.is_empty() {
+        let usual: Vec<usize> = ["idrw-da", "idrw"].into_iter().filter_map(find).collect();
+        return Ok(if usual.is_empty() { of_pathways().take(1).collect() } else { usual });
+    }
+    ensure!(requested.len() <= 2, "--describe takes one or two models, not {}", requested.len());
+    let absent = |name| {
+        invalid(format!("--describe needs a model of pathways that is among --models, and `{name}` is not"))
+    };
+    requested.iter().map(|name| find(name).ok_or_else(|| absent(name))).collect()
+}
+
 /// Every model that the cohort allows.
-fn possible(design: &Design) -> Vec<(String, Model)> {
+fn possible(design: &Design, hidden: usize) -> Vec<(String, Model)> {
     let layers = || design.layers.iter().map(|own| &own.layer.name).enumerate();
     let has_anti = WalkSettings { links: Links::Anti, ..design.settings }.check(&design.measures()).is_ok();
     let mut models = vec![("idrw".to_owned(), Model::Integrated(design.settings.links))];
     models.extend(has_anti.then(|| ("idrw-anti".into(), Model::Integrated(Links::Anti))));
+    models.push(("idrw-da".into(), Model::Autoencoded(design.settings.links, hidden)));
     models.push(("drw-concat".into(), Model::Concatenated));
     models.extend(layers().map(|(layer, name)| (format!("drw-{name}"), Model::SingleWalk(layer))));
     models.push(("genes".into(), Model::Genes(None)));

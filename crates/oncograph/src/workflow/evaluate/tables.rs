@@ -17,7 +17,7 @@ type FoldValues = Vec<Vec<Vec<f64>>>;
 
 pub(super) struct Results<'a> {
     plan: &'a Plan<'a>,
-    observed: Round<'a>,
+    pub observed: Round<'a>,
     /// Discrimination first.
     metric_names: Vec<&'static str>,
     values: FoldValues,
@@ -85,13 +85,6 @@ impl<'a> Results<'a> {
             .then(|| (reached + 1) as f64 / (self.shuffles.len() + 1) as f64)
     }
 
-    /// Every table says which protocol it came from, since a table travels without its folder.
-    fn marked(&self, table: Table) -> Table {
-        let name = if self.plan.options.protocol == Protocol::Published { "published" } else { "nested" };
-        let rows = table.rows();
-        table.text("protocol", std::iter::repeat_n(name, rows))
-    }
-
     pub fn metrics(&self) -> Table {
         let mut rows = Vec::new();
         for (model, name) in self.plan.names.iter().enumerate() {
@@ -112,7 +105,7 @@ impl<'a> Results<'a> {
             .numbers("mean", rows.iter().map(|row| row.2.mean))
             .numbers("low", rows.iter().map(|row| row.2.low))
             .numbers("high", rows.iter().map(|row| row.2.high));
-        self.marked(table).counts("folds", rows.iter().map(|row| row.2.folds))
+        self.plan.marked(table).counts("folds", rows.iter().map(|row| row.2.folds))
     }
 
     pub fn fold_metrics(&self) -> Table {
@@ -124,7 +117,7 @@ impl<'a> Results<'a> {
                 );
             }
         }
-        self.marked(
+        self.plan.marked(
             Table::new()
                 .text("model", rows.iter().map(|row| row.0))
                 .text("metric", rows.iter().map(|row| row.1))
@@ -156,7 +149,7 @@ impl<'a> Results<'a> {
                 .enumerate()
                 .fold(table, |table, (i, class)| table.numbers(&format!("probability_{class}"), scores(i))),
         };
-        self.marked(match &self.plan.response.outcome {
+        self.plan.marked(match &self.plan.response.outcome {
             Outcome::Survival(survival) => table
                 .numbers("days", samples().map(|sample| survival.days[sample]))
                 .counts("event", samples().map(|sample| usize::from(survival.events[sample]))),
@@ -213,7 +206,7 @@ impl<'a> Results<'a> {
         let headers = ["kind", "feature", "name", "layer", "class"].into_iter().enumerate();
         let table =
             headers.fold(table, |table, (i, header)| table.text(header, rows.iter().map(|row| row.1[i])));
-        self.marked(
+        self.plan.marked(
             table
                 .counts("times", rows.iter().map(|row| row.2))
                 .counts("folds", rows.iter().map(|_| self.plan.splits.len())),
@@ -221,7 +214,7 @@ impl<'a> Results<'a> {
     }
 
     pub fn summary(&self) -> Vec<String> {
-        let Plan { design, response, names, models, splits, options } = self.plan;
+        let Plan { design, response, names, models, splits, options, .. } = self.plan;
         let metric = if self.metric_names[0] == "auc" { "AUC" } else { "C-index" };
         let who = if options.protocol == Protocol::Published {
             "under the PUBLISHED, LEAKING protocol"
