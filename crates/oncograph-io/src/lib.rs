@@ -4,6 +4,7 @@ pub mod builtin;
 mod error;
 pub mod gene_ids;
 pub mod graphml;
+pub mod mirna_ids;
 pub mod read;
 pub mod store;
 pub mod write;

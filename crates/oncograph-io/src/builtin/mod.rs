@@ -19,6 +19,11 @@ pub fn string() -> EdgeList {
     edge_list(include_bytes!("../../data/string.tsv.zst"))
 }
 
+/// The targets that miRDB predicts with a score above 80, from mature miRNAs to genes.
+pub fn mirna_targets() -> EdgeList {
+    edge_list(include_bytes!("../../data/mirna_targets.tsv.zst"))
+}
+
 /// The human pathways of WikiPathways, with ids such as `WP179`.
 pub fn pathways() -> Vec<GeneSet> {
     gene_sets(include_bytes!("../../data/pathways.tsv.zst"))

@@ -5,6 +5,7 @@
 //! columns mean.
 
 mod clinical;
+mod columns;
 mod dialect;
 mod diseases;
 mod edge_columns;
@@ -13,6 +14,7 @@ mod gene_sets;
 mod head;
 mod heading;
 mod matrix;
+mod mirna_targets;
 mod number;
 mod numeric_row;
 mod source;
@@ -24,6 +26,7 @@ pub use diseases::{Association, diseases};
 pub use edge_list::edge_list;
 pub use gene_sets::gene_sets;
 pub use matrix::matrix;
+pub use mirna_targets::mirna_targets;
 
 /// What a file held.
 #[derive(Debug, Clone, PartialEq)]

@@ -14,7 +14,7 @@ use crate::words::count;
 pub(crate) const REACTOME: &str = "reactome";
 
 /// Two lists of genes that share less than this part of the shorter one use different kinds of id.
-const LEAST_OVERLAP: f64 = 0.05;
+pub(super) const LEAST_OVERLAP: f64 = 0.05;
 
 /// Some knowledge, and the name that messages give it.
 pub(crate) type Named<T> = (T, String);

@@ -10,6 +10,7 @@ mod reference;
 mod samples;
 mod selection;
 mod sources;
+mod targets;
 
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -71,7 +71,13 @@ impl Study {
         let pathways = self.pathways.as_mut().filter(|path| *path != Path::new(crate::cohort::REACTOME));
         let layers =
             [&mut self.counts, &mut self.expression, &mut self.methylation, &mut self.cnv, &mut self.mirna];
-        let others = [&mut self.clinical, &mut self.reference, &mut self.graph, &mut self.ppi];
+        let others = [
+            &mut self.clinical,
+            &mut self.reference,
+            &mut self.graph,
+            &mut self.ppi,
+            &mut self.mirna_targets,
+        ];
         for path in layers.into_iter().chain(others).flatten().chain(pathways) {
             *path = folder.join(&*path);
         }

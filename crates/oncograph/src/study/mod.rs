@@ -85,6 +85,9 @@ pub struct Study {
     /// Protein interactions, as an edge list [default: STRING]
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     pub ppi: Option<PathBuf>,
+    /// The targets of miRNAs, as two columns or miRTarBase's table [default: those that miRDB predicts]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    pub mirna_targets: Option<PathBuf>,
 }
 
 impl Study {

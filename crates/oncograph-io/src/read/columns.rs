@@ -1,0 +1,51 @@
+//! A table whose columns are found by name, read row by row.
+
+use oncograph_core::data::name_key;
+
+use super::dialect::{Cell, Dialect, Row, used_width};
+use super::head::Head;
+use super::source::{Block, Source};
+use crate::Result;
+
+/// The header of such a table.
+pub struct Columns<'p> {
+    pub dialect: Dialect<'p>,
+    pub names: Vec<String>,
+    /// The rows start on this line.
+    first_line: usize,
+}
+
+impl<'p> Columns<'p> {
+    /// Takes the first row as the header.
+    pub fn named(head: &Head<'_, 'p>, notes: &mut Vec<String>) -> Self {
+        Self { dialect: head.dialect, names: head.names(notes), first_line: head.first.row.line + 1 }
+    }
+
+    /// Takes the first row as data.
+    pub fn unnamed(head: &Head<'_, 'p>) -> Self {
+        let names = vec![String::new(); used_width(&head.first.cells)];
+        Self { dialect: head.dialect, names, first_line: head.first.row.line }
+    }
+
+    /// The column of the first of `keys` that names one, whatever its letter case and punctuation.
+    pub fn find(&self, keys: &[&str]) -> Option<usize> {
+        keys.iter().find_map(|key| self.names.iter().position(|name| name_key(name) == *key))
+    }
+
+    /// Passes each row, which has a cell for every column, to `visit`.
+    pub fn each_row(
+        &self,
+        source: &mut Source,
+        first: Block,
+        mut visit: impl FnMut(Row, &[Cell]) -> Result<()> + Send,
+    ) -> Result<()> {
+        source.stream(first, |block| {
+            let mut cells = Vec::new();
+            self.dialect.data_rows(block).filter(|row| row.line >= self.first_line).try_for_each(|row| {
+                self.dialect.split(row, &mut cells)?;
+                self.dialect.check_width(row, &cells, self.names.len())?;
+                visit(row, &cells)
+            })
+        })
+    }
+}
