@@ -59,28 +59,25 @@ class Bench:
     def compare(
         self, title: str, ours: Command, peer: Command, agree: Callable[[Path, Path], str], target: float
     ) -> None:
-        """Runs oncograph's arguments and the peer's command, and prints their medians.
+        """Runs oncograph's arguments and the peer's command in turns, and prints their medians.
 
         Each gets `--out` and a new folder. `agree` takes the two folders, and raises unless the answers match.
-        A side's first run is shown apart: it also pays for cold caches and, in a virtual machine, fresh memory.
+        Taking turns keeps a side from finding its own memory still warm, which a user's one run never does.
         """
         commands: dict[str, Command] = {"oncograph": [self.program, *ours, "--quiet"], "peer": peer}
-        medians = {}
+        runs: dict[str, list[Run]] = {side: [] for side in commands}
         print(title)
         with tempfile.TemporaryDirectory(dir=self.scratch) as folder:
             outs = [Path(folder, side) for side in commands]
-            for (side, command), out in zip(commands.items(), outs, strict=True):
-                runs = []
-                for _ in range(1 + self.repeats):
+            for _ in range(self.repeats):
+                for (side, command), out in zip(commands.items(), outs, strict=True):
                     shutil.rmtree(out, ignore_errors=True)
-                    runs.append(measure([*command, "--out", out]))
-                first, *later = (run.seconds for run in runs)
-                medians[side] = statistics.median(later)
-                spread = f"{min(later):.2f}–{max(later):.2f}; first run {first:.2f}"
-                print(
-                    f"  {side:10}{medians[side]:7.2f} s ({spread}){max(run.megabytes for run in runs):7.0f} MB"
-                )
+                    runs[side].append(measure([*command, "--out", out]))
             print(f"  same answer: {apart(agree, *outs)}")
+        medians = {side: statistics.median(run.seconds for run in own) for side, own in runs.items()}
+        for side, own in runs.items():
+            spread = f"{min(run.seconds for run in own):.2f}–{max(run.seconds for run in own):.2f}"
+            print(f"  {side:10}{medians[side]:7.2f} s ({spread}){max(run.megabytes for run in own):7.0f} MB")
         ratio = medians["peer"] / medians["oncograph"]
         print(f"  {ratio:.1f}× faster; the target of {target:g}× is {'met' if ratio >= target else 'missed'}")
 

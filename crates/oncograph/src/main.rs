@@ -1,6 +1,7 @@
 //! The `oncograph` program.
 
-/// It asks for huge pages and reuses freed ones. Faulting in a matrix 4 KiB at a time takes as long as parsing it.
+/// It reuses freed pages, since faulting in a matrix takes as long as parsing it. Huge pages are off: on a virtual
+/// machine they speed up a run that follows another at once, and slow down any other by more.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
