@@ -27,6 +27,8 @@ struct Ownership {
     program: String,
     command: String,
     files: Vec<PathBuf>,
+    /// Of each file, in the same order.
+    fingerprints: Vec<String>,
 }
 
 /// A folder that has been checked and may receive the results of one command.
@@ -65,10 +67,17 @@ impl OutputFolder {
 
         let inputs: Vec<PathBuf> =
             analysis.inputs.iter().filter_map(|input| input.path.canonicalize().ok()).collect();
+        let is_input = |path: &Path| path.canonicalize().is_ok_and(|path| inputs.contains(&path));
+        if let Some(path) = files.iter().map(|file| self.path.join(file)).find(|path| is_input(path)) {
+            return Err(Error::input(
+                &path,
+                "this input would be replaced by a result",
+                "choose another --out",
+            ));
+        }
         for file in earlier.iter().rev() {
             let path = self.path.join(file);
-            let is_input = path.canonicalize().is_ok_and(|path| inputs.contains(&path));
-            if path.is_file() && !is_input {
+            if path.is_file() && !is_input(&path) {
                 fs::remove_file(&path).map_err(Error::system(&path))?;
                 // Fails, as it should, while the subfolder holds anything else.
                 file.parent()
@@ -109,6 +118,16 @@ impl OutputFolder {
             let problem = format!("this folder holds the results of `{}`", record.command);
             return Err(Error::input(&self.path, problem, "give each command its own --out"));
         }
+        for (file, written) in record.files.iter().map(|file| self.path.join(file)).zip(&record.fingerprints)
+        {
+            if fingerprint(&file).is_ok_and(|now| now != *written) {
+                return Err(Error::input(
+                    &file,
+                    "this was changed after oncograph wrote it, and will not be replaced",
+                    "move it, or choose another --out",
+                ));
+            }
+        }
         record.files.retain(|file| file.components().all(|part| matches!(part, Component::Normal(_))));
         record.files.push(RECORD.into());
         Ok(record.files)
@@ -126,6 +145,14 @@ impl OutputFolder {
         }
         Ok(())
     }
+}
+
+/// Tells whether a user has edited a file: its size and, unless it is too large to edit, its checksum.
+fn fingerprint(path: &Path) -> io::Result<String> {
+    const LARGEST_EDITED: u64 = 8 << 20;
+    let size = fs::metadata(path)?.len();
+    let checksum = if size <= LARGEST_EDITED { crc32fast::hash(&fs::read(path)?) } else { 0 };
+    Ok(format!("{size}-{checksum:08x}"))
 }
 
 fn foreign(path: &Path) -> Error {
@@ -156,6 +183,9 @@ fn stage(analysis: &Analysis, folder: &Path) -> Result<Vec<PathBuf>> {
     {
         head.extend(body);
         head.insert("files".into(), json!(files));
+        let fingerprints =
+            files.iter().map(|file| fingerprint(&folder.join(file))).collect::<io::Result<Vec<_>>>();
+        head.insert("fingerprints".into(), json!(fingerprints.map_err(Error::system(folder))?));
     }
     files.push(create(folder, RECORD, |out| writeln!(out, "{record:#}"))?);
     Ok(files)

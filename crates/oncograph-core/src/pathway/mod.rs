@@ -2,8 +2,8 @@
 //!
 //! [`Omics`] holds the layers and the prior knowledge, and has learned nothing. [`Evidence`] is all that is
 //! learned from some training samples: scalings and gene tests, and from them the walk's [`Weights`] and each
-//! pathway's [`Signature`], which then score any sample. [`cross_fitted`] and [`permutation_test`] repeat that
-//! over folds, and [`predict_fold`] compares the paper's [`Model`]s.
+//! pathway's [`Signature`], which then score any sample. [`cross_fitted`] repeats that over folds and
+//! [`permutation_test`] over shuffled outcomes, and [`predict_fold`] compares the paper's [`Model`]s.
 
 mod activity;
 mod description;

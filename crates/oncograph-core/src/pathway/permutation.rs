@@ -1,204 +1,129 @@
-//! Each pathway's p, from permuting the outcome through the gene tests, the walk and the cross-fitting.
+//! Each pathway's p, from permuting the outcome through the gene tests, the walk and the choice of significant nodes.
 //!
-//! The statistic is the correlation of the cross-fitted activity with what the covariates leave of the outcome,
-//! within folds. It is one-sided, since an activity is built to rise with the outcome. Patients change places
-//! within their fold, so the folds stay balanced and everything that ignores the outcome is computed once. The
-//! observed statistic goes through the same code, with the features of the graph only and t-tests for counts.
+//! The statistic is Σ w·|s| / √(Σ w²) over the pathway's significant nodes, s being each one's t, F or z: how far
+//! the outcome moves the pathway's activity. It is large in noise too, which the permutations allow for. A
+//! statistic of cross-fitted activities would depend on the draw of the folds, and so would the list of findings.
+//! The observed statistic goes through the same code, with the features of the graph only and t-tests for counts.
 
 use rayon::prelude::*;
 
-use super::{Evidence, Feature, GeneTests, Omics, Signature, WalkSettings, Weights};
-use crate::data::{Response, pick};
+use super::signature::significant;
+use super::{Evidence, Feature, GeneTests, Member, Omics, Signature, WalkSettings, Weights};
+use crate::data::Response;
 use crate::kernel::lanes::{LANES, Lanes};
-use crate::kernel::linalg::dot;
 use crate::kernel::panels::Panels;
 use crate::kernel::walk::Walk;
 use crate::learn::folds::{Split, shuffle_within};
 use crate::random::Seed;
+use crate::stats::permutation_p;
 use crate::stats::screen::Screen;
-use crate::stats::{mean, permutation_p};
 use crate::{Observer, Result};
 
 /// The result for each pathway.
 #[derive(Debug, Clone)]
 pub struct PathwayTests {
-    /// The correlation of its cross-fitted activity with the outcome; NaN if it never had an activity.
-    pub association: Vec<f64>,
+    /// −∞ for a pathway with no significant node.
+    pub statistics: Vec<f64>,
     /// The permutation p.
     pub p: Vec<f64>,
 }
 
-/// Tests every pathway. `splits` are the folds of one repeat. Advances `observer` by `permutations + 1` steps a split.
+/// Tests every pathway. Advances `observer` by `permutations + 1` steps.
 pub fn permutation_test(
     omics: &Omics,
     response: &Response,
-    splits: &[Split],
     settings: &WalkSettings,
     permutations: usize,
     seed: Seed,
     observer: &dyn Observer,
 ) -> Result<PathwayTests> {
     let omics = omics.within_graph();
+    let (shared, whole) =
+        (Shared::new(&omics, response, settings), Split::from_assignment(0, &vec![0; omics.samples()]));
     let places = |round: usize| {
         if round == 0 {
             response.everyone()
         } else {
-            shuffle_within(response, splits, seed.branch("permutation", round))
+            shuffle_within(response, &whole, seed.branch("permutation", round))
         }
     };
-    let screen = Screen::new(response);
-    let residuals: Vec<Vec<f64>> =
-        (0..response.outcome.contrasts()).map(|contrast| screen.residuals(contrast)).collect();
-
-    let pathways = omics.members().len();
-    let mut sums = vec![vec![Sums::default(); pathways]; permutations + 1];
-    let mut outcome_squares = 0.0;
-    for split in splits {
-        let fold = Fold::new(&omics, response, &residuals, split, settings);
-        outcome_squares += fold.residuals.iter().map(|residuals| dot(residuals, residuals)).sum::<f64>();
-        sums.par_chunks_mut(LANES).enumerate().try_for_each(|(batch, sums)| {
-            fold.add(&(0..sums.len()).map(|lane| places(batch * LANES + lane)).collect::<Vec<_>>(), sums);
-            observer.advance(sums.len())
-        })?;
-    }
-    let statistic = |sums: &Sums| {
-        if sums.squares > 0.0 {
-            sums.products / (sums.squares * outcome_squares).sqrt()
-        } else {
-            f64::NEG_INFINITY
-        }
-    };
-    let observed: Vec<f64> = sums[0].iter().map(statistic).collect();
-    let nulls = (0..pathways)
-        .map(|pathway| sums[1..].iter().map(|round| statistic(&round[pathway])).collect())
+    let mut rounds = vec![Vec::new(); permutations + 1];
+    rounds.par_chunks_mut(LANES).enumerate().try_for_each(|(batch, rounds)| {
+        let places: Vec<_> = (0..rounds.len()).map(|lane| places(batch * LANES + lane)).collect();
+        rounds.iter_mut().zip(shared.statistics(&places)).for_each(|(round, statistics)| *round = statistics);
+        observer.advance(rounds.len())
+    })?;
+    let nulls = (0..omics.members().len())
+        .map(|pathway| rounds[1..].iter().map(|round| round[pathway]).collect())
         .collect();
-    let association =
-        observed.iter().map(|&value| if value.is_finite() { value } else { f64::NAN }).collect();
-    Ok(PathwayTests { association, p: permutation_p(&observed, nulls) })
+    Ok(PathwayTests { p: permutation_p(&rounds[0], nulls), statistics: rounds.swap_remove(0) })
 }
 
-/// Of one pathway's activity in one permutation: its products with the outcome, and its squares.
-#[derive(Debug, Clone, Copy, Default)]
-struct Sums {
-    products: f64,
-    squares: f64,
-}
-
-/// What the permutations of one fold share.
-struct Fold<'a> {
+/// Everything that does not depend on which patient has which outcome.
+struct Shared<'a> {
     omics: &'a Omics,
-    split: &'a Split,
     restart: f64,
     screen: Screen,
     p: TabulatedP,
     graph: Walk,
-    layers: Vec<FoldLayer>,
-    /// For each contrast, the test samples' outcome, centred.
-    residuals: Vec<Vec<f64>>,
+    /// Each layer's z-scores, and which of its features are usable.
+    layers: Vec<(Panels, Vec<bool>)>,
 }
 
-struct FoldLayer {
-    z: Panels,
-    is_usable: Vec<bool>,
-    /// For each feature, the test samples' z, centred.
-    test_z: Vec<Vec<f64>>,
-}
-
-impl<'a> Fold<'a> {
-    fn new(
-        omics: &'a Omics,
-        response: &Response,
-        residuals: &[Vec<f64>],
-        split: &'a Split,
-        settings: &WalkSettings,
-    ) -> Self {
-        let centred_test = |values: &[f64]| {
-            let values = pick(values, &split.test);
-            let centre = mean(&values);
-            values.iter().map(|value| value - centre).collect::<Vec<f64>>()
-        };
-        let evidence = Evidence::fit(omics, None, &split.training);
+impl<'a> Shared<'a> {
+    fn new(omics: &'a Omics, response: &Response, settings: &WalkSettings) -> Self {
+        let (everyone, screen) = (response.everyone(), Screen::new(response));
+        let evidence = Evidence::fit(omics, None, &everyone);
         let prepare = |layer: usize| {
             let scalings = &evidence.layers[layer].scalings;
             let z: Vec<&[f64]> =
                 (0..scalings.len()).into_par_iter().map(|row| evidence.z(Feature { layer, row })).collect();
-            let is_usable = scalings.iter().map(|scaling| scaling.is_ok()).collect();
-            FoldLayer {
-                z: Panels::new(&z, &response.everyone()),
-                is_usable,
-                test_z: z.iter().map(|z| centred_test(z)).collect(),
-            }
+            (Panels::new(&z, &everyone), scalings.iter().map(|scaling| scaling.is_ok()).collect())
         };
-        let screen = Screen::new(&response.subset(&split.training));
-        Self {
-            omics,
-            split,
-            restart: settings.restart,
-            p: TabulatedP::new(&screen),
-            screen,
-            graph: evidence.graph(&omics.all_layers(), settings),
-            layers: (0..omics.layers.len()).map(prepare).collect(),
-            residuals: residuals.iter().map(|residuals| centred_test(residuals)).collect(),
-        }
+        let (graph, layers) =
+            (evidence.graph(&omics.all_layers(), settings), (0..omics.layers.len()).map(prepare).collect());
+        Self { omics, restart: settings.restart, p: TabulatedP::new(&screen), screen, graph, layers }
     }
 
-    /// Adds this fold to the sums of up to sixteen permutations. In each, the outcome of sample i meets the
-    /// omics of sample `places[i]`.
-    fn add(&self, permutations: &[Vec<usize>], sums: &mut [Vec<Sums>]) {
-        let training: Vec<Vec<usize>> =
-            permutations.iter().map(|places| pick(places, &self.split.training)).collect();
+    /// Each pathway's statistic under up to sixteen permutations, which share one walk. In each, the outcome of
+    /// sample i meets the omics of sample `places[i]`.
+    fn statistics(&self, permutations: &[Vec<usize>]) -> Vec<Vec<f64>> {
         let by_layer: Vec<Vec<GeneTests>> =
-            self.layers.iter().map(|layer| self.test(layer, &training)).collect();
+            self.layers.iter().map(|(z, is_usable)| self.test(z, is_usable, permutations)).collect();
         let tests = |lane: usize| by_layer.iter().map(|tests| &tests[lane]).collect::<Vec<_>>();
-        let starts: Vec<Weights> = (0..sums.len())
-            .map(|lane| Weights::starting(self.omics, &self.omics.all_layers(), &tests(lane)))
-            .collect();
+        let start = |lane: usize| Weights::starting(self.omics, &self.omics.all_layers(), &tests(lane));
+        let starts: Vec<Weights> = (0..permutations.len()).map(start).collect();
         let together = |node: usize| {
             Lanes::<LANES>::from_fn(|lane| starts.get(lane).map_or(0.0, |weights| weights.start[node]))
         };
         let walked =
             self.graph.solve(&(0..starts[0].start.len()).map(together).collect::<Vec<_>>(), self.restart);
-
-        for (lane, (start, sums)) in starts.into_iter().zip(sums).enumerate() {
+        let of_permutation = |(lane, start): (usize, Weights)| {
             let (tests, weights) =
                 (tests(lane), Weights { walked: walked.iter().map(|node| node.0[lane]).collect(), ..start });
-            for (contrast, residuals) in self.residuals.iter().enumerate() {
-                let mut by_sample = vec![0.0; self.omics.samples()];
-                self.split
-                    .test
-                    .iter()
-                    .zip(residuals)
-                    .for_each(|(&sample, &residual)| by_sample[permutations[lane][sample]] = residual);
-                let outcome = pick(&by_sample, &self.split.test);
-                for (members, sums) in self.omics.members().iter().zip(sums.iter_mut()) {
-                    let signature = Signature::walked(members, &tests, &weights, contrast);
-                    if !signature.terms.is_empty() {
-                        let activity = signature
-                            .apply(outcome.len(), |feature| &self.layers[feature.layer].test_z[feature.row]);
-                        sums.products += dot(&activity, &outcome);
-                        sums.squares += dot(&activity, &activity);
-                    }
-                }
-            }
-        }
+            self.omics.members().iter().map(|members| statistic(members, &tests, &weights)).collect()
+        };
+        starts.into_iter().enumerate().map(of_permutation).collect()
     }
 
     /// Tests a layer under each permutation, a panel at a time so that it is read from memory once.
-    fn test(&self, layer: &FoldLayer, training: &[Vec<usize>]) -> Vec<GeneTests> {
-        let mut statistics = vec![Vec::new(); training.len()];
-        for panel in layer.z.iter() {
+    fn test(&self, z: &Panels, is_usable: &[bool], permutations: &[Vec<usize>]) -> Vec<GeneTests> {
+        let mut statistics = vec![Vec::new(); permutations.len()];
+        for panel in z.iter() {
             statistics
                 .iter_mut()
-                .zip(training)
-                .for_each(|(own, samples)| own.push(self.screen.test(panel, samples)));
+                .zip(permutations)
+                .for_each(|(own, places)| own.push(self.screen.test(panel, places)));
         }
-        statistics
-            .iter()
-            .map(|panels| {
-                GeneTests::collect(panels, &layer.is_usable, |statistic| self.p.of(statistic, &self.screen))
-            })
-            .collect()
+        let p = |statistic| self.p.of(statistic, &self.screen);
+        statistics.iter().map(|panels| GeneTests::collect(panels, is_usable, p)).collect()
     }
+}
+
+fn statistic(members: &[Member], tests: &[&GeneTests], weights: &Weights) -> f64 {
+    let size = |feature: Feature| tests[feature.layer].statistics[feature.row].abs();
+    let terms = Signature::weighted(significant(members, tests), weights, size).terms;
+    terms.iter().map(|(_, term)| *term).reduce(|sum, term| sum + term).unwrap_or(f64::NEG_INFINITY)
 }
 
 /// Permutations need millions of p-values of one distribution; interpolation gives them to about 0.01%.

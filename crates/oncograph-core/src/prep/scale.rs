@@ -32,6 +32,7 @@ pub enum Scale {
 pub struct Range {
     largest: f64,
     negative: usize,
+    large: usize,
     values: usize,
     fractional: bool,
 }
@@ -44,13 +45,14 @@ impl Range {
                 #[inline(always)]
                 || {
                     // Positive numbers have the order of their bits, and a maximum of integers vectorises.
-                    let (mut largest, mut negative, mut fractional) = (0, 0, false);
+                    let (mut largest, mut negative, mut large, mut fractional) = (0, 0, 0, false);
                     for &value in row {
                         largest = largest.max(if value > 0.0 { value.to_bits() } else { 0 });
                         negative += usize::from(value < 0.0);
+                        large += usize::from(value > LARGEST_LOG_VALUE);
                         fractional |= value > value.floor();
                     }
-                    Self { largest: f64::from_bits(largest), negative, values: row.len(), fractional }
+                    Self { largest: f64::from_bits(largest), negative, large, values: row.len(), fractional }
                 },
             )
         };
@@ -58,6 +60,7 @@ impl Range {
         rows.map(of_row).reduce(Self::default, |a, b| Self {
             largest: a.largest.max(b.largest),
             negative: a.negative + b.negative,
+            large: a.large + b.large,
             values: a.values + b.values,
             fractional: a.fractional || b.fractional,
         })
@@ -72,6 +75,17 @@ impl Range {
         } else {
             Scale::Log
         }
+    }
+
+    /// Refuses to call a matrix linear on the strength of a few values, which may be slips or codes such as 999.
+    pub fn check_detected(&self) -> Result<()> {
+        ensure!(
+            self.scale() == Scale::Log || self.large * 1000 >= self.values,
+            "only {} of its values are above {LARGEST_LOG_VALUE} (up to {}), so they may be linear, or logs with stray values",
+            self.large,
+            self.largest
+        );
+        Ok(())
     }
 
     /// Whether any value is not a whole number.
@@ -216,6 +230,7 @@ mod tests {
         assert_eq!(range(&[0.0, 3.5, 18.2]).scale(), Scale::Log);
         assert_eq!(range(&[-60.0, 3.5, 70.0]).scale(), Scale::Log);
         assert_eq!(range(&[0.0, 3.5, 1800.2]).scale(), Scale::Linear);
+        assert!(range(&[[8.5; 1500].as_slice(), &[999.0]].concat()).check_detected().is_err());
         assert!(range(&[0.0, 3.5, 18.2]).check(Scale::Counts).is_err());
         assert!(range(&[-1.0, 3.0, 1800.0]).check(Scale::Counts).is_err());
         assert!(range(&[0.0, 3.5, 1800.2]).check(Scale::Counts).is_ok());

@@ -147,11 +147,6 @@ impl Screen {
             Kind::Linear { between, within } => f_p(statistic, between as f64, within),
         }
     }
-
-    /// What the covariates leave of the outcome, for one contrast: class indicators or martingale residuals.
-    pub fn residuals(&self, contrast: usize) -> Vec<f64> {
-        self.blocks[contrast / 4].iter().map(|columns| columns[contrast % 4]).collect()
-    }
 }
 
 /// The covariates that vary, as z-scores with their gaps filled.

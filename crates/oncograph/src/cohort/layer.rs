@@ -148,6 +148,16 @@ fn resolve_scale(
         return Ok(Scale::Log);
     }
     let range = Range::of(values);
+    if stated.is_none() {
+        let flag = if kind == LayerKind::Mirna { "--mirna-scale" } else { "--scale" };
+        range.check_detected().map_err(|problem| {
+            Error::input(
+                path,
+                problem.to_string(),
+                format!("correct those values, or give {flag} log or linear"),
+            )
+        })?;
+    }
     let scale = stated.unwrap_or(range.scale());
     let remedy = if scale == Scale::Counts {
         "give the file with --expression"

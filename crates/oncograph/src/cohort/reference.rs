@@ -43,6 +43,16 @@ pub(super) fn append(
         (&layer.path.display().to_string(), &own_ids),
         (&path.display().to_string(), &reference_ids),
     )?;
+    let shared = found.iter().flatten().count();
+    if shared < own_ids.len() {
+        let coverage = format!(
+            "{}: has {shared} of the {} genes of {}",
+            path.display(),
+            own_ids.len(),
+            layer.path.display()
+        );
+        if shared * 2 < own_ids.len() { log.warn(coverage) } else { log.note(coverage) }
+    }
     let rows: Vec<(usize, Option<usize>)> =
         layer.rows.iter().zip(found).map(|(&row, found)| (row, found.map(|i| reference.rows[i]))).collect();
 

@@ -2,7 +2,9 @@
 
 use oncograph_core::data::{Matrix, Outcome, Response, Table};
 use oncograph_core::learn::folds::Split;
-use oncograph_core::pathway::{self, Activities, Evidence, Omics, PathwayTests, SIGNIFICANT, Weights};
+use oncograph_core::pathway::{
+    self, Activities, Evidence, GeneTests, Omics, PathwayTests, SIGNIFICANT, Weights,
+};
 use oncograph_core::stats::{ascending, benjamini_hochberg};
 use oncograph_core::{Observer, ensure};
 use serde::{Deserialize, Serialize};
@@ -36,7 +38,7 @@ pub struct PathwayOptions {
 
 impl Default for PathwayOptions {
     fn default() -> Self {
-        Self { in_sample: false, permutations: 1000, walk: WalkOptions::default() }
+        Self { in_sample: false, permutations: 5000, walk: WalkOptions::default() }
     }
 }
 
@@ -79,7 +81,7 @@ impl<'a> Plan<'a> {
                     job.begin("Cross-fitting activities", splits.len());
                     pathway::cross_fitted(&omics, response, &splits, &design.settings, job)?
                 };
-                (activities, self.test(&omics, response, &splits, job)?)
+                (activities, self.test(&omics, response, job)?)
             }
         };
         let table = pathway_table(design, &omics, &evidence, tests.as_ref());
@@ -88,7 +90,7 @@ impl<'a> Plan<'a> {
             .then(|| "these activities saw each patient's own outcome, so they seem to predict it even when nothing does".to_owned());
         Ok(Analysis::new("pathways", options, job)
             .of(design.cohort)
-            .with_summary(summary(design, tests.as_ref(), &genes))
+            .with_summary(summary(design, &omics, &evidence, tests.as_ref(), &genes))
             .with_warnings(in_sample)
             .with_table("pathways", table)
             .with_table("activity", activity_table(design, activities)?)
@@ -98,22 +100,15 @@ impl<'a> Plan<'a> {
             .with_table("features", feature_table(design, &evidence)))
     }
 
-    fn test(
-        &self,
-        omics: &Omics,
-        response: &Response,
-        splits: &[Split],
-        job: &Job,
-    ) -> Result<Option<PathwayTests>> {
+    fn test(&self, omics: &Omics, response: &Response, job: &Job) -> Result<Option<PathwayTests>> {
         let permutations = self.options.permutations;
         if permutations == 0 {
             return Ok(None);
         }
-        job.begin("Permuting the outcome", (permutations + 1) * splits.len());
+        job.begin("Permuting the outcome", permutations + 1);
         Ok(Some(pathway::permutation_test(
             omics,
             response,
-            splits,
             &self.design.settings,
             permutations,
             job.seed(),
@@ -147,23 +142,34 @@ fn activity_table(design: &Design, activities: Activities) -> Result<Table> {
     Ok(Table::from_matrix("pathway", Matrix::new(ids, design.samples(), values)?))
 }
 
+/// How many of a pathway's nodes are significant, and how many of those have a positive score.
+fn active_nodes(omics: &Omics, evidence: &Evidence, pathway: usize) -> (usize, usize) {
+    let nodes = omics.members()[pathway]
+        .iter()
+        .map(|member| (&evidence.layers[member.feature.layer].tests, member.feature.row));
+    let active = nodes.filter(|&(tests, row)| tests.p[row] < SIGNIFICANT);
+    let is_raised =
+        |&(tests, row): &(&GeneTests, usize)| tests.scores.last().is_some_and(|scores| scores[row] > 0.0);
+    (active.clone().count(), active.filter(is_raised).count())
+}
+
 fn pathway_table(design: &Design, omics: &Omics, evidence: &Evidence, tests: Option<&PathwayTests>) -> Table {
     let untested = vec![f64::NAN; design.pathways.len()];
-    let (p, association) = tests.map_or((&untested, &untested), |tests| (&tests.p, &tests.association));
+    let (p, statistics) = tests.map_or((&untested, &untested), |tests| (&tests.p, &tests.statistics));
     let q = benjamini_hochberg(p);
     let order = if tests.is_some() { ascending(p) } else { (0..p.len()).collect() };
-    let significant = |pathway: usize| {
-        let features = omics.members()[pathway].iter().map(|member| member.feature);
-        features.filter(|feature| evidence.layers[feature.layer].tests.p[feature.row] < SIGNIFICANT).count()
-    };
     Table::new()
         .text("pathway", order.iter().map(|&i| &design.pathways[i].id))
         .text("name", order.iter().map(|&i| &design.pathways[i].name))
         .numbers("p", order.iter().map(|&i| p[i]))
         .numbers("q", order.iter().map(|&i| q[i]))
-        .numbers("association", order.iter().map(|&i| association[i]))
+        .numbers(
+            "statistic",
+            order.iter().map(|&i| if statistics[i].is_finite() { statistics[i] } else { f64::NAN }),
+        )
         .counts("measured_nodes", order.iter().map(|&i| omics.members()[i].len()))
-        .counts("active_nodes", order.iter().map(|&i| significant(i)))
+        .counts("active_nodes", order.iter().map(|&i| active_nodes(omics, evidence, i).0))
+        .counts("raised_nodes", order.iter().map(|&i| active_nodes(omics, evidence, i).1))
 }
 
 fn gene_table(design: &Design, evidence: &Evidence, weights: &Weights) -> Table {
@@ -215,7 +221,13 @@ fn feature_table(design: &Design, evidence: &Evidence) -> Table {
         )
 }
 
-fn summary(design: &Design, tests: Option<&PathwayTests>, genes: &Table) -> Vec<String> {
+fn summary(
+    design: &Design,
+    omics: &Omics,
+    evidence: &Evidence,
+    tests: Option<&PathwayTests>,
+    genes: &Table,
+) -> Vec<String> {
     let Some(response) = &design.response else {
         let (pathways, patients) =
             (count(design.pathways.len(), "pathway"), count(design.selection.used.len(), "patient"));
@@ -237,7 +249,16 @@ fn summary(design: &Design, tests: Option<&PathwayTests>, genes: &Table) -> Vec<
             _ => format!("{} of {all} go with the outcome{adjusted} at a false discovery rate of 5%. The strongest:", thousands(found)),
         });
         let line = |&i: &usize| {
-            format!("  {}: p = {}, q = {}", design.title(i), probability(p[i]), probability(q[i]))
+            let ((active, raised), all) = (active_nodes(omics, evidence, i), omics.members()[i].len());
+            let direction = match &response.outcome {
+                Outcome::Survival(_) => format!(", {raised} of them higher with an earlier event"),
+                Outcome::Classes(classes) if classes.names.len() == 2 => {
+                    format!(", {raised} of them higher in `{}`", classes.names[1])
+                }
+                Outcome::Classes(_) => String::new(),
+            };
+            let unit = if design.layers.len() > 1 { "measurements" } else { "genes" };
+            format!("  {}: q = {}; {active} of {all} {unit}{direction}", design.title(i), probability(q[i]))
         };
         lines.extend(ascending(p).iter().take(5).map(line));
     }
@@ -262,8 +283,10 @@ fn summary(design: &Design, tests: Option<&PathwayTests>, genes: &Table) -> Vec<
         }
     };
     let heaviest = list(ascending(&lightness).iter().take(8).map(name), 8);
-    lines.extend(
-        (!heaviest.is_empty()).then(|| format!("Genes with the most weight after the walk: {heaviest}.")),
-    );
+    lines.extend((!heaviest.is_empty()).then(|| {
+        format!(
+            "Genes that weigh most, by their own test and those of the genes that they regulate: {heaviest}."
+        )
+    }));
     lines
 }

@@ -100,8 +100,7 @@ fn the_published_protocol_scores_above_chance_on_noise() {
 }
 
 fn pathway_p(omics: &Omics, response: &Response, seed: Seed) -> Vec<f64> {
-    let splits = Split::stratified(response, 5, 1, seed);
-    permutation_test(omics, response, &splits, &WalkSettings::default(), 99, seed, &Silent).unwrap().p
+    permutation_test(omics, response, &WalkSettings::default(), 99, seed, &Silent).unwrap().p
 }
 
 #[test]

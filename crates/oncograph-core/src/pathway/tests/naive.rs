@@ -9,11 +9,8 @@ use crate::data::{Outcome, Response, pick};
 use crate::kernel::linalg::dot;
 use crate::kernel::naive::pearson;
 use crate::learn::folds::{Split, shuffle_within};
-use crate::pathway::{
-    Evidence, Links, WalkSettings, cross_fitted, in_sample, outcome_free, permutation_test,
-};
+use crate::pathway::{Evidence, Links, Member, WalkSettings, in_sample, outcome_free, permutation_test};
 use crate::random::Seed;
-use crate::stats::screen::Screen;
 use crate::stats::{mean, median, permutation_p, t_p, variance};
 
 fn standardised(row: &[f64], training: &[usize]) -> Vec<f64> {
@@ -102,28 +99,25 @@ fn the_whole_chain_equals_its_definition() {
     assert!(edge_counts.is_sorted_by(|a, b| a < b));
 }
 
-/// Each pathway's statistic, from cross-fitting a cohort whose samples have really been moved.
-fn associations(cohort: &Cohort, places: &[usize], response: &Response, splits: &[Split]) -> Vec<f64> {
+/// Each pathway's statistic, from a cohort whose samples have really been moved.
+fn statistics(cohort: &Cohort, places: &[usize], response: &Response) -> Vec<f64> {
     let layers = cohort.layers.each_ref().map(|rows| rows.iter().map(|row| pick(row, places)).collect());
     let moved = Cohort { layers, knowledge: cohort.knowledge.clone(), risks: cohort.risks.clone() };
-    let activities =
-        cross_fitted(&moved.omics().within_graph(), response, splits, &WalkSettings::default(), &Silent)
-            .unwrap();
-    let centred = |values: &[f64]| {
-        let folds = splits.iter().map(|split| pick(values, &split.test));
-        Vec::from_iter(folds.flat_map(|fold| Vec::from_iter(fold.iter().map(|value| value - mean(&fold)))))
-    };
-    let screen = Screen::new(response);
-    let outcome: Vec<f64> =
-        (0..response.outcome.contrasts()).flat_map(|i| centred(&screen.residuals(i))).collect();
-    let correlate = |by_contrast: &Vec<Option<Vec<f64>>>| {
-        let activity = Vec::from_iter(by_contrast.iter().flatten().flat_map(|values| centred(values)));
-        if activity.is_empty() {
-            return f64::NEG_INFINITY;
+    let omics = moved.omics().within_graph();
+    let evidence = Evidence::fit(&omics, Some(response), &response.everyone());
+    let weights = evidence.walk(&[0, 1], &WalkSettings::default());
+    let of_pathway = |members: &Vec<Member>| {
+        let (mut sum, mut squares) = (0.0, 0.0);
+        for member in members {
+            let (tests, row) = (&evidence.layers[member.feature.layer].tests, member.feature.row);
+            if tests.p[row] < 0.05 {
+                let weight = weights.of_member(member).unwrap();
+                (sum, squares) = (sum + weight * tests.statistics[row].abs(), squares + weight * weight);
+            }
         }
-        dot(&activity, &outcome) / (dot(&activity, &activity) * dot(&outcome, &outcome)).sqrt()
+        if squares > 0.0 { sum / f64::sqrt(squares) } else { f64::NEG_INFINITY }
     };
-    activities.iter().map(correlate).collect()
+    omics.members().iter().map(of_pathway).collect()
 }
 
 #[test]
@@ -134,20 +128,19 @@ fn batched_permutations_equal_one_at_a_time() {
             survival.strata = (0..70).map(|sample| sample % 2).collect();
             response.covariates.columns.push(Seed(4).normals(70));
         }
-        let splits = Split::stratified(&response, 4, 1, seed);
-        let observed = associations(&cohort, &response.everyone(), &response, &splits);
+        let splits = Split::from_assignment(0, &[0; 70]);
+        let observed = statistics(&cohort, &response.everyone(), &response);
         let mut nulls = vec![Vec::new(); observed.len()];
         for round in 1..=rounds {
             let places = shuffle_within(&response, &splits, seed.branch("permutation", round));
-            let values = associations(&cohort, &places, &response, &splits);
+            let values = statistics(&cohort, &places, &response);
             nulls.iter_mut().zip(values).for_each(|(null, value)| null.push(value));
         }
         let settings = WalkSettings::default();
-        let fast =
-            permutation_test(&cohort.omics(), &response, &splits, &settings, rounds, seed, &Silent).unwrap();
+        let fast = permutation_test(&cohort.omics(), &response, &settings, rounds, seed, &Silent).unwrap();
         // The batches interpolate the genes' p-values.
         let floored = |values: &[f64]| Vec::from_iter(values.iter().map(|value| value.max(-2.0)));
-        assert_close(&floored(&fast.association), &floored(&observed), 1e-4);
+        assert_close(&floored(&fast.statistics), &floored(&observed), 1e-3);
         let logs = |values: &[f64]| Vec::from_iter(values.iter().map(|value| value.ln()));
         assert_close(&logs(&fast.p), &logs(&permutation_p(&observed, nulls)), 1e-2);
     }

@@ -154,7 +154,13 @@ impl<'a> Plan<'a> {
             options.diseases.as_ref().map(|path| network::read_diseases(&design, path)).transpose()?;
         let splits = if options.split_by.is_empty() {
             check_enough(&response, options.folds)?;
-            Split::stratified(&response, options.folds, options.repeats, job.seed())
+            let splits = Split::stratified(&response, options.folds, options.repeats, job.seed());
+            ensure!(
+                splits.iter().any(|split| can_be_scored(&response.outcome.subset(&split.test))),
+                "none of {} folds has patients with different outcomes to compare; lower --folds",
+                options.folds
+            );
+            splits
         } else {
             given_splits(&design, &response, &options.split_by)?
         };

@@ -53,7 +53,7 @@ pub(super) fn summary(networks: &Networks, group: &GroupNetwork, background: &Ba
             count(group.genes.len(), "gene"),
         ),
         format!(
-            "Genes whose correlations grow most (mean ΔPCC): {}.",
+            "Genes whose correlations grow most when a patient joins the normals (mean change in |r|): {}.",
             list(top_genes.into_iter().map(gene), 5)
         ),
         match consistent.len() {
