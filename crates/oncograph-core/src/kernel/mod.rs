@@ -2,6 +2,7 @@
 
 pub mod cholesky;
 pub mod correlation;
+pub mod diffusion;
 pub mod edge;
 pub mod lanes;
 pub mod linalg;

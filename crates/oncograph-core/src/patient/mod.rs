@@ -9,6 +9,7 @@ mod edges;
 mod exact_test;
 mod group;
 mod networks;
+pub mod propagation;
 mod reference;
 #[cfg(test)]
 mod tests;

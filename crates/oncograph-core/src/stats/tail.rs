@@ -4,6 +4,8 @@
 //! tenth-largest null value, the excesses of all tests are pooled, each in units of its null's standard
 //! deviation. Beyond the pool, the tail is exponential, which is heavier than a normal one.
 
+use rayon::prelude::*;
+
 use super::{mean, variance};
 
 const OWN_EXCEEDANCES: usize = 10;
@@ -12,9 +14,9 @@ const FITTED_SHARE: f64 = 0.02;
 
 /// The one-sided p of each observed statistic, given that test's null values. −∞ stands for "nothing found".
 pub fn permutation_p(observed: &[f64], mut nulls: Vec<Vec<f64>>) -> Vec<f64> {
-    nulls.iter_mut().for_each(|null| null.sort_by(|a, b| b.total_cmp(a)));
-    let tails: Vec<Option<(f64, f64)>> = nulls.iter().map(|null| threshold_and_unit(null)).collect();
-    let mut pool: Vec<f64> = nulls.iter().flat_map(|null| left_out_excesses(null)).collect();
+    nulls.par_iter_mut().for_each(|null| null.sort_unstable_by(|a, b| b.total_cmp(a)));
+    let tails: Vec<Option<(f64, f64)>> = nulls.par_iter().map(|null| threshold_and_unit(null)).collect();
+    let mut pool: Vec<f64> = nulls.par_iter().flat_map_iter(|null| left_out_excesses(null)).collect();
     pool.sort_by(|a, b| b.total_cmp(a));
     let p = |test: usize| {
         let (statistic, null) = (observed[test], &nulls[test]);

@@ -1,0 +1,21 @@
+//! Multi-omics propagation (Lee et al. 2020, Eq. 3–8, all reconstructed from the paper's text).
+//!
+//! [`Network::fit`] learns one graph of all layers from training samples. [`Network::scores`] spreads any number of
+//! seed sets over it, [`Network::left_out_scores`] scores each seed without itself, and [`Network::test`] compares
+//! every gene with what random seeds of the same degrees give it.
+//!
+//! [`Omics`] gives each gene one number for all layers. Seeds and scores are positions in [`Network::genes`].
+
+mod correlations;
+mod network;
+mod omics;
+mod regression;
+mod scores;
+mod significance;
+#[cfg(test)]
+mod tests;
+
+pub use network::Network;
+pub use omics::{Layer, Omics};
+pub use scores::{TOP_SHARE, top_share};
+pub use significance::{DegreeBins, GeneTests};

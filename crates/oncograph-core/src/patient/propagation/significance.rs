@@ -1,0 +1,135 @@
+//! Whether a gene is closer to the seeds than to any genes of their degrees. The paper has no such test.
+//!
+//! A random set swaps each seed for a gene of about its degree, which brings its own miRNAs. A gene's null values are
+//! its own scores under the sets that do not hold it, so a hub is compared with itself. A seed is tested on its
+//! left-out score, which comes from one seed fewer than its null values do, and so errs on the side of caution.
+
+use rand::seq::IndexedRandom;
+use rayon::prelude::*;
+
+use super::Network;
+use crate::data::pick;
+use crate::kernel::lanes::LANES;
+use crate::learn::metrics::auc;
+use crate::random::Seed;
+use crate::stats::{benjamini_hochberg, mean, permutation_p, variance};
+use crate::{Observer, Result};
+
+/// Bins hold about this many genes, or a tenth of the genes if that is fewer, but not under ten.
+const BIN_SIZE: usize = 100;
+/// Scores that differ by less than this share are tied: sums in another order differ by less.
+const TIE: f64 = 1e-9;
+
+/// Genes in groups of similar degree.
+#[derive(Debug, Clone)]
+pub struct DegreeBins(Vec<Vec<usize>>);
+
+impl DegreeBins {
+    /// Genes of one degree always share a bin.
+    pub fn new(degrees: &[usize]) -> Self {
+        let size = (degrees.len() / 10).clamp(10, BIN_SIZE);
+        let mut order: Vec<usize> = (0..degrees.len()).collect();
+        order.sort_by_key(|&gene| std::cmp::Reverse(degrees[gene]));
+        let (mut bins, mut left): (Vec<Vec<usize>>, _) = (Vec::new(), order.len());
+        for tied in order.chunk_by(|&a, &b| degrees[a] == degrees[b]) {
+            match bins.last_mut() {
+                Some(bin) if bin.len() < size || left < size => bin.extend(tied),
+                _ => bins.push(tied.to_vec()),
+            }
+            left -= tied.len();
+        }
+        Self(bins)
+    }
+
+    /// A random set with as many genes from each bin as are marked in it.
+    pub fn draw(&self, marked: &[bool], seed: Seed) -> Vec<usize> {
+        let (mut rng, mut set) = (seed.rng(), Vec::new());
+        for bin in &self.0 {
+            set.extend(bin.choose_multiple(&mut rng, bin.iter().filter(|&&gene| marked[gene]).count()));
+        }
+        set
+    }
+
+    /// The chance that a marked gene outscores an unmarked one of its own bin.
+    pub fn matched_auc(&self, marked: &[bool], scores: &[f64]) -> f64 {
+        let (mut sum, mut cases) = (0.0, 0.0);
+        for bin in &self.0 {
+            let within = auc(&pick(marked, bin), &pick(scores, bin));
+            if !within.is_nan() {
+                let count = bin.iter().filter(|&&gene| marked[gene]).count() as f64;
+                (sum, cases) = (sum + count * within, cases + count);
+            }
+        }
+        sum / cases
+    }
+}
+
+/// Every gene against its null values.
+#[derive(Debug, Clone, PartialEq)]
+pub struct GeneTests {
+    /// The score that is tested: a seed's left-out score, and any other gene's own.
+    pub tested: Vec<f64>,
+    /// The mean of its null values.
+    pub expected: Vec<f64>,
+    /// The one-sided p, with a fitted tail.
+    pub p: Vec<f64>,
+    /// Benjamini and Hochberg's q.
+    pub q: Vec<f64>,
+    /// From 1, by p, and among equal p by the distance from `expected` in standard deviations.
+    pub ranks: Vec<usize>,
+}
+
+impl Network {
+    /// Whether each gene is one of `genes`.
+    pub fn marks(&self, genes: &[usize]) -> Vec<bool> {
+        let mut marks = vec![false; self.genes().len()];
+        genes.iter().for_each(|&gene| marks[gene] = true);
+        marks
+    }
+
+    /// Tests every gene against `sets` random seed sets.
+    pub fn test(
+        &self,
+        seeds: &[usize],
+        sets: usize,
+        seed: Seed,
+        observer: &dyn Observer,
+    ) -> Result<GeneTests> {
+        let tested = self.left_out_scores(&[seeds.to_vec()], observer)?.remove(0);
+        let nulls = self.null_scores(seeds, sets, seed, observer)?;
+        observer.begin("Fitting the tails", 0);
+        let moments = |null: &Vec<f64>| (mean(null), variance(null).sqrt());
+        let (expected, deviations): (Vec<f64>, Vec<f64>) = nulls.par_iter().map(moments).unzip();
+        let p = permutation_p(&tested.iter().map(|score| score * (1.0 - TIE)).collect::<Vec<_>>(), nulls);
+        let z = |gene: usize| ((tested[gene] - expected[gene]) / deviations[gene]).max(f64::MIN);
+        let mut order: Vec<usize> = (0..p.len()).collect();
+        order.sort_by(|&a, &b| p[a].total_cmp(&p[b]).then_with(|| z(b).total_cmp(&z(a))));
+        let mut ranks = vec![0; p.len()];
+        order.into_iter().zip(1..).for_each(|(gene, rank)| ranks[gene] = rank);
+        Ok(GeneTests { tested, expected, q: benjamini_hochberg(&p), p, ranks })
+    }
+
+    fn null_scores(
+        &self,
+        seeds: &[usize],
+        sets: usize,
+        seed: Seed,
+        observer: &dyn Observer,
+    ) -> Result<Vec<Vec<f64>>> {
+        observer.begin("Propagating random seeds", sets);
+        let (bins, marked) = (DegreeBins::new(&self.degrees()), self.marks(seeds));
+        let mut nulls: Vec<Vec<f64>> = marked.iter().map(|_| Vec::with_capacity(sets)).collect();
+        for first in (0..sets).step_by(4 * LANES) {
+            let draw = |set| bins.draw(&marked, seed.branch("random seeds", set));
+            let drawn: Vec<_> = (first..sets.min(first + 4 * LANES)).map(draw).collect();
+            let marks: Vec<_> = drawn.iter().map(|set| self.marks(set)).collect();
+            let scores = self.scores(&drawn, observer)?;
+            nulls.par_iter_mut().enumerate().for_each(|(gene, null)| {
+                null.extend(
+                    scores.iter().zip(&marks).filter(|(_, marks)| !marks[gene]).map(|(all, _)| all[gene]),
+                );
+            });
+        }
+        Ok(nulls)
+    }
+}
