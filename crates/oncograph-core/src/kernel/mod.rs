@@ -3,6 +3,7 @@
 pub mod cholesky;
 pub mod correlation;
 pub mod diffusion;
+pub mod distances;
 pub mod edge;
 pub mod lanes;
 pub mod linalg;

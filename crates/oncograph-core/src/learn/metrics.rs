@@ -43,6 +43,18 @@ pub fn auc(is_case: &[bool], scores: &[f64]) -> f64 {
     wins / (cases * controls)
 }
 
+/// Matthews' correlation between being a case and having a decision above 0; 0 if all decisions agree.
+pub fn mcc(is_case: &[bool], decisions: &[f64]) -> f64 {
+    let mut counts = [[0.0_f64; 2]; 2];
+    for (&case, &decision) in is_case.iter().zip(decisions) {
+        counts[usize::from(case)][usize::from(decision > 0.0)] += 1.0;
+    }
+    let [[cleared, false_alarms], [missed, found]] = counts;
+    let classes = (cleared + false_alarms) * (missed + found);
+    let calls = (cleared + missed) * (false_alarms + found);
+    (found * cleared - false_alarms * missed) / (classes * calls.max(1.0)).sqrt()
+}
+
 /// Harrell's C: the chance that, of two patients of one stratum, the one with the earlier event has the higher
 /// risk. Someone censored on the day of an event outlived it; two events on one day are not compared.
 pub fn concordance(survival: &Survival, risks: &[f64]) -> f64 {

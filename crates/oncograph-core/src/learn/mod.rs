@@ -5,3 +5,4 @@ pub mod folds;
 pub mod metrics;
 pub mod regression;
 pub mod selection;
+pub mod svm;

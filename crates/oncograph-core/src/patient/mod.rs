@@ -5,6 +5,7 @@
 //! cohort's [`GroupNetwork`].
 
 pub mod background;
+pub mod classify;
 mod edges;
 mod exact_test;
 mod group;

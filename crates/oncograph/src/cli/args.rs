@@ -6,7 +6,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser};
 
 use crate::workflow::{
-    CorrelateOptions, EdgeOptions, EvaluateOptions, NetworkOptions, PathwayOptions, RunOptions,
+    ClassifyOptions, CorrelateOptions, EdgeOptions, EvaluateOptions, NetworkOptions, PathwayOptions,
+    RunOptions,
 };
 use crate::{Job, Result, Study};
 
@@ -39,6 +40,8 @@ pub enum Command {
     Networks(AnalysisArgs<NetworkOptions>),
     /// Print patients' edges from stored networks
     Edges(EdgesArgs),
+    /// Cross-validate classifiers of tumour against normal, on changes in correlation and on expression
+    Classify(AnalysisArgs<ClassifyOptions>),
 }
 
 /// The flags of an analysis of a cohort.

@@ -32,13 +32,18 @@ impl Cohort {
                 ));
             }
         };
+        let patients = self.patient_numbers(&selection.used);
+        Ok(Response { outcome, covariates: self.covariates(&selection.used)?, patients })
+    }
+
+    /// For each of some samples, a number that only those of the same patient share.
+    pub(crate) fn patient_numbers(&self, samples: &[usize]) -> Vec<usize> {
         let mut numbers = BTreeMap::new();
         let mut number = |&sample: &usize| {
             let next = numbers.len();
             *numbers.entry(&self.samples[sample].patient).or_insert(next)
         };
-        let patients = selection.used.iter().map(&mut number).collect();
-        Ok(Response { outcome, covariates: self.covariates(&selection.used)?, patients })
+        samples.iter().map(&mut number).collect()
     }
 
     /// One sentence on who is analysed.

@@ -3,10 +3,12 @@
 //! Each takes a [`Cohort`](crate::Cohort), its options and a [`Job`](crate::Job), and refuses bad input before
 //! any long computation.
 
+mod classify;
 mod correlate;
 mod demo;
 mod design;
 mod edges;
+mod enrichment;
 mod evaluate;
 mod gene_test;
 mod graph_tables;
@@ -15,6 +17,7 @@ mod pathway_genes;
 mod pathways;
 mod run;
 
+pub use classify::{Classifier, ClassifyOptions, classify};
 pub use correlate::{CorrelateOptions, correlate};
 pub use demo::demo;
 pub use design::WalkOptions;

@@ -3,6 +3,7 @@
 use oncograph_core::Error::Invalid;
 use serde::Serialize;
 
+use super::classify::{ClassifyOptions, classify};
 use super::evaluate::{self, EvaluateOptions};
 use super::networks::{NetworkOptions, networks};
 use super::pathways::{self, PathwayOptions};
@@ -48,6 +49,12 @@ pub fn run(cohort: &Cohort, options: &RunOptions, job: &Job) -> Result<Analysis>
             skipped.push(format!("networks was skipped: {reason}."))
         }
         built => parts.push(built?),
+    }
+    let defaults = ClassifyOptions::default();
+    let classifiers = ClassifyOptions { min_r: options.networks.min_r.unwrap_or(defaults.min_r), ..defaults };
+    match classify(cohort, &classifiers, job) {
+        Err(Error::Core(Invalid(reason))) => skipped.push(format!("classify was skipped: {reason}.")),
+        classified => parts.push(classified?),
     }
     parts.push(pathways.run(job)?);
     parts.extend(evaluation.map(|plan| plan.run(job)).transpose()?);

@@ -1,5 +1,6 @@
 //! The program, run as a user would on made-up files.
 
+mod classify;
 mod description;
 mod folder;
 mod networks;

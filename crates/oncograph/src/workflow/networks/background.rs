@@ -46,13 +46,13 @@ impl Background {
         let pairs = match self {
             Self::Cancer => background::cancer(patients(), reference, min_r, job)?,
             Self::Pooled => background::pooled(patients(), reference, min_r, job)?,
-            Self::String => return measured_pairs(cohort, cohort.interactions()?, reference),
+            Self::String => return noted_pairs(cohort, cohort.interactions()?, reference),
             Self::File(path) if !path.exists() => {
                 let remedy = "give --background as cancer, pooled, string or the path of an edge list";
                 return Err(Error::input(path, "there is no such file or background", remedy));
             }
             Self::File(path) => {
-                return measured_pairs(
+                return noted_pairs(
                     cohort,
                     (cohort.record(path, read::edge_list(path)?), self.to_string()),
                     reference,
@@ -68,15 +68,22 @@ impl Background {
     }
 }
 
-fn measured_pairs(
-    cohort: &Cohort,
-    (list, name): (EdgeList, String),
+fn noted_pairs(cohort: &Cohort, named: (EdgeList, String), reference: &Reference) -> Result<Vec<[u32; 2]>> {
+    let pairs = measured_pairs(&named, reference)?;
+    let (kept, listed) = (count(pairs.len(), "distinct edge"), thousands(named.0.edges.len()));
+    cohort.note(format!("{}: {kept} of the {listed} listed join two usable genes", named.1));
+    Ok(pairs)
+}
+
+/// The edges of a named list that join two of the reference's genes; an error if there are none.
+pub(in crate::workflow) fn measured_pairs(
+    (list, name): &(EdgeList, String),
     reference: &Reference,
 ) -> Result<Vec<[u32; 2]>> {
     let found = GeneIndex::new(reference.genes()).find_all(&list.nodes);
     require_overlap(
         &found,
-        (&name, &list.nodes),
+        (name, &list.nodes),
         ("the usable part of the expression matrix", reference.genes()),
     )?;
     let measured = |&(a, b): &(u32, u32)| Some([found[a as usize]? as u32, found[b as usize]? as u32]);
@@ -86,8 +93,6 @@ fn measured_pairs(
         "no edge of {name} joins two usable genes of the expression matrix, which has {}; give edges between those",
         describe(reference.genes())
     );
-    let (kept, listed) = (count(pairs.len(), "distinct edge"), thousands(list.edges.len()));
-    cohort.note(format!("{name}: {kept} of the {listed} listed join two usable genes"));
     Ok(pairs)
 }
 

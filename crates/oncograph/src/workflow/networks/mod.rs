@@ -2,6 +2,7 @@
 
 mod background;
 mod results;
+mod top;
 
 use oncograph_core::data::pick;
 use oncograph_core::patient::{Networks, Reference};
@@ -11,6 +12,9 @@ use oncograph_io::store;
 use serde::Serialize;
 
 pub use self::background::Background;
+pub(super) use self::background::measured_pairs;
+use self::top::Top;
+use super::enrichment::Enrichment;
 use super::graph_tables::{DEFAULT_MIN_R, left_out, with_edges};
 use crate::cohort::{Layer, Role};
 use crate::words::count;
@@ -82,6 +86,7 @@ pub fn networks(cohort: &Cohort, options: &NetworkOptions, job: &Job) -> Result<
         layer.path.display()
     );
 
+    let enrichment = Enrichment::new(cohort)?;
     let reference = Reference::fit(layer.values.select(&rows, &layer.columns(&normals.used)))?;
     let columns = layer.columns(&patients.used);
     let pairs = background.pairs(cohort, &reference, || layer.values.select(&rows, &columns), min_r, job)?;
@@ -98,6 +103,7 @@ pub fn networks(cohort: &Cohort, options: &NetworkOptions, job: &Job) -> Result<
             (summary, results::genes(&networks, &group, |_| true), results::subnetwork(&networks, &group))
         },
     );
+    let top = Top::new(&networks, &group);
     let small = format!(
         "the reference has only {}, so its correlations, and with them the classes of edges, are uncertain",
         count(size, "sample")
@@ -112,13 +118,14 @@ pub fn networks(cohort: &Cohort, options: &NetworkOptions, job: &Job) -> Result<
         .with_table("samples", patients.union(&normals, cohort).table(cohort))
         .with_table("dropped_features", left_out(layer, dropped))
         .with_file(store::networks::FILE_NAME, move |out| store::networks::write(out, &networks));
+    let analysis = top.add_to(analysis, &enrichment);
     let analysis = with_edges(analysis, "group_edges", edges, Some(genes), options.graphml);
     Ok(with_edges(analysis, "subnetwork", consistent_edges, Some(consistent_genes), options.graphml))
 }
 
 /// The rows that pass the filter in all samples and have a correlation in the reference, and the others with
 /// their reason. A background that is learned from the patients also needs most of their values.
-fn usable_genes(
+pub(super) fn usable_genes(
     layer: &Layer,
     patients: &[usize],
     normals: &[usize],

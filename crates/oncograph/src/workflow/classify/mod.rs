@@ -1,0 +1,181 @@
+//! `classify`: how well ΔPCC, or expression, tells the tumours of unseen patients from normal tissue.
+
+mod fold;
+mod tables;
+
+use oncograph_core::Error::Invalid;
+use oncograph_core::data::{Classes, EdgeList, Outcome, Response};
+use oncograph_core::learn::folds::{Split, check_enough};
+use oncograph_core::patient::Reference;
+use oncograph_core::{Observer, ensure};
+use serde::{Deserialize, Serialize};
+
+use self::fold::{Fold, Prediction};
+use self::tables::Results;
+use super::graph_tables::DEFAULT_MIN_R;
+use crate::cohort::{Layer, Role, Selection};
+use crate::error::invalid;
+use crate::words::count;
+use crate::{Analysis, Cohort, Error, Job, Result};
+
+const MOST_REPEATS: usize = 1000;
+/// Memory and time grow with the square of the samples.
+const MOST_SAMPLES: usize = 10_000;
+
+/// The features that a classifier is given.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum Classifier {
+    /// ΔPCC on the cancer background
+    DeltaCancer,
+    /// ΔPCC on the protein interactions
+    DeltaString,
+    /// The genes' expression
+    Expression,
+    /// Every model that the data allows
+    All,
+}
+
+impl Classifier {
+    const EACH: [Self; 3] = [Self::DeltaCancer, Self::DeltaString, Self::Expression];
+
+    fn name(self) -> &'static str {
+        ["delta-cancer", "delta-string", "expression", "all"][self as usize]
+    }
+}
+
+/// The options of [`classify`].
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[cfg_attr(feature = "cli", derive(clap::Args), command(next_help_heading = "Classification", about = None, long_about = None))]
+pub struct ClassifyOptions {
+    /// The models to compare
+    #[cfg_attr(
+        feature = "cli",
+        arg(long, value_name = "A,B", value_delimiter = ',', default_value = "all", ignore_case = true)
+    )]
+    pub models: Vec<Classifier>,
+    /// Folds in each repeat
+    #[cfg_attr(feature = "cli", arg(long, value_name = "N", default_value_t = Self::default().folds))]
+    pub folds: usize,
+    /// Repeats, each with new folds
+    #[cfg_attr(feature = "cli", arg(long, value_name = "N", default_value_t = Self::default().repeats))]
+    pub repeats: usize,
+    /// The |r| above which a pair is correlated, for the cancer background
+    #[cfg_attr(feature = "cli", arg(long, value_name = "R", default_value_t = DEFAULT_MIN_R))]
+    pub min_r: f64,
+}
+
+impl Default for ClassifyOptions {
+    fn default() -> Self {
+        Self { models: vec![Classifier::All], folds: 5, repeats: 1, min_r: DEFAULT_MIN_R }
+    }
+}
+
+/// Cross-validates support vector machines on the same folds.
+///
+/// Tables: `metrics`, `fold_metrics`, `predictions`, `samples`.
+pub fn classify(cohort: &Cohort, options: &ClassifyOptions, job: &Job) -> Result<Analysis> {
+    let plan = Plan::new(cohort, options, job)?;
+    let wants_all = options.models.is_empty() || options.models.contains(&Classifier::All);
+    let models = Classifier::EACH.into_iter().filter(|model| wants_all || options.models.contains(model));
+    let mut models: Vec<(Classifier, Vec<Prediction>)> = models.map(|model| (model, Vec::new())).collect();
+    let mut skipped = Vec::new();
+    job.begin("Classifying", plan.splits.len() * models.len());
+    for split in &plan.splits {
+        let fold = Fold::new(&plan, split, job)?;
+        for (model, mut predictions) in std::mem::take(&mut models) {
+            match fold.predict(model) {
+                // A model is compared on all folds or on none.
+                Err(Error::Core(Invalid(reason))) if !options.models.contains(&model) => {
+                    skipped.push(format!("{} was skipped: {reason}.", model.name()))
+                }
+                prediction => {
+                    predictions.push(prediction?);
+                    models.push((model, predictions));
+                }
+            }
+            job.advance(1)?;
+        }
+    }
+    ensure!(!models.is_empty(), "no model could be fitted. {}", skipped.join(" "));
+    let results = Results { plan: &plan, models };
+    Ok(Analysis::new("classify", options, job)
+        .of(cohort)
+        .with_summary(results.summary())
+        .with_summary(skipped)
+        .with_table("metrics", results.metrics())
+        .with_table("fold_metrics", results.fold_metrics())
+        .with_table("predictions", results.predictions())
+        .with_table("samples", plan.selection.table(cohort)))
+}
+
+/// The samples and their folds. Splits and `is_tumour` count along the selection.
+struct Plan<'a> {
+    cohort: &'a Cohort,
+    options: &'a ClassifyOptions,
+    layer: &'a Layer,
+    interactions: (EdgeList, String),
+    selection: Selection,
+    is_tumour: Vec<bool>,
+    response: Response,
+    splits: Vec<Split>,
+}
+
+impl<'a> Plan<'a> {
+    fn new(cohort: &'a Cohort, options: &'a ClassifyOptions, job: &Job) -> Result<Self> {
+        let ClassifyOptions { folds, repeats, min_r, .. } = *options;
+        ensure!((1..=MOST_REPEATS).contains(&repeats), "--repeats must be from 1 to {MOST_REPEATS}");
+        ensure!(
+            (0.0..1.0).contains(&min_r),
+            "--min-r is {min_r}; give a value from 0 to below 1, such as 0.8"
+        );
+        let layer = cohort.expression("classify")?;
+        let normals = cohort.select(Role::Reference, &[layer]);
+        ensure!(
+            !normals.used.is_empty(),
+            "{} has no normal samples to tell the tumours from; name them with --reference FILE or \
+             --reference-where COLUMN=VALUE, or keep TCGA's (barcodes with -11) in the matrix",
+            layer.path.display()
+        );
+        let selection = cohort.patients(&[layer])?.union(&normals, cohort);
+        let size = selection.used.len();
+        ensure!(
+            size <= MOST_SAMPLES,
+            "classify is limited to {MOST_SAMPLES} samples, and there are {size}; give fewer"
+        );
+        let is_tumour: Vec<bool> =
+            selection.used.iter().map(|&sample| cohort.samples[sample].role == Role::Patient).collect();
+        // Folds balance a patient by their last class, so this order spreads the scarce normals evenly.
+        let classes = Classes {
+            names: vec!["tumour".into(), "normal".into()],
+            labels: is_tumour.iter().map(|&tumour| usize::from(!tumour)).collect(),
+        };
+        let response = Response {
+            patients: cohort.patient_numbers(&selection.used),
+            ..Response::new(Outcome::Classes(classes))
+        };
+
+        ensure!(folds >= 2, "cross-validation needs at least 2 folds, not {folds}");
+        let too_few = |normals| {
+            invalid(format!(
+                "{} and {} are too few for {folds} folds: each fold needs both kinds to test, and {} of each to learn from; change --folds, or add samples",
+                count(size - normals, "tumour"),
+                count(normals, "normal sample"),
+                Reference::MIN_SAMPLES + 1
+            ))
+        };
+        check_enough(&response, folds).map_err(|_| too_few(normals.used.len()))?;
+        let splits = Split::stratified(&response, folds, repeats, job.seed());
+        let can_learn = |split: &Split| {
+            let tumours = split.training.iter().filter(|&&sample| is_tumour[sample]).count();
+            tumours.min(split.training.len() - tumours) > Reference::MIN_SAMPLES
+        };
+        if !splits.iter().all(can_learn) {
+            return Err(too_few(normals.used.len()));
+        }
+        let interactions = cohort.interactions()?;
+        Ok(Self { cohort, options, layer, interactions, selection, is_tumour, response, splits })
+    }
+}
