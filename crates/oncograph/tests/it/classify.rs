@@ -105,7 +105,7 @@ fn an_impossible_model_is_skipped_unless_it_was_named() {
     let messages = folder.run("classify --expression x.tsv -o out");
     assert!(messages.contains("delta-string was skipped"), "{messages}");
     assert!(!folder.read("out/metrics.tsv").contains("delta-string"));
-    folder.assert_refused("classify --expression x.tsv --models delta-string", &["STRING", "0 genes"]);
+    folder.assert_refused("classify --expression x.tsv --models delta-string", &["STRING", "share"]);
     folder.assert_refused("classify --expression x.tsv --folds 41", &["40 normal samples", "--folds"]);
     folder.edit("x.tsv", "x.tsv", |rows| rows.iter_mut().for_each(|row| row.truncate(TUMOURS + 1)));
     folder.assert_refused("classify --expression x.tsv", &["no normal samples", "--reference"]);
