@@ -98,7 +98,7 @@ fn is_number(text: &str) -> bool {
 }
 
 /// Whether `id` is `prefix`, in any letter case, and then digits.
-fn is_numbered(id: &str, prefix: &str) -> bool {
+pub(crate) fn is_numbered(id: &str, prefix: &str) -> bool {
     id.split_at_checked(prefix.len())
         .is_some_and(|(start, rest)| start.eq_ignore_ascii_case(prefix) && is_number(rest))
 }
@@ -121,6 +121,11 @@ pub fn describe(ids: &[String]) -> String {
         Some((kind, (_, example))) => format!("{kind} such as {}", example.escape_debug()),
         None => "no ids".to_owned(),
     }
+}
+
+/// Whether an id is recognisably that of a gene, transcript, miRNA or probe. A bare number is not.
+pub(crate) fn names_feature(id: &str) -> bool {
+    !matches!(kind(id), "Entrez gene ids or other numbers" | "TCGA barcodes" | "unrecognised ids")
 }
 
 fn kind(id: &str) -> &'static str {

@@ -3,6 +3,7 @@
 pub mod builtin;
 mod error;
 pub mod gene_ids;
+pub mod genome;
 pub mod graphml;
 pub mod mirna_ids;
 pub mod read;

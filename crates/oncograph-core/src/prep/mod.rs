@@ -1,9 +1,13 @@
 //! From raw layers to comparable values.
 
 mod filter;
+mod probes;
 mod scale;
 mod scaler;
+mod segments;
 
 pub use filter::{Filter, Unusable, fill_with_median, fill_with_medians, fill_with_sample_medians};
+pub use probes::GeneProbes;
 pub use scale::{Range, Scale, count_factors, log_transform, upper_quartiles};
 pub use scaler::{Scaling, standardise_panel};
+pub use segments::{Segments, Span};

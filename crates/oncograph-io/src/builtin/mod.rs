@@ -8,6 +8,9 @@ pub(crate) mod hgnc;
 mod tests;
 
 use oncograph_core::data::{EdgeList, GeneSet, Matrix, Table};
+use oncograph_core::prep::Span;
+
+use crate::genome::{Genome, chromosome};
 
 /// The directed gene graph of WikiPathways, from upstream to downstream, without loops or repeats.
 pub fn graph() -> EdgeList {
@@ -22,6 +25,20 @@ pub fn string() -> EdgeList {
 /// The targets that miRDB predicts with a score above 80, from mature miRNAs to genes.
 pub fn mirna_targets() -> EdgeList {
     edge_list(include_bytes!("../../data/mirna_targets.tsv.zst"))
+}
+
+/// Where Ensembl places each gene.
+pub fn positions(genome: Genome) -> Vec<(String, Span)> {
+    let text = decode::text(match genome {
+        Genome::Hg19 => include_bytes!("../../data/positions_hg19.tsv.zst"),
+        Genome::Hg38 => include_bytes!("../../data/positions_hg38.tsv.zst"),
+    });
+    let genes = text.lines().map(decode::fields).filter_map(|(gene, mut rest)| {
+        let chromosome = chromosome(rest.next()?)?;
+        let (start, end) = (rest.next()?.parse().ok()?, rest.next()?.parse().ok()?);
+        Some((gene.to_owned(), Span { chromosome, start, end }))
+    });
+    genes.collect()
 }
 
 /// The human pathways of WikiPathways, with ids such as `WP179`.

@@ -4,6 +4,7 @@ use oncograph_core::data::name_key;
 
 use super::dialect::{Cell, Dialect, Row, used_width};
 use super::head::Head;
+use super::number::Decimal;
 use super::source::{Block, Source};
 use crate::Result;
 
@@ -30,6 +31,21 @@ impl<'p> Columns<'p> {
     /// The column of the first of `keys` that names one, whatever its letter case and punctuation.
     pub fn find(&self, keys: &[&str]) -> Option<usize> {
         keys.iter().find_map(|key| self.names.iter().position(|name| name_key(name) == *key))
+    }
+
+    /// A cell that must not be empty.
+    pub fn id<'c>(&self, row: Row, cells: &'c [Cell], column: usize) -> Result<&'c str> {
+        let fault =
+            || self.dialect.fault(row, Some(column), "the row has no id", "fill it in, or remove the row");
+        Some(&*cells[column]).filter(|id| !id.is_empty()).ok_or_else(fault)
+    }
+
+    /// A cell that must be a number, or missing.
+    pub fn number(&self, row: Row, cells: &[Cell], column: usize, decimal: Decimal) -> Result<f64> {
+        decimal.parse(&cells[column]).ok_or_else(|| {
+            let (problem, remedy) = decimal.refusal(&cells[column]);
+            self.dialect.fault(row, Some(column), problem, remedy)
+        })
     }
 
     /// Passes each row, which has a cell for every column, to `visit`.

@@ -5,28 +5,40 @@
 //! columns mean.
 
 mod clinical;
+mod collapse;
 mod columns;
 mod dialect;
 mod diseases;
 mod edge_columns;
 mod edge_list;
 mod gene_sets;
+mod gtf;
 mod head;
 mod heading;
+mod layer;
 mod matrix;
 mod mirna_targets;
 mod number;
 mod numeric_row;
+mod orientation;
+mod preamble;
+mod probe_genes;
+mod segments;
 mod source;
 #[cfg(test)]
 mod tests;
+mod wide;
 
 pub use clinical::clinical;
+pub use collapse::{PairedExpression, ProbeOptions};
 pub use diseases::{Association, diseases};
 pub use edge_list::edge_list;
 pub use gene_sets::gene_sets;
-pub use matrix::matrix;
+pub use gtf::gtf;
+pub use layer::{LayerOptions, Layout, Measurements, collapsed, layer, matrix};
 pub use mirna_targets::mirna_targets;
+pub use orientation::transposed;
+pub use probe_genes::{ProbeGenes, probe_genes};
 
 /// What a file held.
 #[derive(Debug, Clone, PartialEq)]
@@ -44,4 +56,20 @@ fn quote(value: &str) -> String {
     let mut characters = value.chars().map(|c| if c.is_control() { ' ' } else { c });
     let start: String = characters.by_ref().take(60).collect();
     format!("`{start}{}`", if characters.next().is_some() { "…" } else { "" })
+}
+
+/// The sample of a file that names none: the file's name, without the endings of its format.
+fn sample_of_file(path: &std::path::Path) -> String {
+    const ENDINGS: &str = "gz zst txt tsv csv tab xlsx parquet seg cns counts count htseq rsem genes results \
+        normalized_results rna_seq augmented_star_gene_counts ReadsPerGene out quantification mirnas isoforms \
+        mirbase21 mirnaseq";
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let mut stem = &*name;
+    while let Some((start, ending)) = stem.rsplit_once('.')
+        && !start.is_empty()
+        && ENDINGS.split_whitespace().any(|known| known.eq_ignore_ascii_case(ending))
+    {
+        stem = start;
+    }
+    stem.to_owned()
 }

@@ -44,6 +44,8 @@ pub struct Source<'a> {
     ended: bool,
     /// Held back until the lines before it have been read, so that faults come in file order.
     fault: Option<Error>,
+    /// The start of the line that closes the table, and whether it has come.
+    end_mark: Option<(&'static str, bool)>,
 }
 
 /// The hash and the count of the bytes read, shared with the innermost reader.
@@ -118,6 +120,7 @@ impl<'a> Source<'a> {
             carry: Vec::new(),
             ended: false,
             fault: None,
+            end_mark: None,
         })
     }
 
@@ -134,17 +137,53 @@ impl<'a> Source<'a> {
     /// The start of the file: enough lines to recognise its layout.
     pub fn first_block(&mut self) -> Result<Block> {
         let mut first = self.next_block(Vec::new())?.unwrap_or_default();
-        while self.next_line < 16 && !self.ended {
-            first.text += &self.next_block(Vec::new())?.unwrap_or_default().text;
-        }
-        // Too few lines before a fault would be reported as a wrong layout.
-        if let Some(fault) = self.fault.take_if(|_| self.next_line < 16) {
-            return Err(fault);
-        }
+        self.extend(&mut first, 15)?;
         if first.text.trim_start().is_empty() {
             return Err(Error::input(self.path, "the file is empty", "download or export it again"));
         }
         Ok(first)
+    }
+
+    /// Reads on until the first block has so many lines, or the file ends.
+    pub fn extend(&mut self, first: &mut Block, lines: usize) -> Result<()> {
+        while self.next_line < first.line + lines && !self.ended {
+            first.text += &self.next_block(Vec::new())?.unwrap_or_default().text;
+        }
+        // Too few lines before a fault would be reported as a wrong layout.
+        self.fault.take_if(|_| self.next_line < first.line + lines).map_or(Ok(()), Err)
+    }
+
+    /// Makes the first block begin after the line that starts with `mark`.
+    pub fn skip_past(&mut self, first: &mut Block, mark: &str) -> Result<()> {
+        loop {
+            if let Some(line) = find_line(&first.text, mark) {
+                first.line += count_lines(&first.text.as_bytes()[..line.end]);
+                first.text.drain(..line.end);
+                return self.extend(first, 15);
+            }
+            let lacking = Error::input(self.path, format!("it lacks the line {mark}"), "download it again");
+            *first = self.next_block(Vec::new())?.ok_or(lacking)?;
+        }
+    }
+
+    /// Hides the line that starts with `mark`, and all after it.
+    pub fn end_at(&mut self, mark: &'static str, first: &mut Block) {
+        self.end_mark = Some((mark, false));
+        self.cut_at_end(&mut first.text);
+    }
+
+    /// Whether that line has come.
+    pub fn met_end(&self) -> bool {
+        self.end_mark.is_some_and(|(_, met)| met)
+    }
+
+    fn cut_at_end(&mut self, text: &mut String) {
+        if let Some((mark, met)) = &mut self.end_mark
+            && let Some(end) = if *met { Some(0) } else { find_line(text, mark).map(|line| line.start) }
+        {
+            text.truncate(end);
+            *met = true;
+        }
     }
 
     /// Passes `block` and all later ones to `parse`, in order, reading each while the one before is parsed.
@@ -177,9 +216,10 @@ impl<'a> Source<'a> {
         }
         self.read_lines(&mut bytes);
         end_lines_with_line_feeds(&mut bytes);
-        let text = self.text_of(bytes);
+        let mut text = self.text_of(bytes);
         let line = self.next_line;
         self.next_line += count_lines(text.as_bytes());
+        self.cut_at_end(&mut text);
         let whole_to_read = (self.file_bytes > 0).then(|| self.file_bytes as f64 / self.seen.lock().1 as f64);
         Ok(Some(Block { text, line, whole_to_read }))
     }
@@ -277,6 +317,15 @@ fn other_format(magic: &[u8]) -> Option<&'static str> {
         [b'B', b'Z', b'h', _, b'1', b'A', b'Y', ..] => "a bzip2 archive",
         [0xfd, b'7', b'z', b'X', b'Z', ..] => "an xz archive",
         _ => return None,
+    })
+}
+
+/// Where the first line that starts with `mark`, perhaps in quotes, lies in `text`.
+fn find_line(text: &str, mark: &str) -> Option<std::ops::Range<usize>> {
+    memchr::memmem::find_iter(text.as_bytes(), mark).find_map(|at| {
+        let before = text[..at].trim_end_matches('"');
+        let end = at + text[at..].find('\n')? + 1;
+        (before.is_empty() || before.ends_with('\n')).then_some(before.len()..end)
     })
 }
 

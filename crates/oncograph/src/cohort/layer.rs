@@ -86,6 +86,8 @@ pub(super) struct RawLayer {
     pub first_reference: usize,
     /// The rows that every column's file has, over which counts are normalised.
     pub shared_rows: Vec<usize>,
+    /// Samples of the file that no analysis uses, and that were given no column.
+    pub unread: Vec<String>,
 }
 
 impl RawLayer {
@@ -109,31 +111,51 @@ impl RawLayer {
             ));
         }
         let (first_reference, shared_rows) = (values.samples().len(), rows.clone());
-        Ok(Self { name, kind, path: path.into(), scale, values, rows, first_reference, shared_rows })
+        Ok(Self {
+            name,
+            kind,
+            path: path.into(),
+            scale,
+            values,
+            rows,
+            first_reference,
+            shared_rows,
+            unread: Vec::new(),
+        })
     }
 
     /// Puts the values on a log scale.
     pub fn finish(self, columns: Vec<Option<usize>>, log: &mut Log) -> Layer {
         let Self { name, kind, path, scale, mut values, rows, shared_rows, .. } = self;
-        let treatment = match scale {
-            Scale::Counts => {
-                let factors = prep::count_factors(&prep::upper_quartiles(&values, &shared_rows));
-                prep::log_transform(&mut values, &factors);
-                "raw counts, turned into log2(1000 · count / upper quartile + 1)"
-            }
-            Scale::Linear => {
-                let factors = vec![1.0; values.samples().len()];
-                prep::log_transform(&mut values, &factors);
-                "linear values, turned into log2(x + 1)"
-            }
-            Scale::Log if matches!(kind, LayerKind::Expression | LayerKind::Mirna) => {
-                "log values, used as they are"
-            }
-            Scale::Log => "used as they are",
-        };
+        let treatment = to_log_scale(&mut values, scale, kind, &shared_rows);
         let samples = count(columns.iter().flatten().count(), "sample");
         log.note(format!("{name}: {} × {samples}; {treatment}", count(rows.len(), "feature")));
         Layer { name, kind, path, scale, values, rows, columns }
+    }
+}
+
+/// Transforms the values, and says how. Counts are normalised over `rows`.
+pub(super) fn to_log_scale(
+    values: &mut Matrix,
+    scale: Scale,
+    kind: LayerKind,
+    rows: &[usize],
+) -> &'static str {
+    match scale {
+        Scale::Counts => {
+            let factors = prep::count_factors(&prep::upper_quartiles(values, rows));
+            prep::log_transform(values, &factors);
+            "raw counts, turned into log2(1000 · count / upper quartile + 1)"
+        }
+        Scale::Linear => {
+            let factors = vec![1.0; values.samples().len()];
+            prep::log_transform(values, &factors);
+            "linear values, turned into log2(x + 1)"
+        }
+        Scale::Log if matches!(kind, LayerKind::Expression | LayerKind::Mirna) => {
+            "log values, used as they are"
+        }
+        Scale::Log => "used as they are",
     }
 }
 

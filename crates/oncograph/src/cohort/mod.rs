@@ -6,8 +6,10 @@ mod knowledge;
 mod layer;
 mod log;
 mod outcome;
+mod probes;
 mod reference;
 mod samples;
+pub(crate) mod segments;
 mod selection;
 mod sources;
 mod targets;
@@ -62,11 +64,13 @@ impl Cohort {
         let clinical = clinical.transpose()?;
         let mut raw = Vec::new();
         for (name, kind, path, scale) in planned {
-            raw.push(RawLayer::new(name, kind, &path, memory.matrix(&path, &mut log)?, scale, &mut log)?);
+            let (values, unread) = memory.layer(&path, kind, study, raw.first(), &mut log)?;
+            raw.push(RawLayer { unread, ..RawLayer::new(name, kind, &path, values, scale, &mut log)? });
             job.advance(1)?;
         }
         if let Some(path) = &study.reference {
-            reference::append(&mut raw[0], path, memory.matrix(path, &mut log)?, study, &mut log)?;
+            let (values, _) = memory.layer(path, LayerKind::Expression, study, None, &mut log)?;
+            reference::append(&mut raw[0], path, values, study, &mut log)?;
         }
 
         job.begin("Preparing", 0);

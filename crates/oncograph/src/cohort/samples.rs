@@ -80,14 +80,15 @@ pub(super) fn join(layers: &[RawLayer], log: &mut Log) -> Result<(Vec<Sample>, C
     let has_reference_file = layers.iter().any(|layer| layer.first_reference < layer.values.samples().len());
     let mut found: BTreeMap<Identity, (Sample, Vec<Option<usize>>)> = BTreeMap::new();
     for (position, layer) in layers.iter().enumerate() {
-        let ids = layer.values.samples();
+        let width = layer.values.samples().len();
+        let ids: Vec<&String> = layer.values.samples().iter().chain(&layer.unread).collect();
         let barcodes: Vec<Option<Barcode>> = ids.iter().map(|id| Barcode::parse(id)).collect();
         let mut aliquots: BTreeMap<(String, bool), Vec<usize>> = BTreeMap::new();
-        for (column, id) in ids.iter().enumerate() {
+        for (column, &id) in ids.iter().enumerate() {
             let plain =
                 || Some(loose_key(id)).filter(|key| !ambiguous.contains(key)).unwrap_or_else(|| id.clone());
             let key = barcodes[column].as_ref().map_or_else(plain, Barcode::sample);
-            aliquots.entry((key, column >= layer.first_reference)).or_default().push(column);
+            aliquots.entry((key, (layer.first_reference..width).contains(&column))).or_default().push(column);
         }
         let mut passed_over = Vec::new();
         for ((key, in_reference_file), mut columns) in aliquots {
@@ -98,7 +99,7 @@ pub(super) fn join(layers: &[RawLayer], log: &mut Log) -> Result<(Vec<Sample>, C
                 return Err(Error::input(&layer.path, problem, "remove or rename one of them"));
             }
             for (rank, &column) in columns.iter().enumerate() {
-                let (id, barcode) = (&ids[column], &barcodes[column]);
+                let (id, barcode) = (ids[column], &barcodes[column]);
                 let role = if rank > 0 {
                     Role::Replicate
                 } else {
@@ -115,7 +116,7 @@ pub(super) fn join(layers: &[RawLayer], log: &mut Log) -> Result<(Vec<Sample>, C
                 let replicate = (rank > 0).then_some(id.as_str());
                 let entry = found.entry((key.clone(), in_reference_file, replicate));
                 entry.or_insert((sample, vec![None; layers.len()])).1[position] =
-                    (rank == 0).then_some(column);
+                    (rank == 0 && column < width).then_some(column);
                 passed_over.extend(replicate);
             }
         }

@@ -12,7 +12,9 @@ use crate::{Error, Result};
 const FORMAT: i64 = 1;
 
 /// A flag replaces the file's alternative to it, and the keys that only made sense with that.
-const REPLACES: [(&str, &[&str]); 6] = [
+const REPLACES: [(&str, &[&str]); 8] = [
+    ("genome", &["gtf"]),
+    ("gtf", &["genome"]),
     ("counts", &["expression", "scale"]),
     ("expression", &["counts", "scale"]),
     ("class", &["time", "event", "time_unit", "horizon", "strata", "positive"]),
@@ -77,6 +79,8 @@ impl Study {
             &mut self.graph,
             &mut self.ppi,
             &mut self.mirna_targets,
+            &mut self.probes,
+            &mut self.gtf,
         ];
         for path in layers.into_iter().chain(others).flatten().chain(pathways) {
             *path = folder.join(&*path);
@@ -102,7 +106,9 @@ fn standard_form(key: &str, value: Value) -> (String, Value) {
         ("layer", Value::Table(table)) => assignments(&table).into(),
         ("reference_where", Value::Table(table)) if table.len() == 1 => assignments(&table).concat().into(),
         ("positive" | "horizon", value) => plain(&value).into(),
-        ("scale" | "mirna_scale" | "time_unit", Value::String(word)) => word.to_lowercase().into(),
+        ("scale" | "mirna_scale" | "time_unit" | "genome" | "probe_rule", Value::String(word)) => {
+            word.to_lowercase().into()
+        }
         (_, value) => value,
     };
     (key, value)

@@ -6,9 +6,10 @@ mod values;
 use std::path::PathBuf;
 
 use oncograph_core::ensure;
+pub use oncograph_io::genome::Genome;
 use serde::{Deserialize, Serialize};
 
-pub use values::{Assignment, Horizon, StatedScale, TimeUnit};
+pub use values::{Assignment, Horizon, ProbeRule, StatedScale, TimeUnit};
 
 use crate::Result;
 
@@ -26,12 +27,24 @@ pub struct Study {
     /// The scale of --expression, if not the one that is detected
     #[cfg_attr(feature = "cli", arg(long, ignore_case = true))]
     pub scale: Option<StatedScale>,
-    /// Methylation, genes × samples
+    /// Methylation, genes or probes × samples
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     pub methylation: Option<PathBuf>,
-    /// Copy number, genes × samples
+    /// The genes of the probes of --methylation: Illumina's manifest, Xena's probeMap, or two columns
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    pub probes: Option<PathBuf>,
+    /// How probes become genes [default: mean]
+    #[cfg_attr(feature = "cli", arg(long, ignore_case = true))]
+    pub probe_rule: Option<ProbeRule>,
+    /// Copy number, as genes × samples or as segments
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     pub cnv: Option<PathBuf>,
+    /// The build that segments are on [default: what their coordinates or the file's name prove]
+    #[cfg_attr(feature = "cli", arg(long, ignore_case = true, value_parser = crate::cli::choice::<Genome>(&["hg19", "hg38"])))]
+    pub genome: Option<Genome>,
+    /// The positions of genes for segments, in place of the built-in ones
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    pub gtf: Option<PathBuf>,
     /// miRNA expression, miRNAs × samples
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     pub mirna: Option<PathBuf>,
@@ -100,6 +113,7 @@ impl Study {
     pub(crate) fn check(&self) -> Result<()> {
         let exclusive = [
             ("--counts", self.counts.is_some(), "--expression", self.expression.is_some()),
+            ("--genome", self.genome.is_some(), "--gtf", self.gtf.is_some()),
             ("--class", self.class.is_some(), "--time", self.time.is_some()),
             ("--reference", self.reference.is_some(), "--reference-where", self.reference_where.is_some()),
         ];
@@ -121,6 +135,14 @@ impl Study {
             ("--positive", self.positive.is_some(), "--class", self.class.is_some()),
             ("--scale", self.scale.is_some(), "--expression", self.expression.is_some()),
             ("--reference", self.reference.is_some(), "--counts or --expression", has_expression),
+            ("--probes", self.probes.is_some(), "--methylation", self.methylation.is_some()),
+            ("--probe-rule", self.probe_rule.is_some(), "--methylation", self.methylation.is_some()),
+            (
+                "--probe-rule anticorrelated",
+                self.probe_rule == Some(ProbeRule::Anticorrelated),
+                "--counts or --expression",
+                has_expression,
+            ),
             ("an outcome", self.has_outcome(), "--clinical", clinical),
             ("--covariates", !self.covariates.is_empty(), "--clinical", clinical),
             ("--reference-where", self.reference_where.is_some(), "--clinical", clinical),

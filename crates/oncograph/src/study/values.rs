@@ -26,6 +26,17 @@ impl From<StatedScale> for Scale {
     }
 }
 
+/// How the probes of a gene become its value.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub enum ProbeRule {
+    /// Their mean, as in Lee et al. 2020
+    Mean,
+    /// The one most negatively correlated with the gene's expression, as in Kim et al. 2018
+    Anticorrelated,
+}
+
 /// A unit of follow-up time.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

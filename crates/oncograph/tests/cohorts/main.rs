@@ -3,4 +3,5 @@
 #[path = "../it/folder.rs"]
 mod folder;
 mod networks;
+mod segments;
 mod survival;

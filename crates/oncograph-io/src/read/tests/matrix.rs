@@ -132,7 +132,7 @@ fn faults_are_named() {
         ("gene\tA\tB\n".into(), "no rows"),
         ("TP53\t1\t2\nMYC\t3\t4\n".into(), "no header"),
         ("gene\tA\nTP53\t1\t2\nMYC\t3\t4\n".into(), "one column fewer"),
-        ("gene\tentrez\tA\nTP53\t7157\t2\n".into(), "`entrez` is a column of ids"),
+        ("gene\tentrez\nTP53\t7157\n".into(), "none is a sample"),
         (format!("{CLEAN}MYC\t1"), "line 4, column 3: the row `MYC` has 2 columns, not 3"),
         (format!("{CLEAN}MYC\t1\t2\t3\n"), "line 4, column 4"),
         (format!("{CLEAN}\t1\t2\n"), "no id"),
