@@ -55,6 +55,13 @@ impl Analysis {
         self
     }
 
+    /// Takes over the timings and warnings of an analysis that this one built on.
+    pub(crate) fn after(mut self, mut earlier: Analysis) -> Self {
+        self.stages.splice(0..0, earlier.stages);
+        earlier.warnings.retain(|warning| !self.warnings.contains(warning));
+        self.with_warnings(earlier.warnings)
+    }
+
     pub(crate) fn with_table(mut self, name: &str, table: Table) -> Self {
         self.tables.push((name.to_owned(), table));
         self

@@ -55,6 +55,28 @@ pub fn mcc(is_case: &[bool], decisions: &[f64]) -> f64 {
     (found * cleared - false_alarms * missed) / (classes * calls.max(1.0)).sqrt()
 }
 
+/// The ROC curve from (0, 0) to (1, 1), as false and true positive rates. A point is kept once the sum of its rates is
+/// `step` above that of the last one. Empty without both cases and controls.
+pub fn roc(is_case: &[bool], scores: &[f64], step: f64) -> Vec<[f64; 2]> {
+    let tally = |counts: [f64; 2], &sample: &usize| {
+        [counts[0] + f64::from(!is_case[sample]), counts[1] + f64::from(is_case[sample])]
+    };
+    let order = ascending(scores);
+    let totals = order.iter().fold([0.0; 2], tally);
+    if totals.contains(&0.0) {
+        return Vec::new();
+    }
+    let (mut counts, mut curve) = ([0.0; 2], vec![[0.0; 2]]);
+    for tied in order.chunk_by(|&a, &b| scores[a] == scores[b]).rev() {
+        counts = tied.iter().fold(counts, tally);
+        let (point, last) = ([counts[0] / totals[0], counts[1] / totals[1]], curve[curve.len() - 1]);
+        if counts == totals || point[0] + point[1] >= last[0] + last[1] + step {
+            curve.push(point);
+        }
+    }
+    curve
+}
+
 /// Harrell's C: the chance that, of two patients of one stratum, the one with the earlier event has the higher
 /// risk. Someone censored on the day of an event outlived it; two events on one day are not compared.
 pub fn concordance(survival: &Survival, risks: &[f64]) -> f64 {

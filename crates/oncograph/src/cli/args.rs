@@ -7,7 +7,7 @@ use clap::{Args, Parser};
 
 use crate::workflow::{
     ClassifyOptions, CorrelateOptions, EdgeOptions, EvaluateOptions, NetworkOptions, PathwayOptions,
-    RunOptions,
+    PropagateOptions, RunOptions,
 };
 use crate::{Job, Result, Study};
 
@@ -42,6 +42,8 @@ pub enum Command {
     Edges(EdgesArgs),
     /// Cross-validate classifiers of tumour against normal, on changes in correlation and on expression
     Classify(AnalysisArgs<ClassifyOptions>),
+    /// Spread seed genes over a network of all layers, and test each gene against random seeds
+    Propagate(AnalysisArgs<PropagateOptions>),
 }
 
 /// The flags of an analysis of a cohort.

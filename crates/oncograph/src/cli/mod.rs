@@ -50,6 +50,7 @@ fn execute(command: Command) -> Result<()> {
         }
         Command::Networks(args) => on_cohort("networks", &args, workflow::networks),
         Command::Classify(args) => on_cohort("classify", &args, workflow::classify),
+        Command::Propagate(args) => on_cohort("propagate", &args, workflow::propagate),
         Command::Edges(args) => with_threads(args.threads, || print_edges(&args)),
     }
 }

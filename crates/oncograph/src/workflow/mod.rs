@@ -15,6 +15,7 @@ mod graph_tables;
 mod networks;
 mod pathway_genes;
 mod pathways;
+mod propagate;
 mod run;
 
 pub use classify::{Classifier, ClassifyOptions, classify};
@@ -26,4 +27,5 @@ pub use evaluate::{EvaluateOptions, Protocol, evaluate};
 pub use gene_test::GeneTest;
 pub use networks::{Background, NetworkMethod, NetworkOptions, networks};
 pub use pathways::{PathwayOptions, pathways};
+pub use propagate::{PropagateOptions, PropagationOptions, propagate};
 pub use run::{RunOptions, run};

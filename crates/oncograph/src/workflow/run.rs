@@ -7,6 +7,7 @@ use super::classify::{ClassifyOptions, classify};
 use super::evaluate::{self, EvaluateOptions};
 use super::networks::{NetworkOptions, networks};
 use super::pathways::{self, PathwayOptions};
+use super::propagate::{self, PropagationOptions};
 use crate::{Analysis, Cohort, Error, Job, Result};
 
 /// The options of [`run`].
@@ -17,6 +18,10 @@ pub struct RunOptions {
     #[serde(flatten)]
     #[cfg_attr(feature = "cli", command(flatten))]
     pub networks: NetworkOptions,
+    /// The propagation, whose seeds come from those networks.
+    #[serde(flatten)]
+    #[cfg_attr(feature = "cli", command(flatten))]
+    pub propagation: PropagationOptions,
     /// The evaluation, whose walk is also that of the pathways.
     #[serde(flatten)]
     #[cfg_attr(feature = "cli", command(flatten))]
@@ -39,16 +44,23 @@ pub fn run(cohort: &Cohort, options: &RunOptions, job: &Job) -> Result<Analysis>
         skipped.push("evaluate was skipped: the study has no outcome (time and event, or class).".to_owned());
     }
 
+    let wants_propagation = options.propagation != PropagationOptions::default();
+    let propagation = propagate::Plan::new(cohort, &options.propagation, job);
+    let propagation = or_skipped("propagate", propagation, wants_propagation, &mut skipped)?;
+
     let mut parts = Vec::new();
     let study = &cohort.study;
     let is_asked_for = options.networks != NetworkOptions::default()
         || study.reference.is_some()
         || study.reference_where.is_some();
-    match networks(cohort, &options.networks, job) {
-        Err(Error::Core(Invalid(reason))) if !is_asked_for => {
-            skipped.push(format!("networks was skipped: {reason}."))
-        }
-        built => parts.push(built?),
+    parts.extend(or_skipped(
+        "networks",
+        networks(cohort, &options.networks, job),
+        is_asked_for,
+        &mut skipped,
+    )?);
+    if let Some(plan) = propagation {
+        parts.extend(or_skipped("propagate", plan.run(parts.first(), job), wants_propagation, &mut skipped)?);
     }
     let defaults = ClassifyOptions::default();
     let classifiers = ClassifyOptions { min_r: options.networks.min_r.unwrap_or(defaults.min_r), ..defaults };
@@ -59,4 +71,20 @@ pub fn run(cohort: &Cohort, options: &RunOptions, job: &Job) -> Result<Analysis>
     parts.push(pathways.run(job)?);
     parts.extend(evaluation.map(|plan| plan.run(job)).transpose()?);
     Ok(whole.of(cohort).with_summary(skipped).with_parts(parts))
+}
+
+/// Turns data that does not allow an analysis into a line of `skipped`, unless the user asked for that analysis.
+fn or_skipped<T>(
+    name: &str,
+    result: Result<T>,
+    is_asked_for: bool,
+    skipped: &mut Vec<String>,
+) -> Result<Option<T>> {
+    match result {
+        Err(Error::Core(Invalid(reason))) if !is_asked_for => {
+            skipped.push(format!("{name} was skipped: {reason}."));
+            Ok(None)
+        }
+        other => other.map(Some),
+    }
 }

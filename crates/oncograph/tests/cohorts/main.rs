@@ -3,5 +3,6 @@
 #[path = "../it/folder.rs"]
 mod folder;
 mod networks;
+mod propagate;
 mod segments;
 mod survival;

@@ -5,6 +5,7 @@ mod description;
 mod folder;
 mod networks;
 mod pathways;
+mod propagate;
 mod refusals;
 mod small_study;
 mod studies;

@@ -213,3 +213,17 @@ fn random_sets_keep_the_degrees_and_degree_is_chance_within_bins() {
     assert_eq!(drawn, [[8; 10], [9; 10]].concat());
     assert_eq!(bins.matched_auc(&marked, &degrees.iter().map(|&d| d as f64).collect::<Vec<_>>()), 0.5);
 }
+
+#[test]
+fn the_area_under_the_curve_is_the_auc_with_or_without_thinning() {
+    use crate::learn::metrics::{auc, roc};
+    let marks: Vec<bool> = (0..2000).map(|gene| gene % 9 == 0).collect();
+    let score = |(z, &mark): (f64, &bool)| (50.0 * (z + f64::from(mark))).round();
+    let scores: Vec<f64> = Seed(3).normals(2000).into_iter().zip(&marks).map(score).collect();
+    for (step, tolerance) in [(0.0, 1e-12), (0.02, 2e-3)] {
+        let curve = roc(&marks, &scores, step);
+        let area: f64 =
+            curve.windows(2).map(|ends| (ends[1][0] - ends[0][0]) * ends[0][1].midpoint(ends[1][1])).sum();
+        assert!((area - auc(&marks, &scores)).abs() < tolerance && (step == 0.0 || curve.len() <= 102));
+    }
+}

@@ -1,3 +1,4 @@
+mod id_list;
 mod knowledge;
 mod matrix;
 mod records;
@@ -41,6 +42,7 @@ proptest::proptest! {
             load(super::clinical, &text).err(),
             load(super::edge_list, &text).err(),
             load(super::gene_sets, &text).err(),
+            load(crate::read::id_list, &text).err(),
         ];
         assert!(errors.iter().flatten().all(|error| matches!(error, Error::Input { .. })), "{errors:?}");
     }
