@@ -25,8 +25,9 @@ fn seeds_are_found_again_hubs_are_not_favoured_and_random_seeds_find_nothing() {
         ("mirna", "mirna_rpm"),
     ];
     let line = |(key, file)| format!("{key} = '{}/cohorts/tcga-brca/{file}.tsv.gz'\n", shared.display());
+    let targets = format!("mirna_targets = '{}/knowledge/mirtarbase_strong.tsv.gz'\n", shared.display());
     let folder = Folder::new();
-    folder.write("study.toml", layers.map(line).concat());
+    folder.write("study.toml", layers.map(line).concat() + &targets);
     folder.run("propagate --study study.toml --validate --out real");
     let validation = |name| folder.numbers("real/validation.tsv", name)[4];
     assert_eq!(validation("seed_ratio"), 0.05);

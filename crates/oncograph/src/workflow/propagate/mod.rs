@@ -167,6 +167,7 @@ impl<'a> Plan<'a> {
             .of(cohort)
             .with_summary([results::describe(cohort, inputs, &network), finding])
             .with_warnings(seeds.warning("seed"))
+            .with_warnings(results::saturation(inputs, &network, &seeds.found))
             .with_warnings(known.as_ref().and_then(|known| known.warning("known gene")))
             .with_table("scores", scores)
             .with_table(

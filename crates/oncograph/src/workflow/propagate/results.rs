@@ -8,7 +8,7 @@ use oncograph_core::prep::Filter;
 use oncograph_core::stats::ascending;
 
 use super::inputs::Inputs;
-use crate::cohort::{Role, Selection};
+use crate::cohort::{LayerKind, Role, Selection};
 use crate::words::{count, list, thousands};
 use crate::{Cohort, Table};
 
@@ -66,6 +66,17 @@ pub(super) fn describe(cohort: &Cohort, inputs: &Inputs, network: &Network) -> S
     });
     let (edges, sources) = (count(network.links().len(), "edge"), inputs.sources.join(" and "));
     format!("The network has {edges} on {}, with {sources}.", list(layers, usize::MAX))
+}
+
+/// A warning if most miRNAs are seeds, since they then tell little about which genes the seeds are.
+pub(super) fn saturation(inputs: &Inputs, network: &Network, seeds: &[usize]) -> Option<String> {
+    let mut shares = inputs.layers.iter().zip(network.seeded_shares(seeds));
+    let (_, share) = shares.find(|(layer, share)| layer.kind == LayerKind::Mirna && *share > 0.5)?;
+    Some(format!(
+        "{:.0}% of the miRNAs target a seed and so are seeds, which raises the score of any gene with many miRNAs \
+         (p and rank allow for that); give a table of well-validated targets with --mirna-targets, or leave out --mirna",
+        100.0 * share
+    ))
 }
 
 /// The patients' samples, each of which some layer uses.
