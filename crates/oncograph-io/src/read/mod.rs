@@ -38,7 +38,6 @@ pub use gene_sets::gene_sets;
 pub use gtf::gtf;
 pub use id_list::id_list;
 pub use layer::{LayerOptions, Layout, Measurements, collapsed, layer, matrix};
-pub use matrix::matrix;
 pub use mirna_targets::mirna_targets;
 pub use orientation::transposed;
 pub use probe_genes::{ProbeGenes, probe_genes};
