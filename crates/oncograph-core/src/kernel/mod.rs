@@ -5,6 +5,7 @@ pub mod correlation;
 pub mod diffusion;
 pub mod distances;
 pub mod edge;
+pub mod elementwise;
 pub mod lanes;
 pub mod linalg;
 #[cfg(test)]

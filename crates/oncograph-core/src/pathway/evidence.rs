@@ -7,9 +7,10 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 
 use super::{Feature, Omics, Signature};
-use crate::data::Response;
+use crate::data::{Response, pick};
 use crate::kernel::panels::Panels;
 use crate::prep::{Filter, Scaling, Unusable, standardise_panel};
+use crate::stats::differential::{Estimate, of_counts};
 use crate::stats::screen::{Screen, Statistics};
 
 /// The tests of one layer's features. A feature without a test has p = NaN.
@@ -74,6 +75,27 @@ impl LayerEvidence {
         };
         Self { scalings, tests }
     }
+
+    /// Tests the usable features again, by DESeq2. Samples too few for it keep the tests that they have.
+    fn test_counts(&mut self, values: &Panels, factors: &[f64], response: &Response, training: &[usize]) {
+        let rows: Vec<usize> = (0..values.features()).filter(|&row| self.scalings[row].is_ok()).collect();
+        let of_row = |position: usize| pick(&values.row(rows[position]).collect::<Vec<_>>(), training);
+        let Ok(found) = of_counts(rows.len(), of_row, &pick(factors, training), &response.subset(training))
+        else {
+            return;
+        };
+        let mut estimates = vec![Estimate::UNTESTED; values.features()];
+        rows.iter()
+            .zip(found)
+            .filter(|(_, found)| !found.p.is_nan())
+            .for_each(|(&row, found)| estimates[row] = found);
+        let column = |field: fn(&Estimate) -> f64| estimates.iter().map(field).collect();
+        self.tests = GeneTests {
+            statistics: column(|e| e.statistic),
+            p: column(|e| e.p),
+            scores: vec![column(|e| e.effect)],
+        };
+    }
 }
 
 /// What was learned about all layers.
@@ -95,8 +117,12 @@ impl<'a> Evidence<'a> {
             .layers
             .iter()
             .map(|layer| LayerEvidence::fit(&layer.values, layer.filter, training, screen.as_ref()));
+        let mut layers: Vec<_> = layers.collect();
+        if let (Some((layer, factors)), Some(response)) = (&omics.counts, response) {
+            layers[*layer].test_counts(&omics.layers[*layer].values, factors, response, training);
+        }
         let z = omics.layers.iter().map(|layer| vec![OnceLock::new(); layer.values.features()]).collect();
-        Self { omics, training: training.to_vec(), layers: layers.collect(), z }
+        Self { omics, training: training.to_vec(), layers, z }
     }
 
     /// The tests of each layer.

@@ -60,6 +60,9 @@ pub struct Omics {
     pub layers: Vec<OmicsLayer>,
     /// The graph and pathways.
     pub knowledge: Knowledge,
+    /// The layer that DESeq2 tests, if any, with each sample's factor in log2(factor · count + 1). The outcome
+    /// must then be two classes.
+    pub counts: Option<(usize, Vec<f64>)>,
     members: Vec<Vec<Member>>,
 }
 
@@ -74,7 +77,7 @@ impl Omics {
             };
             nodes.filter_map(member).collect()
         };
-        Self { members: knowledge.pathways.iter().map(measured).collect(), layers, knowledge }
+        Self { members: knowledge.pathways.iter().map(measured).collect(), layers, knowledge, counts: None }
     }
 
     /// The number of samples.

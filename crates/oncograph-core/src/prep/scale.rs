@@ -8,6 +8,7 @@ use std::f64::consts::{FRAC_1_SQRT_2, LOG2_E};
 use rayon::prelude::*;
 
 use crate::data::Matrix;
+use crate::kernel::elementwise::{exp, map_rows};
 use crate::kernel::lanes::vectorised;
 use crate::stats::quantile;
 use crate::{Result, ensure};
@@ -174,6 +175,21 @@ fn log2(x: f64) -> f64 {
         |first: f64| (0..5).rev().fold(0.0, |sum, k| sum * fourth + 1.0 / (first + 4.0 * f64::from(k)));
     let series = half(1.0) + square * half(3.0);
     if x < f64::INFINITY { f64::from(exponent as i32) + 2.0 * LOG2_E * s * series } else { x }
+}
+
+/// Undoes [`log_transform`] for one feature, and rounds to whole counts as R does: halves go to the even number.
+pub fn whole_counts(values: &[f64], factors: &[f64]) -> Vec<f64> {
+    let [counts] = map_rows(
+        [values, factors],
+        #[inline(always)]
+        |[value, factor]| {
+            let count = (exp(value * std::f64::consts::LN_2) - 1.0) / factor;
+            // Rounding to 20 binary places first makes an exact half of what the logarithm blurred.
+            let count = ((count * 1_048_576.0).round_ties_even() / 1_048_576.0).round_ties_even();
+            [if value > 0.0 { count } else { 0.0 }]
+        },
+    );
+    counts
 }
 
 /// The factors of [`log_transform`] for counts.

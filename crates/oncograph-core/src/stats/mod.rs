@@ -3,6 +3,10 @@
 mod agreement;
 mod basis;
 pub mod cox;
+pub mod deseq;
+pub mod differential;
+#[cfg(test)]
+mod differential_tests;
 mod distribution;
 mod enrichment;
 pub mod likelihood;

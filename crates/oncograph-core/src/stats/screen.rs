@@ -11,7 +11,7 @@ use crate::kernel::lanes::{Lanes, vectorised};
 use crate::prep::Scaling;
 
 /// Keeps the covariates' model finite when one of them separates the events, and changes no other visibly.
-const NULL_RIDGE: f64 = 1e-9;
+pub(super) const NULL_RIDGE: f64 = 1e-9;
 /// A feature that keeps less than this part of its information beside the covariates has no test.
 const LEAST_INFORMATION: f64 = 1e-10;
 

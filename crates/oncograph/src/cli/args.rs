@@ -6,8 +6,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser};
 
 use crate::workflow::{
-    ClassifyOptions, CorrelateOptions, EdgeOptions, EvaluateOptions, NetworkOptions, PathwayOptions,
-    PropagateOptions, RunOptions,
+    ClassifyOptions, CorrelateOptions, DifferentialOptions, EdgeOptions, EvaluateOptions, NetworkOptions,
+    PathwayOptions, PropagateOptions, RunOptions,
 };
 use crate::{Job, Result, Study};
 
@@ -30,6 +30,8 @@ pub enum Command {
         #[command(flatten)]
         args: AnalysisArgs<RunOptions>,
     },
+    /// Test each gene against the outcome: DESeq2, t-test, ANOVA or Cox regression
+    Differential(AnalysisArgs<DifferentialOptions>),
     /// Score pathways in each patient by a directed random walk, and test them against the outcome
     Pathways(AnalysisArgs<PathwayOptions>),
     /// Cross-validate models that predict the outcome

@@ -40,6 +40,7 @@ fn execute(command: Command) -> Result<()> {
             args.cohort.file = args.cohort.file.or(study);
             on_cohort("run", &args, workflow::run)
         }
+        Command::Differential(args) => on_cohort("differential", &args, workflow::differential),
         Command::Pathways(args) => on_cohort("pathways", &args, workflow::pathways),
         Command::Evaluate(args) => on_cohort("evaluate", &args, workflow::evaluate),
         Command::Correlate(args) => {

@@ -41,6 +41,8 @@ pub struct Layer {
     pub values: Matrix,
     /// The rows to use: one for each id, in the order of the ids.
     pub rows: Vec<usize>,
+    /// If it came as counts, each column's factor in log2(factor · count + 1), from which they can be recovered.
+    pub count_factors: Option<Vec<f64>>,
     /// For each sample of the cohort, its column.
     columns: Vec<Option<usize>>,
 }
@@ -127,35 +129,36 @@ impl RawLayer {
     /// Puts the values on a log scale.
     pub fn finish(self, columns: Vec<Option<usize>>, log: &mut Log) -> Layer {
         let Self { name, kind, path, scale, mut values, rows, shared_rows, .. } = self;
-        let treatment = to_log_scale(&mut values, scale, kind, &shared_rows);
+        let (treatment, count_factors) = to_log_scale(&mut values, scale, kind, &shared_rows);
         let samples = count(columns.iter().flatten().count(), "sample");
         log.note(format!("{name}: {} × {samples}; {treatment}", count(rows.len(), "feature")));
-        Layer { name, kind, path, scale, values, rows, columns }
+        Layer { name, kind, path, scale, values, rows, count_factors, columns }
     }
 }
 
 /// Transforms the values, and says how. Counts are normalised over `rows`.
+/// For counts, also returns the factor of each column.
 pub(super) fn to_log_scale(
     values: &mut Matrix,
     scale: Scale,
     kind: LayerKind,
     rows: &[usize],
-) -> &'static str {
+) -> (&'static str, Option<Vec<f64>>) {
     match scale {
         Scale::Counts => {
             let factors = prep::count_factors(&prep::upper_quartiles(values, rows));
             prep::log_transform(values, &factors);
-            "raw counts, turned into log2(1000 · count / upper quartile + 1)"
+            ("raw counts, turned into log2(1000 · count / upper quartile + 1)", Some(factors))
         }
         Scale::Linear => {
             let factors = vec![1.0; values.samples().len()];
             prep::log_transform(values, &factors);
-            "linear values, turned into log2(x + 1)"
+            ("linear values, turned into log2(x + 1)", None)
         }
         Scale::Log if matches!(kind, LayerKind::Expression | LayerKind::Mirna) => {
-            "log values, used as they are"
+            ("log values, used as they are", None)
         }
-        Scale::Log => "used as they are",
+        Scale::Log => ("used as they are", None),
     }
 }
 

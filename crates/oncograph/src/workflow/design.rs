@@ -56,6 +56,7 @@ pub(super) struct Design<'a> {
     pub pathways: Vec<GeneSet>,
     pub settings: WalkSettings,
     knowledge: Knowledge,
+    test: GeneTest,
     patient_median: bool,
 }
 
@@ -93,7 +94,7 @@ impl<'a> Design<'a> {
         for own in &layers {
             require_usable_feature(own.layer, &selection)?;
         }
-        options.test.check(response.as_ref())?;
+        options.test.check(response.as_ref(), cohort)?;
         let settings =
             WalkSettings { links: options.links, direction: options.walk, restart: options.restart };
         let design = Self {
@@ -104,6 +105,7 @@ impl<'a> Design<'a> {
             pathways,
             settings,
             knowledge,
+            test: options.test,
             patient_median: options.patient_median,
         };
         settings.check(&design.measures())?;
@@ -148,7 +150,15 @@ impl<'a> Design<'a> {
                 feature_of_gene: own.feature_of_gene.clone(),
             }
         };
-        Omics::new(self.layers.iter().zip(self.measures()).map(layer).collect(), self.knowledge.clone())
+        let mut omics =
+            Omics::new(self.layers.iter().zip(self.measures()).map(layer).collect(), self.knowledge.clone());
+        omics.counts = self.layers.iter().enumerate().find_map(|(position, DesignLayer { layer, .. })| {
+            let (test, factors) =
+                (self.test.resolve(self.response.as_ref()?, layer), layer.count_factors.as_ref()?);
+            (test == GeneTest::Deseq2)
+                .then(|| (position, pick(factors, &layer.columns(&self.selection.used))))
+        });
+        omics
     }
 
     /// A pathway as people know it: `Cell cycle (WP179)`.

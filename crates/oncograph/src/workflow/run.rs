@@ -4,6 +4,7 @@ use oncograph_core::Error::Invalid;
 use serde::Serialize;
 
 use super::classify::{ClassifyOptions, classify};
+use super::differential::{DifferentialOptions, differential};
 use super::evaluate::{self, EvaluateOptions};
 use super::networks::{NetworkOptions, networks};
 use super::pathways::{self, PathwayOptions};
@@ -67,6 +68,12 @@ pub fn run(cohort: &Cohort, options: &RunOptions, job: &Job) -> Result<Analysis>
     match classify(cohort, &classifiers, job) {
         Err(Error::Core(Invalid(reason))) => skipped.push(format!("classify was skipped: {reason}.")),
         classified => parts.push(classified?),
+    }
+    if study.has_outcome() {
+        match differential(cohort, &DifferentialOptions { test: options.evaluate.walk.test }, job) {
+            Err(Error::Core(Invalid(reason))) => skipped.push(format!("differential was skipped: {reason}.")),
+            tested => parts.push(tested?),
+        }
     }
     parts.push(pathways.run(job)?);
     parts.extend(evaluation.map(|plan| plan.run(job)).transpose()?);

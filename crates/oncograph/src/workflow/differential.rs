@@ -1,0 +1,154 @@
+//! `differential`: each feature's test against the outcome, every layer on its own patients.
+
+use oncograph_core::Observer;
+use oncograph_core::data::{Response, Table, pick};
+use oncograph_core::prep::{Filter, Unusable};
+use oncograph_core::stats::differential::{Estimate, of_counts, of_values};
+use oncograph_core::stats::{ascending, benjamini_hochberg};
+use serde::{Deserialize, Serialize};
+
+use super::gene_test::GeneTest;
+use crate::cohort::{Layer, Selection};
+use crate::words::{count, list, thousands};
+use crate::{Analysis, Cohort, Job, Result};
+
+/// The options of [`differential`].
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[cfg_attr(feature = "cli", derive(clap::Args), command(next_help_heading = "Test", about = None, long_about = None))]
+pub struct DifferentialOptions {
+    /// The test of each feature
+    #[cfg_attr(feature = "cli", arg(long, default_value = "auto", ignore_case = true))]
+    pub test: GeneTest,
+}
+
+/// Tests every feature of every layer against the outcome, adjusted for the covariates.
+///
+/// Tables: `differential`, `samples`, `features`.
+pub fn differential(cohort: &Cohort, options: &DifferentialOptions, job: &Job) -> Result<Analysis> {
+    let plan = |layer| Plan::new(cohort, layer, options.test);
+    let plans = cohort.layers.iter().map(plan).collect::<Result<Vec<_>>>()?;
+    job.begin("Testing features", plans.len());
+    let mut layers = Vec::new();
+    for plan in plans {
+        layers.push(plan.run()?);
+        job.advance(1)?;
+    }
+    let first = layers[0].plan.selection.clone();
+    let selection = layers.iter().fold(first, |all, own| all.union(&own.plan.selection, cohort));
+    Ok(Analysis::new("differential", options, job)
+        .of(cohort)
+        .with_summary(layers.iter().flat_map(|own| own.summary(cohort)).collect::<Vec<_>>())
+        .with_table("differential", test_table(&layers))
+        .with_table("samples", selection.table(cohort))
+        .with_table("features", feature_table(&layers)))
+}
+
+struct Plan<'a> {
+    layer: &'a Layer,
+    selection: Selection,
+    response: Response,
+    test: GeneTest,
+}
+
+impl<'a> Plan<'a> {
+    fn new(cohort: &Cohort, layer: &'a Layer, test: GeneTest) -> Result<Self> {
+        let mut selection = cohort.patients(&[layer])?;
+        let response = cohort.response(&mut selection)?;
+        test.check(Some(&response), cohort)?;
+        let test = test.resolve(&response, layer);
+        oncograph_core::stats::differential::check(&response)?;
+        Ok(Self { layer, selection, response, test })
+    }
+
+    fn run(self) -> Result<Tested<'a>> {
+        let (layer, columns) = (self.layer, self.layer.columns(&self.selection.used));
+        let (rows, dropped) = layer.usable_rows(&self.selection.used, Filter::FOR_TESTS);
+        let values = |feature: usize| pick(layer.values.row(rows[feature]), &columns);
+        let mut estimates = match (self.test, &layer.count_factors) {
+            (GeneTest::Deseq2, Some(factors)) => {
+                of_counts(rows.len(), values, &pick(factors, &columns), &self.response)?
+            }
+            _ => of_values(rows.len(), values, &self.response),
+        };
+        if self.test == GeneTest::Anova && self.response.outcome.contrasts() == 1 {
+            // The F of two groups is the square of their t.
+            estimates.iter_mut().for_each(|estimate| estimate.statistic *= estimate.statistic);
+        }
+        let p: Vec<f64> = estimates.iter().map(|estimate| estimate.p).collect();
+        let mut order = ascending(&p);
+        order.extend((0..p.len()).filter(|&i| p[i].is_nan()));
+        let q = pick(&benjamini_hochberg(&p), &order);
+        Ok(Tested { rows: pick(&rows, &order), estimates: pick(&estimates, &order), q, dropped, plan: self })
+    }
+}
+
+/// A layer's results, from the smallest p to the greatest.
+struct Tested<'a> {
+    plan: Plan<'a>,
+    rows: Vec<usize>,
+    estimates: Vec<Estimate>,
+    q: Vec<f64>,
+    dropped: Vec<(usize, Unusable)>,
+}
+
+impl Tested<'_> {
+    fn id(&self, row: usize) -> &str {
+        &self.plan.layer.values.features()[row]
+    }
+
+    fn summary(&self, cohort: &Cohort) -> [String; 2] {
+        let Plan { layer, selection, response, test } = &self.plan;
+        let found = self.q.iter().filter(|&&q| q < 0.05).count();
+        let strongest = match found {
+            0 => String::new(),
+            _ => format!(
+                " The strongest: {}.",
+                list(self.rows[..found.min(5)].iter().map(|&row| self.id(row)), 5)
+            ),
+        };
+        let tested = count(self.q.iter().filter(|q| !q.is_nan()).count(), "tested feature");
+        [
+            format!("{}: {}", layer.name, cohort.describe(response, selection)),
+            format!(
+                "  {} of {tested} pass a false discovery rate of 5% (test: {}).{strongest}",
+                thousands(found),
+                test.name()
+            ),
+        ]
+    }
+}
+
+fn test_table(layers: &[Tested]) -> Table {
+    let rows = || layers.iter().flat_map(|own| own.rows.iter().map(move |&row| (own, row)));
+    let estimates = || layers.iter().flat_map(|own| &own.estimates);
+    Table::new()
+        .text("layer", rows().map(|(own, _)| &own.plan.layer.name))
+        .text("feature", rows().map(|(own, row)| own.id(row)))
+        .numbers("effect", estimates().map(|estimate| estimate.effect))
+        .numbers("statistic", estimates().map(|estimate| estimate.statistic))
+        .numbers("p", estimates().map(|estimate| estimate.p))
+        .numbers("q", layers.iter().flat_map(|own| own.q.iter().copied()))
+        .text("test", rows().map(|(own, _)| own.plan.test.name()))
+        .numbers("standard_error", estimates().map(|estimate| estimate.standard_error))
+        .numbers("mean", estimates().map(|estimate| estimate.mean))
+        .text(
+            "reason",
+            estimates().map(|estimate| estimate.remark.map(|remark| remark.to_string()).unwrap_or_default()),
+        )
+}
+
+fn feature_table(layers: &[Tested]) -> Table {
+    let mut rows = Vec::new();
+    for own in layers {
+        let (name, start) = (&own.plan.layer.name, rows.len());
+        rows.extend(own.rows.iter().map(|&row| (name, own.id(row), String::new())));
+        rows.extend(own.dropped.iter().map(|&(row, reason)| (name, own.id(row), reason.to_string())));
+        rows[start..].sort_unstable_by_key(|&(_, id, _)| id);
+    }
+    Table::new()
+        .text("layer", rows.iter().map(|(layer, ..)| layer))
+        .text("feature", rows.iter().map(|(_, id, _)| id))
+        .flags("used", rows.iter().map(|(.., reason)| reason.is_empty()))
+        .text("reason", rows.iter().map(|(.., reason)| reason))
+}
