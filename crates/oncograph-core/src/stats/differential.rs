@@ -73,10 +73,8 @@ impl Estimate {
 /// Refuses classes that the covariates leave nothing of, or no replicates for.
 pub fn check(response: &Response) -> Result<()> {
     let Outcome::Classes(classes) = &response.outcome else { return Ok(()) };
-    let (n, mut basis) = (classes.labels.len(), Basis::new(classes.labels.len()));
-    let covariates =
-        standardised_covariates(response).iter().filter(|column| basis.add(column).is_some()).count();
-    let terms = covariates + classes.names.len();
+    let (n, basis) = (classes.labels.len(), adjustment(response));
+    let terms = basis.columns().len() + classes.names.len();
     ensure!(n > terms, "{n} samples leave no replicates beside {terms} coefficients; use fewer covariates");
     let indicator = |class| classes.members(class).into_iter().map(f64::from).collect::<Vec<_>>();
     ensure!(
@@ -111,6 +109,14 @@ pub fn of_values(
     }
 }
 
+fn adjustment(response: &Response) -> Basis {
+    let mut basis = Basis::new(response.outcome.samples());
+    for column in standardised_covariates(response) {
+        basis.add(&column);
+    }
+    basis
+}
+
 fn filled(mut values: Vec<f64>) -> Vec<f64> {
     fill_with_median(&mut values);
     values
@@ -125,7 +131,7 @@ fn linear(
 ) -> Vec<Estimate> {
     let (screen, everyone, sizes) = (Screen::new(response), response.everyone(), classes.sizes());
     let positive: Vec<f64> = classes.members(1).into_iter().map(f64::from).collect();
-    let length = dot(&screen.residuals(0), &positive);
+    let length = adjustment(response).direction(&positive).map_or(f64::NAN, |rest| dot(&rest, &positive));
     let range_of_means = |row: &[f64]| {
         let mut means = vec![0.0; sizes.len()];
         row.iter()
