@@ -7,14 +7,12 @@
 
 use rayon::prelude::*;
 
-use super::lanes::{Lanes, vectorised};
+use super::lanes::{LANES, Lanes, vectorised};
 
 /// The share of a score that comes from the neighbours.
 pub const LAMBDA: f64 = 0.2;
 /// The series is then within 5·10⁻¹¹ of f.
 const PRODUCTS: usize = 10;
-/// Columns that share a pass over the edges. With half as many, the pass waits for the edges to come from memory.
-pub const BLOCK: usize = 32;
 const ROWS_PER_TASK: usize = 256;
 
 /// An undirected edge with a positive weight.
@@ -45,7 +43,7 @@ fn normalised(link: &Link, roots: &[f64]) -> f64 {
 /// One node's values in a block of columns, on whole cache lines.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-struct Row(Lanes<BLOCK>);
+struct Row(Lanes);
 
 /// W̄ by rows. Clusters of nodes are stored together, so that successive rows find their neighbours in the cache.
 #[derive(Debug, Clone)]
@@ -84,14 +82,14 @@ impl Diffusion {
         places.iter().map(|&place| self.node_at[place as usize] as usize)
     }
 
-    /// S for each D in `columns`. [`BLOCK`] columns cost as much as one.
+    /// S for each D in `columns`. [`LANES`] columns cost as much as one.
     pub fn solve(&self, columns: &[Vec<f64>]) -> Vec<Vec<f64>> {
-        columns.chunks(BLOCK).flat_map(|block| self.solve_block(block)).collect()
+        columns.chunks(LANES).flat_map(|block| self.solve_block(block)).collect()
     }
 
     fn solve_block(&self, columns: &[Vec<f64>]) -> Vec<Vec<f64>> {
         let gather = |&node: &u32| Lanes::from_fn(|lane| columns.get(lane).map_or(0.0, |d| d[node as usize]));
-        let start: Vec<Lanes<BLOCK>> = self.node_at.par_iter().map(gather).collect();
+        let start: Vec<Lanes> = self.node_at.par_iter().map(gather).collect();
         let coefficients = polynomial();
         let mut current: Vec<Row> = start.par_iter().map(|&d| Row(d * coefficients[PRODUCTS])).collect();
         let mut next = current.clone();
@@ -114,13 +112,20 @@ impl Diffusion {
     }
 
     #[inline(always)]
-    fn row_product(&self, place: usize, values: &[Row]) -> Lanes<BLOCK> {
+    fn row_product(&self, place: usize, values: &[Row]) -> Lanes {
         let span = self.starts[place]..self.starts[place + 1];
-        let mut sum = Lanes::ZERO;
-        for (&neighbour, &weight) in self.neighbours[span.clone()].iter().zip(&self.weights[span]) {
-            sum.add_scaled(weight, values[neighbour as usize].0);
+        let (neighbours, odd_neighbour) = self.neighbours[span.clone()].as_chunks::<2>();
+        let (weights, odd_weight) = self.weights[span].as_chunks::<2>();
+        // Two sums, so that an addition need not wait for the one before.
+        let (mut first, mut second) = (Lanes::ZERO, Lanes::ZERO);
+        for (neighbours, weights) in neighbours.iter().zip(weights) {
+            first.add_scaled(weights[0], values[neighbours[0] as usize].0);
+            second.add_scaled(weights[1], values[neighbours[1] as usize].0);
         }
-        sum
+        if let ([neighbour], [weight]) = (odd_neighbour, odd_weight) {
+            first.add_scaled(*weight, values[*neighbour as usize].0);
+        }
+        first + second
     }
 }
 
@@ -204,7 +209,7 @@ mod tests {
                 .filter(|link| link.weight < density)
                 .collect();
             let columns: Vec<Vec<f64>> =
-                (0..35).map(|_| (0..nodes).map(|_| rng.random()).collect()).collect();
+                (0..19).map(|_| (0..nodes).map(|_| rng.random()).collect()).collect();
             let diffusion = Diffusion::new(nodes as usize, &links);
             let solved = diffusion.solve(&columns);
             assert_eq!(diffusion.solve(&columns[5..6])[0], solved[5]);

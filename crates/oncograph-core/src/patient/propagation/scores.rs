@@ -6,7 +6,7 @@
 use rayon::prelude::*;
 
 use super::Network;
-use crate::kernel::diffusion::BLOCK;
+use crate::kernel::lanes::LANES;
 use crate::kernel::linalg::dot;
 use crate::stats::ascending;
 use crate::{Observer, Result};
@@ -60,11 +60,11 @@ impl<'a> Seeds<'a> {
 }
 
 impl Network {
-    /// Every gene's score, for each set of distinct seeds. Thirty-two sets cost about as much as one, and the observer
+    /// Every gene's score, for each set of distinct seeds. Sixteen sets cost about as much as one, and the observer
     /// advances by one step a set.
     pub fn scores(&self, sets: &[Vec<usize>], observer: &dyn Observer) -> Result<Vec<Vec<f64>>> {
         let (worths, mut scores) = (self.worths(), Vec::new());
-        for block in sets.chunks(BLOCK) {
+        for block in sets.chunks(LANES) {
             let starts: Vec<_> = block.par_iter().map(|set| Seeds::new(self, set).start(&worths)).collect();
             scores.extend(self.gene_scores(&starts));
             observer.advance(block.len())?;
@@ -95,7 +95,7 @@ impl Network {
         observer.begin("Leaving out each seed", sets.len() + genes.len());
         let (worths, mut scores) = (self.worths(), self.scores(sets, observer)?);
         let mut sets: Vec<Seeds> = sets.par_iter().map(|set| Seeds::new(self, set)).collect();
-        for block in genes.chunks(BLOCK) {
+        for block in genes.chunks(LANES) {
             let unit = |&gene: &usize| (0..worths.len()).map(|node| f64::from(node == gene)).collect();
             let spreads = self.diffusion.solve(&block.iter().map(unit).collect::<Vec<_>>());
             sets.par_iter_mut().zip(&mut scores).for_each(|(seeds, scores)| {

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::Network;
 use crate::data::pick;
-use crate::kernel::diffusion::BLOCK;
+use crate::kernel::lanes::LANES;
 use crate::learn::metrics::auc;
 use crate::random::Seed;
 use crate::stats::{benjamini_hochberg, mean, permutation_p, variance};
@@ -119,9 +119,9 @@ impl Network {
         observer.begin("Propagating random seeds", sets);
         let (bins, marked) = (DegreeBins::new(&self.degrees()), self.marks(seeds));
         let mut nulls: Vec<Vec<f64>> = marked.iter().map(|_| Vec::with_capacity(sets)).collect();
-        for first in (0..sets).step_by(2 * BLOCK) {
+        for first in (0..sets).step_by(4 * LANES) {
             let draw = |set| bins.draw(&marked, seed.branch("random seeds", set));
-            let drawn: Vec<_> = (first..sets.min(first + 2 * BLOCK)).map(draw).collect();
+            let drawn: Vec<_> = (first..sets.min(first + 4 * LANES)).map(draw).collect();
             let marks: Vec<_> = drawn.iter().map(|set| self.marks(set)).collect();
             let scores = self.scores(&drawn, observer)?;
             nulls.par_iter_mut().enumerate().for_each(|(gene, null)| {
