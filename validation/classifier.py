@@ -26,9 +26,17 @@ def classifier() -> dict[str, object]:
             model = SVC(C=cost, gamma=gamma / FEATURES, tol=1e-8)
             scores[gamma, cost] = matthews_corrcoef(y, cross_val_predict(model, x, y, cv=folds))
             decisions = model.fit(x, y).decision_function(z[TRAINING:]).round(5)
-            fits.append((gamma, cost, decisions.tolist(), matthews_corrcoef(is_case[TRAINING:], decisions > 0)))
+            fits.append(
+                (gamma, cost, decisions.tolist(), matthews_corrcoef(is_case[TRAINING:], decisions > 0))
+            )
     best = max(scores, key=lambda point: scores[point])
-    return {"features": raw.T.tolist(), "is_case": is_case.tolist(), "training": TRAINING, "fits": fits, "best": best}
+    return {
+        "features": raw.T.tolist(),
+        "is_case": is_case.tolist(),
+        "training": TRAINING,
+        "fits": fits,
+        "best": best,
+    }
 
 
 def enrichment() -> list[object]:

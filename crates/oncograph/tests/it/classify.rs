@@ -10,7 +10,7 @@ const TUMOURS: usize = 80;
 const SAMPLES: usize = TUMOURS + 40;
 const GENES: usize = 100;
 const FLAGS: &str = "--expression x.tsv --ppi ppi.tsv --pathways sets.gmt";
-const MODELS: [&str; 3] = ["delta-cancer", "delta-string", "expression"];
+const MODELS: [&str; 4] = ["delta-cancer", "delta-string", "delta-propagated", "expression"];
 
 /// In tumours the first ten genes rise together. The column `i` holds the values of the sample `source[i]`.
 fn study(source: &[usize]) -> Folder {
@@ -130,6 +130,9 @@ fn networks_lists_its_top_genes_pairs_and_pathways() {
     assert_eq!(enrichment[1][..4], ["P0", "Set", "10", "10"]);
     let one_draw: f64 = (1..=10).map(|k| f64::from(k) / f64::from(90 + k)).product();
     assert!((folder.numbers("out/enrichment.tsv", "q")[0] / one_draw - 10.0).abs() < 1e-6);
+
+    folder.run(&format!("propagate {FLAGS} -o spread"));
+    assert_eq!(folder.cells("spread/enrichment.tsv")[1][0], "P0");
 
     let messages = folder.run("networks --expression x.tsv -o out");
     assert!(messages.contains("Enrichment was left out") && !folder.path("out/enrichment.tsv").exists());

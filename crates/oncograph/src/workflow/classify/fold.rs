@@ -1,17 +1,20 @@
 //! One fold: everything is learned from its training samples, and then applied to its test samples.
 
 use std::cell::OnceCell;
+use std::collections::HashSet;
 
-use oncograph_core::data::pick;
+use oncograph_core::data::{Matrix, pick};
 use oncograph_core::kernel::distances::Distances;
 use oncograph_core::learn::folds::Split;
 use oncograph_core::learn::svm::Svm;
-use oncograph_core::patient::classify::Deltas;
+use oncograph_core::patient::classify::{Deltas, strongest_pairs};
+use oncograph_core::patient::propagation::{Network, TOP_SHARE, top_share};
 use oncograph_core::patient::{Networks, Reference, background};
 use oncograph_core::{Observer, ensure};
 
 use super::{Classifier, Plan};
 use crate::workflow::networks::{measured_pairs, usable_genes};
+use crate::workflow::propagate::{DEFAULT_SEED_RATIO, Inputs};
 use crate::{Job, Result};
 
 const INNER_FOLDS: usize = 3;
@@ -64,13 +67,16 @@ impl<'a> Fold<'a> {
         Ok(Self { plan, split, job, tumours, rows, columns, reference, cancer_pairs: OnceCell::new() })
     }
 
-    pub fn predict(&self, model: Classifier) -> Result<Prediction> {
+    pub fn predict(&self, model: Classifier, layers: Option<&Inputs>) -> Result<Prediction> {
         let Self { plan, split, .. } = self;
         let distances = match model {
             Classifier::DeltaCancer => self.on_edges(self.cancer_pairs()?)?,
             Classifier::DeltaString => {
                 self.on_edges(&measured_pairs(&plan.interactions, &self.reference)?)?
             }
+            Classifier::DeltaPropagated => self.on_edges(
+                &self.propagated_pairs(layers.expect("the model is chosen only with its layers"))?,
+            )?,
             Classifier::Expression | Classifier::All => self.on_genes()?,
         };
         let inner = split.inner(&plan.response, INNER_FOLDS, self.job.seed());
@@ -82,14 +88,33 @@ impl<'a> Fold<'a> {
         if let Some(pairs) = self.cancer_pairs.get() {
             return Ok(pairs);
         }
-        let (layer, min_r) = (self.plan.layer, self.plan.options.min_r);
-        let tumours = layer.values.select(&self.rows, &layer.columns(&self.tumours));
+        let (tumours, min_r) = (self.in_tumours(&self.rows), self.plan.options.min_r);
         let pairs = background::cancer(tumours, &self.reference, min_r, &Within(self.job))?;
         ensure!(
             !pairs.is_empty(),
             "in one fold no pair of genes has |r| above {min_r} among the tumours and not among the normals; lower --min-r"
         );
         Ok(self.cancer_pairs.get_or_init(|| pairs))
+    }
+
+    /// Propagates the seeds of the training tumours' group network over those tumours' layers.
+    fn propagated_pairs(&self, layers: &Inputs) -> Result<Vec<[u32; 2]>> {
+        let (observer, values) =
+            (&Within(self.job), |genes: &[usize]| self.in_tumours(&pick(&self.rows, genes)));
+        let networks = Networks::build(&self.reference, self.cancer_pairs()?, values)?;
+        let deltas: Vec<f64> = networks.group(observer)?.genes.iter().map(|gene| gene.mean_delta).collect();
+        let seeds = pick(networks.genes(), &top_share(&deltas, DEFAULT_SEED_RATIO));
+
+        let network = Network::fit(&layers.omics, &self.tumours, observer)?;
+        let genes = layers.ids(network.genes());
+        let scores = network.scores(&[positions(&seeds, &genes)], observer)?.remove(0);
+        let top = positions(&pick(&genes, &top_share(&scores, TOP_SHARE)), self.reference.genes());
+        ensure!(top.len() >= 2, "the top tenth of the propagated genes holds no pair; give more genes");
+        Ok(strongest_pairs(&top, values(&top), &self.reference, observer)?)
+    }
+
+    fn in_tumours(&self, rows: &[usize]) -> Matrix {
+        self.plan.layer.values.select(rows, &self.plan.layer.columns(&self.tumours))
     }
 
     fn on_edges(&self, pairs: &[[u32; 2]]) -> Result<Distances> {
@@ -108,4 +133,10 @@ impl<'a> Fold<'a> {
         };
         Ok(Distances::new(rows.len(), columns.len(), &self.split.training, write, &Within(self.job))?)
     }
+}
+
+/// The positions in `among` of those of `ids` that it has, ascending.
+fn positions(ids: &[String], among: &[String]) -> Vec<usize> {
+    let ids: HashSet<&String> = ids.iter().collect();
+    (0..among.len()).filter(|&position| ids.contains(&among[position])).collect()
 }

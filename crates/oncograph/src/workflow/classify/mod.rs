@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use self::fold::{Fold, Prediction};
 use self::tables::Results;
 use super::graph_tables::DEFAULT_MIN_R;
+use super::propagate::Inputs;
 use crate::cohort::{Layer, Role, Selection};
 use crate::error::invalid;
 use crate::words::count;
@@ -31,6 +32,8 @@ pub enum Classifier {
     DeltaCancer,
     /// ΔPCC on the protein interactions
     DeltaString,
+    /// ΔPCC among the top tenth of the propagated genes
+    DeltaPropagated,
     /// The genes' expression
     Expression,
     /// Every model that the data allows
@@ -38,10 +41,10 @@ pub enum Classifier {
 }
 
 impl Classifier {
-    const EACH: [Self; 3] = [Self::DeltaCancer, Self::DeltaString, Self::Expression];
+    const EACH: [Self; 4] = [Self::DeltaCancer, Self::DeltaString, Self::DeltaPropagated, Self::Expression];
 
     fn name(self) -> &'static str {
-        ["delta-cancer", "delta-string", "expression", "all"][self as usize]
+        ["delta-cancer", "delta-string", "delta-propagated", "expression", "all"][self as usize]
     }
 }
 
@@ -73,28 +76,54 @@ impl Default for ClassifyOptions {
     }
 }
 
+impl ClassifyOptions {
+    fn includes(&self, model: Classifier) -> bool {
+        self.models.is_empty() || self.models.contains(&Classifier::All) || self.models.contains(&model)
+    }
+
+    /// Turns what the data does not allow into a reason for skipping the model, unless the user named it.
+    fn allow_failure<T>(
+        &self,
+        model: Classifier,
+        result: Result<T>,
+        skipped: &mut Vec<String>,
+    ) -> Result<Option<T>> {
+        match result {
+            Err(Error::Core(Invalid(reason))) if !self.models.contains(&model) => {
+                skipped.push(format!("{} was skipped: {reason}.", model.name()));
+                Ok(None)
+            }
+            result => result.map(Some),
+        }
+    }
+}
+
 /// Cross-validates support vector machines on the same folds.
 ///
 /// Tables: `metrics`, `fold_metrics`, `predictions`, `samples`.
 pub fn classify(cohort: &Cohort, options: &ClassifyOptions, job: &Job) -> Result<Analysis> {
     let plan = Plan::new(cohort, options, job)?;
-    let wants_all = options.models.is_empty() || options.models.contains(&Classifier::All);
-    let models = Classifier::EACH.into_iter().filter(|model| wants_all || options.models.contains(model));
-    let mut models: Vec<(Classifier, Vec<Prediction>)> = models.map(|model| (model, Vec::new())).collect();
     let mut skipped = Vec::new();
+    let mut models: Vec<(Classifier, Vec<Prediction>)> = Vec::new();
+    let mut layers = None;
+    for model in Classifier::EACH.into_iter().filter(|&model| options.includes(model)) {
+        if model == Classifier::DeltaPropagated {
+            layers = options.allow_failure(model, Inputs::new(cohort), &mut skipped)?;
+        }
+        if model != Classifier::DeltaPropagated || layers.is_some() {
+            models.push((model, Vec::new()));
+        }
+    }
     job.begin("Classifying", plan.splits.len() * models.len());
     for split in &plan.splits {
         let fold = Fold::new(&plan, split, job)?;
         for (model, mut predictions) in std::mem::take(&mut models) {
-            match fold.predict(model) {
-                // A model is compared on all folds or on none.
-                Err(Error::Core(Invalid(reason))) if !options.models.contains(&model) => {
-                    skipped.push(format!("{} was skipped: {reason}.", model.name()))
-                }
-                prediction => {
-                    predictions.push(prediction?);
-                    models.push((model, predictions));
-                }
+            // A model is compared on all folds or on none.
+            if let Some(prediction) =
+                options.allow_failure(model, fold.predict(model, layers.as_ref()), &mut skipped)?
+            {
+                predictions.push(prediction);
+                models.push((model, predictions));
             }
             job.advance(1)?;
         }
