@@ -6,14 +6,13 @@ DATA holds cohorts/tcga-brca, cohorts/tcga-lgg and knowledge, with the files tha
 """
 
 import argparse
-import re
 import subprocess
 import tempfile
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
+from page import markdown, rewrite
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGE = ROOT / "docs" / "kim-2018.md"
@@ -74,11 +73,6 @@ def evaluate(program: Path, data: Path, cohort: Cohort, out: Path) -> Results:
     for protocol in ("nested", "published"):
         subprocess.run([*command, "--protocol", protocol, "--out", str(out / protocol)], check=True)
     return Results(cohort, out)
-
-
-def markdown(header: list[str], rows: Iterable[Iterable[object]]) -> str:
-    lines = ["| " + " | ".join(map(str, row)) + " |" for row in [header, *rows]]
-    return "\n".join([lines[0], "|---" * len(header) + "|", *lines[1:]])
 
 
 def title(results: Results) -> str:
@@ -179,13 +173,7 @@ def main() -> None:
             "pathways": "\n\n".join(map(pathways, cohorts)),
             "description": description(cohorts),
         }
-    page = re.sub(
-        r"<!-- (\w+) -->.*?<!-- end -->",
-        lambda match: f"<!-- {match[1]} -->\n{sections[match[1]]}\n<!-- end -->",
-        PAGE.read_text(encoding="utf-8"),
-        flags=re.DOTALL,
-    )
-    PAGE.write_text(page, encoding="utf-8")
+    rewrite(PAGE, sections)
 
 
 if __name__ == "__main__":

@@ -23,11 +23,26 @@ LAYERS = {
         "--cnv": "cnv_gistic.tsv.gz",
         "--mirna": "mirna_rpm.tsv.gz",
     },
-    "LUAD": {"--expression": "expression_rsem.tsv.gz", "--cnv": "cnv_gistic.tsv.gz", "--mirna": "mirna_rpm.tsv.gz"},
+    "LUAD": {
+        "--expression": "expression_rsem.tsv.gz",
+        "--cnv": "cnv_gistic.tsv.gz",
+        "--mirna": "mirna_rpm.tsv.gz",
+    },
 }
 TABLE_1 = {
-    "BRCA": "FAM171A1 FOXC1 IL33 MAMDC2 MTERFD1 HOXA7 CTTNBP2 ZNF204P JAM3 FREM1".split(),
-    "LUAD": "CLDN18 ADAMTS8 PECAM1 SFTPA1 GIMAP6 AKR1C1 MME ATAD2 CYP3A5 CHAF1B".split(),
+    "BRCA": [
+        "FAM171A1",
+        "FOXC1",
+        "IL33",
+        "MAMDC2",
+        "MTERFD1",
+        "HOXA7",
+        "CTTNBP2",
+        "ZNF204P",
+        "JAM3",
+        "FREM1",
+    ],
+    "LUAD": ["CLDN18", "ADAMTS8", "PECAM1", "SFTPA1", "GIMAP6", "AKR1C1", "MME", "ATAD2", "CYP3A5", "CHAF1B"],
 }
 RENAMED = {"MTERFD1": "MTERF3"}
 # The percentage of breast cancer patients who gain each pair.
@@ -44,8 +59,17 @@ TABLE_2 = {
     ("MAMDC2", "HOXA9"): 91.3,
 }
 # Ranges over the paper's seven cancers.
-PAPER_AUC = {"all": "0.896–0.942", "expression": "0.761–0.878", "methylation": "0.581–0.817", "cnv": "0.591–0.786"}
-PAPER_MCC = {("BRCA", "delta-cancer"): "0.992", ("BRCA", "delta-string"): "0.841", ("LUAD", "delta-cancer"): "above 0.9"}
+PAPER_AUC = {
+    "all": "0.896–0.942",
+    "expression": "0.761–0.878",
+    "methylation": "0.581–0.817",
+    "cnv": "0.591–0.786",
+}
+PAPER_MCC = {
+    ("BRCA", "delta-cancer"): "0.992",
+    ("BRCA", "delta-string"): "0.841",
+    ("LUAD", "delta-cancer"): "above 0.9",
+}
 BACKGROUNDS = ["cancer", "pooled"]
 
 
@@ -79,7 +103,10 @@ def genes(results: Results, cohort: str) -> str:
         places = (order.index(name) + 1 for name in (gene, RENAMED.get(gene, gene)) if name in order)
         return next((f"{place:,}" for place in places), "–")
 
-    header = [f"{cohort}, paper", *(f"its rank of {len(o):,}, `{n}`" for o, n in zip(ranked, BACKGROUNDS, strict=True))]
+    header = [
+        f"{cohort}, paper",
+        *(f"its rank of {len(o):,}, `{n}`" for o, n in zip(ranked, BACKGROUNDS, strict=True)),
+    ]
     rows = (
         [gene, *(rank(gene, order) for order in ranked), *(order[place] for order in ranked)]
         for place, gene in enumerate(TABLE_1[cohort])
@@ -94,7 +121,10 @@ def by_pair(edges: pd.DataFrame) -> dict[frozenset[str], pd.Series]:
 def published_pairs(results: Results) -> str:
     scored = by_pair(results.read("BRCA", "pairs", "group_edges"))
     backgrounds = {name: results.read("BRCA", name, "group_edges") for name in BACKGROUNDS}
-    found = {name: set(map(frozenset, edges[["gene_a", "gene_b"]].to_numpy())) for name, edges in backgrounds.items()}
+    found = {
+        name: set(map(frozenset, edges[["gene_a", "gene_b"]].to_numpy()))
+        for name, edges in backgrounds.items()
+    }
     rows = []
     for pair, published in TABLE_2.items():
         edge, ours = scored.get(frozenset(pair)), ["–", "–"]
@@ -108,7 +138,10 @@ def published_pairs(results: Results) -> str:
 
 def top_pairs(results: Results) -> str:
     columns = [
-        [f"{e.gene_a}–{e.gene_b}, {e['class']} in {e.share:.1%}" for _, e in results.read(c, "cancer", "top_pairs").iterrows()]
+        [
+            f"{e.gene_a}–{e.gene_b}, {e['class']} in {e.share:.1%}"
+            for _, e in results.read(c, "cancer", "top_pairs").iterrows()
+        ]
         for c in LAYERS
     ]
     return markdown([f"ours, {cohort}" for cohort in LAYERS], zip(*columns, strict=True))
@@ -130,8 +163,18 @@ def propagation(results: Results) -> str:
         for layers, runs in results.read(cohort, "propagate", "validation").groupby("layers", sort=False):
             usual = runs[runs.seed_ratio == 0.05].iloc[0]
             aucs = [f"{usual[column]:.3f}" for column in ("auc", "degree_auc", "matched_auc")]
-            rows.append([cohort, layers, PAPER_AUC[str(layers)], *aucs, f"{runs.auc.min():.3f}–{runs.auc.max():.3f}"])
-    header = ["cohort", "layers", "paper, seven cancers", "ours", "degree alone", "within degrees", "ours, ratios 0.01–0.09"]
+            rows.append(
+                [cohort, layers, PAPER_AUC[str(layers)], *aucs, f"{runs.auc.min():.3f}–{runs.auc.max():.3f}"]
+            )
+    header = [
+        "cohort",
+        "layers",
+        "paper, seven cancers",
+        "ours",
+        "degree alone",
+        "within degrees",
+        "ours, ratios 0.01–0.09",
+    ]
     return markdown(header, rows)
 
 
@@ -141,7 +184,15 @@ def classifier(results: Results) -> str:
         features = results.read(cohort, "classify", "fold_metrics").groupby("model").features.mean()
         for model, metrics in results.read(cohort, "classify", "metrics").groupby("model", sort=False):
             ours = [f"{row['mean']:.3f} ({row.low:.3f}–{row.high:.3f})" for _, row in metrics.iterrows()]
-            rows.append([cohort, f"`{model}`", f"{features[model]:,.0f}", PAPER_MCC.get((cohort, str(model)), "–"), *ours])
+            rows.append(
+                [
+                    cohort,
+                    f"`{model}`",
+                    f"{features[model]:,.0f}",
+                    PAPER_MCC.get((cohort, str(model)), "–"),
+                    *ours,
+                ]
+            )
     return markdown(["cohort", "model", "features", "MCC, paper", "MCC, ours", "AUC, ours"], rows)
 
 

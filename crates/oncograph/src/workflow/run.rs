@@ -65,10 +65,7 @@ pub fn run(cohort: &Cohort, options: &RunOptions, job: &Job) -> Result<Analysis>
     }
     let defaults = ClassifyOptions::default();
     let classifiers = ClassifyOptions { min_r: options.networks.min_r.unwrap_or(defaults.min_r), ..defaults };
-    match classify(cohort, &classifiers, job) {
-        Err(Error::Core(Invalid(reason))) => skipped.push(format!("classify was skipped: {reason}.")),
-        classified => parts.push(classified?),
-    }
+    parts.extend(or_skipped("classify", classify(cohort, &classifiers, job), false, &mut skipped)?);
     if study.has_outcome() {
         match differential(cohort, &DifferentialOptions { test: options.evaluate.walk.test }, job) {
             Err(Error::Core(Invalid(reason))) => skipped.push(format!("differential was skipped: {reason}.")),

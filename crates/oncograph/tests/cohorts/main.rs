@@ -1,5 +1,6 @@
 //! Tests on real cohorts, which `ONCOGRAPH_SHARED` leads to.
 
+mod classify;
 #[path = "../it/folder.rs"]
 mod folder;
 mod networks;

@@ -1,8 +1,8 @@
 //! The head of the group network: Tables 1 and 2 of Lee et al., and the pathways of the top genes.
 
 use oncograph_core::data::{Table, pick};
+use oncograph_core::patient::propagation::{TOP_SHARE, top_share};
 use oncograph_core::patient::{Class, GroupEdge, GroupNetwork, Networks};
-use oncograph_core::stats::ascending;
 
 use crate::Analysis;
 use crate::workflow::enrichment::Enrichment;
@@ -16,11 +16,14 @@ pub(super) struct Top {
     genes: Table,
     pairs: Table,
     ranked: Vec<String>,
+    /// The number of them that are tested for enrichment.
+    top: usize,
 }
 
 impl Top {
     pub fn new(networks: &Networks, group: &GroupNetwork) -> Self {
-        let order = ascending(&group.genes.iter().map(|gene| -gene.mean_delta).collect::<Vec<_>>());
+        let deltas: Vec<f64> = group.genes.iter().map(|gene| gene.mean_delta).collect();
+        let (order, top) = (top_share(&deltas, 1.0), top_share(&deltas, TOP_SHARE).len());
         let first = &order[..ROWS.min(order.len())];
         let genes = Table::new()
             .text("gene", pick(networks.genes(), first))
@@ -35,13 +38,13 @@ impl Top {
             .with("class", class_column(edges.iter().map(|edge| Some(commoner(edge).0))))
             .counts("patients", edges.iter().map(|edge| commoner(edge).1 as usize))
             .numbers("share", edges.iter().map(share));
-        Self { genes, pairs, ranked: pick(networks.genes(), &order) }
+        Self { genes, pairs, ranked: pick(networks.genes(), &order), top }
     }
 
     /// Adds `top_genes`, `top_pairs`, and the `enrichment` of the top tenth of the genes.
     pub fn add_to(self, analysis: Analysis, enrichment: &Enrichment) -> Analysis {
         let analysis = analysis.with_table("top_genes", self.genes).with_table("top_pairs", self.pairs);
-        enrichment.add_to(analysis, &self.ranked, self.ranked.len().div_ceil(10))
+        enrichment.add_to(analysis, &self.ranked, self.top)
     }
 }
 

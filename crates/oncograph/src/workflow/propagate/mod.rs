@@ -9,13 +9,16 @@ mod validation;
 use std::path::PathBuf;
 
 use oncograph_core::Error::Invalid;
-use oncograph_core::patient::propagation::Network;
+use oncograph_core::data::pick;
+use oncograph_core::patient::propagation::{Network, TOP_SHARE, top_share};
+use oncograph_core::stats::ascending;
 use oncograph_core::{Observer, ensure};
 use serde::Serialize;
 
 pub(super) use self::inputs::Inputs;
 use self::lists::GeneList;
 use self::validation::Validation;
+use super::enrichment::Enrichment;
 use super::networks::{Background, NetworkOptions, networks};
 use crate::error::invalid;
 use crate::{Analysis, Cohort, Error, Job, Result};
@@ -113,6 +116,7 @@ pub(super) struct Plan<'a> {
     inputs: Inputs<'a>,
     seeds: Option<GeneList>,
     known: Option<GeneList>,
+    enrichment: Enrichment,
 }
 
 impl<'a> Plan<'a> {
@@ -140,6 +144,7 @@ impl<'a> Plan<'a> {
             inputs,
             seeds,
             known,
+            enrichment: Enrichment::new(cohort)?,
         })
     }
 
@@ -176,6 +181,9 @@ impl<'a> Plan<'a> {
             )
             .with_table("samples", patients.table(cohort))
             .with_table("dropped_features", results::dropped(cohort, inputs));
+        let ranks = results::as_numbers(&tests.ranks);
+        let (ranked, top) = (pick(&genes, &ascending(&ranks)), top_share(&ranks, TOP_SHARE).len());
+        analysis = self.enrichment.add_to(analysis, &ranked, top);
         if let Some(validation) = validation {
             analysis = validation.add_to(analysis, ratio);
         }
