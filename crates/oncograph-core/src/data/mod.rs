@@ -10,6 +10,6 @@ mod table;
 pub use barcode::{Barcode, Tissue};
 pub use knowledge::{EdgeList, GeneSet};
 pub use matrix::{Matrix, pick};
-pub use outcome::{Classes, Covariates, Outcome, Response, Survival};
+pub use outcome::{Classes, Covariates, Encoding, Outcome, Response, Survival};
 pub use records::{Records, name_key};
 pub use table::{Column, Table};

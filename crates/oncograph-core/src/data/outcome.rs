@@ -96,6 +96,24 @@ impl Outcome {
     }
 }
 
+/// How a clinical column becomes numbers, so that new patients' can in the same way.
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+pub enum Encoding {
+    /// As it is.
+    Numeric,
+    /// `Stage IIB` is 2.
+    Stage,
+    /// An indicator for each of these levels but the first.
+    Categories(Vec<String>),
+}
+
+impl Encoding {
+    /// The number of columns that it makes.
+    pub fn columns(&self) -> usize {
+        if let Self::Categories(levels) = self { levels.len().saturating_sub(1) } else { 1 }
+    }
+}
+
 /// Clinical covariates as numbers: a category has an indicator for each level but its first.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Covariates {

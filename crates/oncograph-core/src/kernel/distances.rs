@@ -1,19 +1,14 @@
 //! Distances between samples over more features than fit in memory.
 //!
 //! Features are made, standardised and multiplied a batch at a time, so that only the samples' Gram matrix is
-//! held. A batch's products are in single precision, and their sum over batches in double.
+//! held.
 
 use rayon::prelude::*;
 
+use super::gram::{BATCH, Gram};
 use super::lanes::{LANES, Lanes};
-use super::linalg::{View, product_f32};
 use crate::prep::{Filter, standardise_panel};
 use crate::{Observer, Result, ensure};
-
-/// Features held at once.
-const BATCH: usize = 1024;
-/// Rows of the Gram matrix in one task.
-const BAND: usize = 96;
 
 /// For each two samples, the mean squared difference of their standardised features.
 #[derive(Debug, Clone, PartialEq)]
@@ -33,7 +28,7 @@ impl Distances {
         write: impl Fn(usize, &mut [f64]) + Sync,
         observer: &dyn Observer,
     ) -> Result<Self> {
-        let (mut gram, mut used) = (vec![0.0; samples * samples], 0);
+        let (mut gram, mut used) = (Gram::new(samples), 0);
         let mut batch = vec![0.0_f32; BATCH.min(features) * samples];
         for first in (0..features).step_by(BATCH) {
             let batch = &mut batch[..BATCH.min(features - first) * samples];
@@ -48,11 +43,12 @@ impl Distances {
                     )
                 })
                 .sum::<usize>();
-            add_lower_triangle(&mut gram, batch, samples);
+            gram.add(batch);
             observer.advance(0)?;
         }
         ensure!(used > 0, "no feature varies among the training samples");
 
+        let mut gram = gram.finish();
         let lengths: Vec<f64> = (0..samples).map(|i| gram[i * samples + i]).collect();
         for i in 0..samples {
             for j in 0..=i {
@@ -106,25 +102,11 @@ impl Scratch {
     }
 }
 
-/// Adds the products of the columns of `batch`, at least on and below the diagonal.
-fn add_lower_triangle(gram: &mut [f64], batch: &[f32], samples: usize) {
-    let by_sample = View::new(batch, batch.len() / samples, samples).t();
-    // The longest bands go first, so that the threads finish together.
-    let bands = gram.chunks_mut(BAND * samples).enumerate().rev().par_bridge();
-    bands.for_each_init(Vec::new, |products, (band, sums)| {
-        let (first, rows) = (band * BAND, sums.len() / samples);
-        products.resize(rows * (first + rows), 0.0);
-        product_f32(products, by_sample.rows(first, rows), by_sample.rows(0, first + rows).t());
-        for (sums, products) in sums.chunks_mut(samples).zip(products.chunks(first + rows)) {
-            sums.iter_mut().zip(products).for_each(|(sum, &product)| *sum += f64::from(product));
-        }
-    });
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::Silent;
+    use crate::kernel::gram::BAND;
     use crate::kernel::naive::factor_rows;
     use crate::prep::Scaling;
     use crate::random::Seed;

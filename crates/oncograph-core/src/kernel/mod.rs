@@ -6,6 +6,7 @@ pub mod diffusion;
 pub mod distances;
 pub mod edge;
 pub mod elementwise;
+pub mod gram;
 pub mod lanes;
 pub mod linalg;
 #[cfg(test)]

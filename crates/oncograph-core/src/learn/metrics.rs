@@ -80,6 +80,11 @@ pub fn roc(is_case: &[bool], scores: &[f64], step: f64) -> Vec<[f64; 2]> {
 /// Harrell's C: the chance that, of two patients of one stratum, the one with the earlier event has the higher
 /// risk. Someone censored on the day of an event outlived it; two events on one day are not compared.
 pub fn concordance(survival: &Survival, risks: &[f64]) -> f64 {
+    weighted_concordance(survival, risks, |_| 1.0)
+}
+
+/// The same, with each pair weighted by what `weight` gives for the sample with the earlier event.
+pub(super) fn weighted_concordance(survival: &Survival, risks: &[f64], weight: impl Fn(usize) -> f64) -> f64 {
     let Survival { days, events, strata } = survival;
     let (mut wins, mut pairs) = (0.0, 0.0);
     for first in (0..days.len()).filter(|&sample| events[sample]) {
@@ -92,7 +97,8 @@ pub fn concordance(survival: &Survival, risks: &[f64]) -> f64 {
             later += outlived;
             half_wins += outlived * (u32::from(risk < risks[first]) + u32::from(risk <= risks[first]));
         }
-        (wins, pairs) = (wins + f64::from(half_wins) / 2.0, pairs + f64::from(later));
+        let weight = weight(first);
+        (wins, pairs) = (wins + weight * f64::from(half_wins) / 2.0, pairs + weight * f64::from(later));
     }
     wins / pairs
 }

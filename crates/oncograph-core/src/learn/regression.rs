@@ -10,7 +10,17 @@ use crate::stats::logistic::{Logistic, sigmoid};
 
 /// On standardised columns this is a vanishing part of the information, but it keeps the coefficients finite
 /// under separation and collinearity.
-const RIDGE: f64 = 1e-3;
+pub(super) const RIDGE: f64 = 1e-3;
+
+/// The likelihood of each contrast of an outcome.
+pub fn likelihoods(outcome: &Outcome) -> Vec<Box<dyn Likelihood>> {
+    match outcome {
+        Outcome::Survival(survival) => vec![Box::new(RiskSets::new(survival))],
+        Outcome::Classes(classes) => {
+            classes.contrasts().map(|class| Box::new(Logistic(classes.members(class))) as _).collect()
+        }
+    }
+}
 
 /// The outcome of the training samples, prepared once for many fits.
 pub struct Target {
@@ -22,12 +32,7 @@ pub struct Target {
 impl Target {
     /// Takes the `training` samples of an outcome.
     pub fn new(outcome: &Outcome, training: &[usize]) -> Self {
-        let likelihoods: Vec<Box<dyn Likelihood>> = match outcome.subset(training) {
-            Outcome::Survival(survival) => vec![Box::new(RiskSets::new(&survival))],
-            Outcome::Classes(classes) => {
-                classes.contrasts().map(|class| Box::new(Logistic(classes.members(class))) as _).collect()
-            }
-        };
+        let likelihoods = likelihoods(&outcome.subset(training));
         Self { training: training.to_vec(), likelihoods, is_logistic: matches!(outcome, Outcome::Classes(_)) }
     }
 }
@@ -54,7 +59,7 @@ impl Regression {
             columns[scalings.len()..].iter().map(|column| Scaling::fit(pick(column, &target.training))),
         );
         let model = Self { scalings, coefficients: Vec::new(), is_logistic: target.is_logistic };
-        let design = model.design(columns, &target.training);
+        let design = design(&model.scalings, model.is_logistic, columns, &target.training);
         let design: Vec<&[f64]> = design.iter().map(Vec::as_slice).collect();
         let fit = |(contrast, likelihood): (usize, &dyn Likelihood)| {
             let start = self.coefficients.get(contrast).map_or(&[][..], Vec::as_slice);
@@ -68,30 +73,46 @@ impl Regression {
 
     /// The log relative hazards, or the class probabilities, of some samples.
     pub fn apply(&self, columns: &[&[f64]], samples: &[usize]) -> Scores {
-        let design = self.design(columns, samples);
-        let predict = |coefficients: &Vec<f64>| {
-            let mut eta = vec![0.0; samples.len()];
-            design
-                .iter()
-                .zip(coefficients)
-                .for_each(|(column, &factor)| add_scaled(&mut eta, factor, column));
-            if self.is_logistic { eta.into_iter().map(sigmoid).collect() } else { eta }
-        };
-        let mut scores: Scores = self.coefficients.iter().map(predict).collect();
-        if scores.len() > 1 {
-            for sample in 0..samples.len() {
-                let total = scores.iter().map(|class| class[sample]).sum::<f64>().max(f64::MIN_POSITIVE);
-                scores.iter_mut().for_each(|class| class[sample] /= total);
-            }
-        }
-        scores
+        let design = design(&self.scalings, self.is_logistic, columns, samples);
+        let etas =
+            self.coefficients.iter().map(|own| linear_predictor(&design, own, samples.len())).collect();
+        if self.is_logistic { probabilities(etas) } else { etas }
     }
 
-    fn design(&self, columns: &[&[f64]], samples: &[usize]) -> Vec<Vec<f64>> {
-        let standardise = |(column, scaling): (&&[f64], &Scaling)| {
-            samples.iter().map(|&sample| scaling.apply(column[sample])).collect()
-        };
-        let intercept = self.is_logistic.then(|| vec![1.0; samples.len()]);
-        intercept.into_iter().chain(columns.iter().zip(&self.scalings).map(standardise)).collect()
+    /// Each column's scaling, and each contrast's coefficients, with a logistic model's intercept first.
+    pub fn parts(&self) -> (&[Scaling], &[Vec<f64>]) {
+        (&self.scalings, &self.coefficients)
     }
+}
+
+/// The standardised columns of some samples, after a column of ones if there is an intercept.
+pub fn design(
+    scalings: &[Scaling],
+    has_intercept: bool,
+    columns: &[impl AsRef<[f64]>],
+    samples: &[usize],
+) -> Vec<Vec<f64>> {
+    let standardised = columns.iter().zip(scalings).map(|(column, scaling)| {
+        samples.iter().map(|&sample| scaling.apply(column.as_ref()[sample])).collect()
+    });
+    has_intercept.then(|| vec![1.0; samples.len()]).into_iter().chain(standardised).collect()
+}
+
+/// The design times the coefficients.
+pub fn linear_predictor(design: &[Vec<f64>], coefficients: &[f64], samples: usize) -> Vec<f64> {
+    let mut eta = vec![0.0; samples];
+    design.iter().zip(coefficients).for_each(|(column, &factor)| add_scaled(&mut eta, factor, column));
+    eta
+}
+
+/// Log odds as probabilities. Those of three or more classes are made to add up to 1.
+pub fn probabilities(mut scores: Scores) -> Scores {
+    scores.iter_mut().flatten().for_each(|score| *score = sigmoid(*score));
+    if scores.len() > 1 {
+        for sample in 0..scores[0].len() {
+            let total = scores.iter().map(|class| class[sample]).sum::<f64>().max(f64::MIN_POSITIVE);
+            scores.iter_mut().for_each(|class| class[sample] /= total);
+        }
+    }
+    scores
 }

@@ -12,6 +12,7 @@ mod models;
 mod omics;
 mod permutation;
 mod prediction;
+mod rewiring;
 mod signature;
 mod stability;
 #[cfg(test)]

@@ -23,6 +23,8 @@ pub enum Model {
     Integrated(Links),
     /// The same activities, ranked by a denoising autoencoder with this many hidden units.
     Autoencoded(Links, usize),
+    /// The same as [`Integrated`](Self::Integrated) on a randomly rewired graph, as a control.
+    Rewired(Links),
     /// Activities from a walk over one layer.
     SingleWalk(usize),
     /// The activities of every single walk, side by side.
@@ -49,28 +51,35 @@ pub enum Candidate {
     },
 }
 
-/// Which layer was walked, or `None` for all, and with which links.
-type WalkKey = (Option<usize>, Links);
+/// Which layer was walked, or `None` for all; with which links; and whether on the rewired graph.
+type WalkKey = (Option<usize>, Links, bool);
 
 /// Evidence with the walks that models have asked of it, so that each is done once.
 pub(super) struct Learned<'a> {
     evidence: &'a Evidence<'a>,
     settings: WalkSettings,
+    /// The edges of [`Model::Rewired`].
+    rewired: &'a [(u32, u32)],
     walks: RefCell<Vec<(WalkKey, Rc<Weights>)>>,
 }
 
 impl<'a> Learned<'a> {
     pub fn new(evidence: &'a Evidence<'a>, settings: &WalkSettings) -> Self {
-        Self { evidence, settings: *settings, walks: RefCell::default() }
+        Self { evidence, settings: *settings, rewired: &[], walks: RefCell::default() }
+    }
+
+    pub fn rewired(self, rewired: &'a [(u32, u32)]) -> Self {
+        Self { rewired, ..self }
     }
 
     fn walk(&self, key: WalkKey) -> Rc<Weights> {
         let mut walks = self.walks.borrow_mut();
         let known = walks.iter().position(|(own, _)| *own == key).unwrap_or_else(|| {
             let layers = key.0.map_or_else(|| self.evidence.omics.all_layers(), |layer| vec![layer]);
+            let edges = if key.2 { self.rewired } else { &self.evidence.omics.knowledge.edges };
             walks.push((
                 key,
-                self.evidence.walk(&layers, &WalkSettings { links: key.1, ..self.settings }).into(),
+                self.evidence.walk_on(edges, &layers, &WalkSettings { links: key.1, ..self.settings }).into(),
             ));
             walks.len() - 1
         });
@@ -87,9 +96,12 @@ impl<'a> Learned<'a> {
         match model {
             Model::Mean | Model::Median => Signature::average(members, &tests, model == Model::Median),
             Model::Integrated(links) | Model::Autoencoded(links, _) => {
-                Signature::walked(members, &tests, &self.walk((None, links)), contrast)
+                Signature::walked(members, &tests, &self.walk((None, links, false)), contrast)
             }
-            _ => Signature::walked(members, &tests, &self.walk((layer, Links::None)), contrast),
+            Model::Rewired(links) => {
+                Signature::walked(members, &tests, &self.walk((None, links, true)), contrast)
+            }
+            _ => Signature::walked(members, &tests, &self.walk((layer, Links::None, false)), contrast),
         }
     }
 
@@ -104,7 +116,9 @@ impl<'a> Learned<'a> {
         let (layers, contrasts) = match model {
             Model::Clinical | Model::Genes(_) => (Vec::new(), 0),
             Model::Mean | Model::Median => (vec![None], 1),
-            Model::Integrated(_) | Model::Autoencoded(..) => (vec![None], response.outcome.contrasts()),
+            Model::Integrated(_) | Model::Autoencoded(..) | Model::Rewired(_) => {
+                (vec![None], response.outcome.contrasts())
+            }
             Model::SingleWalk(layer) => (vec![Some(layer)], response.outcome.contrasts()),
             Model::Concatenated => (all_layers.into_iter().map(Some).collect(), response.outcome.contrasts()),
         };

@@ -23,7 +23,7 @@ pub enum Measures {
     Other,
 }
 
-/// One layer, on the samples that all layers share.
+/// One layer. All layers number their samples alike.
 #[derive(Debug, Clone)]
 pub struct OmicsLayer {
     /// The values, on a log scale.
@@ -37,7 +37,7 @@ pub struct OmicsLayer {
 }
 
 /// A feature of a layer.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 #[allow(missing_docs)]
 pub struct Feature {
     pub layer: usize,
@@ -95,19 +95,27 @@ impl Omics {
         (0..self.layers.len()).collect()
     }
 
+    /// Those of `samples` that have every layer.
+    pub fn complete(&self, samples: &[usize]) -> Vec<usize> {
+        self.layers.iter().fold(samples.to_vec(), |samples, layer| layer.values.present(&samples))
+    }
+
     /// The same without the features that the graph lacks.
     pub(super) fn within_graph(&self) -> Self {
-        let everyone: Vec<usize> = (0..self.samples()).collect();
-        let reduce = |layer: &OmicsLayer| {
-            let mut rows: Vec<Vec<f64>> = Vec::new();
-            let mut keep = |feature: usize| {
-                rows.push(layer.values.row(feature).collect());
-                rows.len() - 1
-            };
-            let feature_of_gene =
-                layer.feature_of_gene.iter().map(|feature| feature.map(&mut keep)).collect();
-            OmicsLayer { values: Panels::new(&rows, &everyone), feature_of_gene, ..*layer }
+        Self::new(self.layers.iter().map(|layer| layer.within_graph().0).collect(), self.knowledge.clone())
+    }
+}
+
+impl OmicsLayer {
+    /// The same without the features that the graph lacks, and the rows that are kept.
+    pub(crate) fn within_graph(&self) -> (Self, Vec<usize>) {
+        let mut kept = Vec::new();
+        let mut keep = |feature: usize| {
+            kept.push(feature);
+            kept.len() - 1
         };
-        Self::new(self.layers.iter().map(reduce).collect(), self.knowledge.clone())
+        let feature_of_gene = self.feature_of_gene.iter().map(|feature| feature.map(&mut keep)).collect();
+        let rows: Vec<Vec<f64>> = kept.iter().map(|&feature| self.values.row(feature).collect()).collect();
+        (Self { values: self.values.derived(&rows), feature_of_gene, ..*self }, kept)
     }
 }

@@ -80,8 +80,10 @@ impl<'a> Shared<'a> {
                 (0..scalings.len()).into_par_iter().map(|row| evidence.z(Feature { layer, row })).collect();
             (Panels::new(&z, &everyone), scalings.iter().map(|scaling| scaling.is_ok()).collect())
         };
-        let (graph, layers) =
-            (evidence.graph(&omics.all_layers(), settings), (0..omics.layers.len()).map(prepare).collect());
+        let (graph, layers) = (
+            evidence.graph(&omics.knowledge.edges, &omics.all_layers(), settings),
+            (0..omics.layers.len()).map(prepare).collect(),
+        );
         Self { omics, restart: settings.restart, p: TabulatedP::new(&screen), screen, graph, layers }
     }
 

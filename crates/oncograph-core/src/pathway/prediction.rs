@@ -3,8 +3,10 @@
 use std::cell::{LazyCell, OnceCell};
 
 use super::models::Learned;
-use super::{Candidate, Evidence, Model, Omics, WalkSettings};
-use crate::data::{Response, pick};
+use super::rewiring::rewired;
+use super::{Candidate, Evidence, Model, Omics, Signature, WalkSettings};
+use crate::data::{Outcome, Response, pick};
+use crate::learn::baseline::Baseline;
 use crate::learn::folds::Split;
 use crate::learn::metrics::Scores;
 use crate::learn::regression::{Regression, Target};
@@ -28,16 +30,22 @@ pub enum Protocol<'a> {
 }
 
 /// One model's result in one fold.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct FoldPrediction {
     /// For the test samples.
     pub scores: Scores,
     /// The candidates that it used.
     pub chosen: Vec<Candidate>,
+    /// Their formulas.
+    pub signatures: Vec<Signature>,
+    /// The fit on them, or on the covariates.
+    pub regression: Regression,
+    /// For survival, what its risks meant in training.
+    pub baseline: Option<Baseline>,
 }
 
 /// Predicts the test samples by each model. Gene tests and walks are shared between the models, and only
-/// [`Model::Clinical`] uses the covariates.
+/// [`Model::Clinical`] uses the covariates. The others learn from the samples that have every layer.
 pub fn predict_fold(
     omics: &Omics,
     response: &Response,
@@ -47,19 +55,25 @@ pub fn predict_fold(
     protocol: Protocol,
     seed: Seed,
 ) -> Vec<FoldPrediction> {
-    let unadjusted = response.unadjusted();
+    let (unadjusted, everyone) = (response.unadjusted(), &split.training);
+    let split = &Split { training: omics.complete(everyone), ..split.clone() };
+    let is_rewired = models.iter().any(|model| matches!(model, Model::Rewired(_)));
+    let rewired = if is_rewired {
+        rewired(&omics.knowledge.edges, split.seed(seed).branch("rewiring", 0))
+    } else {
+        Vec::new()
+    };
     let fit = |split: &Split| Evidence::fit(omics, Some(&unadjusted), &split.training);
     let (own, inner) = (OnceCell::new(), OnceCell::new());
     let outer = LazyCell::new(|| match protocol {
-        Protocol::Published(on_everyone) => Learned::new(on_everyone, settings),
-        _ => Learned::new(own.get_or_init(|| fit(split)), settings),
+        Protocol::Published(on_everyone) => Learned::new(on_everyone, settings).rewired(&rewired),
+        _ => Learned::new(own.get_or_init(|| fit(split)), settings).rewired(&rewired),
     });
     let inner_splits = split.inner(response, INNER_FOLDS, seed);
     let searches = LazyCell::new(|| {
         let evidence: &Vec<Evidence> = inner.get_or_init(|| inner_splits.iter().map(fit).collect());
-        evidence.iter().map(|evidence| Learned::new(evidence, settings)).collect::<Vec<_>>()
+        evidence.iter().map(|evidence| Learned::new(evidence, settings).rewired(&rewired)).collect::<Vec<_>>()
     });
-    let target = Target::new(&response.outcome, &split.training);
 
     let predict = |&model: &Model| {
         let (chosen, columns) = if model == Model::Clinical {
@@ -89,7 +103,22 @@ pub fn predict_fold(
             (chosen, columns)
         };
         let columns: Vec<&[f64]> = columns.iter().map(Vec::as_slice).collect();
-        FoldPrediction { scores: Regression::fit(&target, &columns).apply(&columns, &split.test), chosen }
+        let training = if model == Model::Clinical { everyone } else { &split.training };
+        let regression = Regression::fit(&Target::new(&response.outcome, training), &columns);
+        let baseline = match response.outcome.subset(training) {
+            Outcome::Survival(survival) => {
+                Some(Baseline::fit(&survival, &regression.apply(&columns, training)[0]))
+            }
+            Outcome::Classes(_) => None,
+        };
+        let signatures = chosen.iter().map(|&one| outer.signature(model, one)).collect();
+        FoldPrediction {
+            scores: regression.apply(&columns, &split.test),
+            chosen,
+            signatures,
+            regression,
+            baseline,
+        }
     };
     models.iter().map(predict).collect()
 }

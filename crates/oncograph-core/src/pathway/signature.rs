@@ -8,7 +8,7 @@ use crate::stats::{add_scaled, quantile};
 pub const SIGNIFICANT: f64 = 0.05;
 
 /// How to compute one number for a sample from its z-scores. Without terms, it is 0.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Signature {
     /// The features and their factors.
     pub terms: Vec<(Feature, f64)>,

@@ -104,10 +104,15 @@ impl Weights {
 impl Evidence<'_> {
     /// Walks the given layers.
     pub fn walk(&self, layers: &[usize], settings: &WalkSettings) -> Weights {
+        self.walk_on(&self.omics.knowledge.edges, layers, settings)
+    }
+
+    /// Walks other edges between the same genes.
+    pub(super) fn walk_on(&self, edges: &[(u32, u32)], layers: &[usize], settings: &WalkSettings) -> Weights {
         let weights = Weights::starting(self.omics, layers, &self.tests());
         let start: Vec<Lanes<1>> = weights.start.iter().map(|&weight| Lanes([weight])).collect();
         let walked = self
-            .graph(layers, settings)
+            .graph(edges, layers, settings)
             .solve(&start, settings.restart)
             .iter()
             .map(|lanes| lanes.0[0])
@@ -116,16 +121,13 @@ impl Evidence<'_> {
     }
 
     /// The layers' graphs and the links between them, which depend on the training samples but not on their outcome.
-    pub(super) fn graph(&self, layers: &[usize], settings: &WalkSettings) -> Walk {
+    pub(super) fn graph(&self, within: &[(u32, u32)], layers: &[usize], settings: &WalkSettings) -> Walk {
         let knowledge = &self.omics.knowledge;
         let node = |copy: usize, gene: usize| (copy * knowledge.genes + gene) as u32;
         let mut edges = Vec::new();
         for (copy, &layer) in layers.iter().enumerate() {
             edges.extend(
-                knowledge
-                    .edges
-                    .iter()
-                    .map(|&(from, to)| (node(copy, from as usize), node(copy, to as usize))),
+                within.iter().map(|&(from, to)| (node(copy, from as usize), node(copy, to as usize))),
             );
             for (other_copy, &other) in layers[..copy].iter().enumerate() {
                 for gene in

@@ -9,7 +9,7 @@ use crate::stats::{mean, median, variance};
 /// What was learned about one feature.
 #[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Scaling {
-    /// What stands in for a missing value: the training median. A panel leaves it NaN if it has no gap to fill.
+    /// What stands in for a missing value: the training median. A panel with no gap to fill leaves the mean here.
     pub fill: f64,
     /// The training mean.
     pub mean: f64,
@@ -67,7 +67,11 @@ pub fn standardise_panel(
             }
             let scalings: [_; LANES] = array::from_fn(|lane| {
                 let inverse_sd = ((training.len() as f64 - 1.0) / squares.0[lane]).sqrt();
-                let scaling = Scaling { fill: fills[lane], mean: means.0[lane], inverse_sd };
+                let scaling = Scaling {
+                    fill: if fills[lane].is_nan() { means.0[lane] } else { fills[lane] },
+                    mean: means.0[lane],
+                    inverse_sd,
+                };
                 verdicts[lane]
                     .or((!inverse_sd.is_finite()).then_some(Unusable::Constant))
                     .map_or(Ok(scaling), Err)

@@ -14,6 +14,7 @@ mod linkage;
 pub mod logistic;
 pub mod screen;
 mod summary;
+pub mod survival;
 mod tail;
 
 pub use agreement::{descending, simpson, spearman, top_overlap};
