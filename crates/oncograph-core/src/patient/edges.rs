@@ -2,11 +2,12 @@
 //!
 //! With r the correlation in the n reference samples and r′ that with the patient added,
 //! ΔPCC = |r′| − |r| and Z = (r′ − r) / ((1 − r²)/(n − 1)). The first is reconstructed from the text of Lee et al.,
-//! and the second follows Liu et al. 2016. Z only sorts edges into classes; [`ExactTest`] tests them.
+//! and the second follows Liu et al. 2016. Z only sorts edges into classes; [`EdgeTest`] tests them.
+//! A patient who is in the reference is compared with its other samples.
 
-use super::networks::ROUNDING;
-use super::{ExactTest, Networks};
-use crate::kernel::edge::factors;
+use super::calibration::statistic;
+use super::{EdgeTest, Method, Networks};
+use crate::kernel::edge::{Edge, least_change};
 
 /// How a patient changes an edge.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -34,48 +35,64 @@ impl Class {
 /// One edge of one patient. Where the patient lacks either gene, it has no class and its numbers are NaN.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct PatientEdge {
+    /// The correlation in the reference, without the patient.
+    pub r_reference: f64,
     /// The correlation with the patient added to the reference.
     pub r_perturbed: f64,
-    /// ΔPCC.
-    pub delta: f64,
+    /// The method's value of the edge.
+    pub weight: f64,
     /// Z.
     pub z: f64,
-    /// The exact two-sided p-value.
+    /// The calibrated two-sided p-value.
     pub p: f64,
+    /// The p-value for Gaussian data, which is never larger.
+    pub p_exact: f64,
     /// The class.
     pub class: Option<Class>,
 }
 
 impl Networks {
-    /// The test for this reference.
-    pub fn exact_test(&self) -> ExactTest {
-        ExactTest::new(self.reference().samples().len())
-    }
-
-    /// One patient's version of each of the [`edges`](Self::edges).
-    pub fn patient_edges(&self, patient: usize, test: &ExactTest) -> Vec<PatientEdge> {
-        let genes: Vec<(f64, f64)> =
-            (0..self.genes().len()).map(|gene| factors(self.deviations().row(gene)[patient])).collect();
-        let scored = self.edges().iter().map(|edge| {
-            let [(ci, ai), (cj, aj)] = edge.genes.map(|gene| genes[gene as usize]);
-            let r_perturbed = (edge.r * (ci * cj) + ai * aj).clamp(-1.0, 1.0);
-            let (delta, z) = (r_perturbed.abs() - edge.r.abs(), (r_perturbed - edge.r) / edge.least_change);
+    /// One patient's version of some edges, such as [`edges`](Self::edges).
+    pub fn patient_edges(&self, patient: usize, edges: &[Edge], test: &EdgeTest) -> Vec<PatientEdge> {
+        let recipe = self.recipes()[patient];
+        let others = (self.reference().samples().len() - usize::from(recipe.is_member())) as f64;
+        let factors = |gene: usize| {
+            let deviation = self.deviations().row(gene)[patient];
+            let own = recipe.own.shrink(deviation);
+            // A against the samples without the patient.
+            let shift = deviation * if recipe.is_member() { (-recipe.own.pull).sqrt() + 0.0 * own } else { own };
+            [deviation, own, recipe.extra.shrink(deviation), shift]
+        };
+        let genes: Vec<[f64; 4]> = (0..self.genes().len()).map(factors).collect();
+        let scored = edges.iter().map(|&Edge { genes: ends, r, .. }| {
+            let [[ai, ci, ei, shift_i], [aj, cj, ej, shift_j]] = ends.map(|gene| genes[gene as usize]);
+            let own = recipe.own.correlation(r, ai * aj, ci * cj).clamp(-1.0, 1.0);
+            let (before, after) = if recipe.is_member() { (own, r + 0.0 * own) } else { (r, own) };
+            let (delta, z) = (after.abs() - before.abs(), (after - before) / least_change(before, others));
             let class = match () {
                 () if z.is_nan() => None,
                 () if z.abs() < 1.0 => Some(Class::Invariant),
-                () if edge.r * r_perturbed < 0.0 => Some(Class::Reversed),
+                () if before * after < 0.0 => Some(Class::Reversed),
                 () if delta > 0.0 => Some(Class::Gained),
                 () => Some(Class::Lost),
             };
-            let unexplained = 1.0 - r_perturbed * r_perturbed;
-            let p = if unexplained < ROUNDING && z.abs() < 1.0 {
-                // Two genes on one line, and the patient on it too: Q is 0/0, and nothing has changed.
-                1.0
-            } else {
-                test.p((2.0 * ai * aj - r_perturbed * (ai * ai + aj * aj)) / unexplained)
+            let weight = match self.method() {
+                Method::Delta => delta,
+                _ => recipe.weight(r, own, recipe.extra.correlation(r, ai * aj, ei * ej)),
             };
-            PatientEdge { r_perturbed, delta, z, p, class }
+            let (p_exact, p) = test.p(statistic(after, shift_i, shift_j));
+            PatientEdge { r_reference: before, r_perturbed: after, weight, z, p, p_exact, class }
         });
         scored.collect()
+    }
+
+    /// A patient's distance from a gene's mean in the reference without them, in its standard deviations.
+    pub fn z_score(&self, gene: usize, patient: usize) -> f64 {
+        let (recipe, deviation) = (self.recipes()[patient], self.deviations().row(gene)[patient]);
+        if !recipe.is_member() {
+            return self.reference().z_score(deviation);
+        }
+        let n = self.reference().samples().len() as f64;
+        deviation * recipe.own.shrink(deviation) * (-recipe.own.pull * n * (n - 2.0) / (n - 1.0)).sqrt()
     }
 }

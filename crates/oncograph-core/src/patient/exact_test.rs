@@ -42,6 +42,11 @@ impl ExactTest {
         let factor = y[0] + x * (y[1] - y[0] + (x - 1.0) * 0.5 * (second + (x - 2.0) / 3.0 * third));
         (factor + self.decay * (1.0 - q).ln()).exp().clamp(0.0, 1.0)
     }
+
+    /// The |Q| at which p falls to `level`.
+    pub fn critical(&self, level: f64) -> f64 {
+        (1..50).map(|halvings| 0.5_f64.powi(halvings)).fold(0.0, |q, step| if self.p(q + step) > level { q + step } else { q })
+    }
 }
 
 /// With 1/cos t = cosh v and v = end·sin θ the integrand is smooth at both ends, and midpoints converge quickly.

@@ -2,21 +2,27 @@
 //!
 //! A [`Reference`] is fitted on normal samples. A [`background`] says which gene pairs are edges. [`Networks`]
 //! joins the two with the patients, in factored form, and gives any patient's [`PatientEdge`]s and the
-//! cohort's [`GroupNetwork`].
+//! cohort's [`GroupNetwork`]. Its [`Method`] says what an edge weighs, and [`Weights`] gives an edge in all patients.
 
 pub mod background;
 pub mod classify;
+mod calibration;
 mod edges;
 mod exact_test;
 mod group;
+mod method;
 mod networks;
 pub mod propagation;
 mod reference;
 #[cfg(test)]
 mod tests;
+mod weights;
 
+pub use calibration::{Calibration, EdgeTest};
 pub use edges::{Class, PatientEdge};
 pub use exact_test::ExactTest;
 pub use group::{GroupEdge, GroupGene, GroupNetwork};
+pub use method::Method;
 pub use networks::Networks;
 pub use reference::Reference;
+pub use weights::Weights;

@@ -59,6 +59,11 @@ impl Reference {
         &self.rows
     }
 
+    /// One value as it was before standardising, with any gap filled.
+    pub fn value(&self, gene: usize, sample: usize) -> f64 {
+        self.scales[gene].mean + self.scales[gene].length * self.rows.row(gene)[sample]
+    }
+
     /// Whether a gene varies among the reference samples. One that does not has no correlation, and so no edge.
     pub fn varies(&self, gene: usize) -> bool {
         self.scales[gene].length > 0.0

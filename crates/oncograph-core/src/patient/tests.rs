@@ -50,8 +50,8 @@ fn networks_equal_a_brute_force_recomputation() {
         let mut pairs = all_pairs(genes as u32);
         pairs.retain(|[a, b]| b - a == 1 || (a + b) % 17 == 0);
         let networks = networks(&normals, &patients, pairs);
-        let (group, test) = (networks.group(&Silent).unwrap(), networks.exact_test());
-        let scored: Vec<_> = (0..count).map(|patient| networks.patient_edges(patient, &test)).collect();
+        let (group, test) = (networks.group(&Silent).unwrap(), networks.test());
+        let scored: Vec<_> = (0..count).map(|patient| networks.patient_edges(patient, networks.edges(), &test)).collect();
 
         let mut degrees: Vec<f64> = patients.values().iter().map(|value| value * 0.0).collect();
         let mut deltas = vec![Vec::new(); genes];
@@ -62,7 +62,7 @@ fn networks_equal_a_brute_force_recomputation() {
                 let values = ends.map(|gene| patients.row(gene)[patient]);
                 let (added, delta, z, class) = brute_force(ends.map(|gene| normals.row(gene)), values);
                 assert_close(fast.r_perturbed, added);
-                assert_close(fast.delta, delta);
+                assert_close(fast.weight, delta);
                 assert_close(fast.z, z);
                 assert_eq!((fast.class, fast.p.is_nan()), (class, class.is_none()));
                 class.inspect(|&class| counts[class as usize] += 1);
@@ -70,7 +70,7 @@ fn networks_equal_a_brute_force_recomputation() {
                     ends.iter().for_each(|gene| degrees[gene * count + patient] += 1.0);
                 }
             }
-            let mean_delta = mean(scored.iter().map(|edges| edges[k].delta));
+            let mean_delta = mean(scored.iter().map(|edges| edges[k].weight));
             assert_close(group.edges[k].mean_delta, mean_delta);
             assert_eq!(group.edges[k].counts, counts);
             ends.iter().for_each(|&gene| deltas[gene].push(mean_delta));
@@ -129,9 +129,9 @@ fn constant_genes_have_no_edge_and_perfect_correlations_stay_finite() {
     // The first patient lies on the line of the last two genes, and the second does not.
     let networks = networks(&normals, &matrix(vec![0.5, 0.2, 10.0, 10.0, -17.0, 0.0], 2), all_pairs(3));
     assert_eq!(networks.genes(), ["G1", "G2"]);
-    let [on, off] = [0, 1].map(|patient| networks.patient_edges(patient, &networks.exact_test())[0]);
+    let [on, off] = [0, 1].map(|patient| networks.patient_edges(patient, networks.edges(), &networks.test())[0]);
     assert_eq!((on.class, on.p), (Some(Class::Invariant), 1.0));
-    assert!(off.class == Some(Class::Lost) && off.z.is_finite() && off.p > 0.0 && off.p < 1.0);
+    assert!(off.class == Some(Class::Lost) && off.z.is_finite() && off.p_exact > 0.0 && off.p < 1.0);
     assert_eq!(networks.group(&Silent).unwrap().edges[0].counts, [1, 0, 0, 1]);
 }
 
@@ -148,9 +148,9 @@ fn the_table_of_p_values_equals_scipy() {
 fn a_small_case_gives_its_known_values() {
     let normals = [1, 2, 3, 4, 5, 6, 7, 8, 2, 1, 4, 3, 7, 5, 8, 9].map(f64::from);
     let networks = networks(&matrix(normals.to_vec(), 8), &matrix(vec![2.0, 8.0], 1), all_pairs(2));
-    let edge = networks.patient_edges(0, &networks.exact_test())[0];
+    let edge = networks.patient_edges(0, networks.edges(), &networks.test())[0];
     assert!((edge.r_perturbed - 0.68023003).abs() < 1e-8 && (edge.z + 10.096147).abs() < 1e-6);
-    assert!((edge.p - 0.00277290).abs() < 1e-8);
+    assert!((edge.p_exact - 0.00277290).abs() < 1e-8);
     assert_close(networks.reference().z_score(networks.deviations().row(0)[0]), -2.5 / 6f64.sqrt());
 }
 
@@ -166,9 +166,9 @@ fn gaussian_null_edges_are_flagged_at_the_nominal_rate() {
         matrix(values, width)
     };
     let networks = networks(&draw(10), &draw(1), (0..edges as u32).map(|k| [2 * k, 2 * k + 1]).collect());
-    let scored = networks.patient_edges(0, &networks.exact_test());
+    let scored = networks.patient_edges(0, networks.edges(), &networks.test());
     for level in [0.5, 0.05, 0.01] {
-        let share = scored.iter().filter(|edge| edge.p < level).count() as f64 / edges as f64;
+        let share = scored.iter().filter(|edge| edge.p_exact < level).count() as f64 / edges as f64;
         assert!((share - level).abs() < 4.0 * (level * (1.0 - level) / edges as f64).sqrt(), "{share}");
     }
 }

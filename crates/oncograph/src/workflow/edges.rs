@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use oncograph_core::data::{Column, Table, name_key};
 use oncograph_core::ensure;
-use oncograph_core::patient::{ExactTest, Networks, PatientEdge};
+use oncograph_core::patient::{EdgeTest, Networks, PatientEdge};
 use oncograph_core::stats::benjamini_hochberg;
 use oncograph_io::gene_ids::GeneIndex;
 use oncograph_io::{graphml, store, write};
@@ -40,7 +40,7 @@ pub struct EdgeOptions {
 /// Stored networks, and the part of them that was asked for.
 pub struct EdgeQuery {
     networks: Networks,
-    test: ExactTest,
+    test: EdgeTest,
     genes: Arc<[String]>,
     patients: Vec<usize>,
     edges: Vec<usize>,
@@ -64,7 +64,7 @@ pub fn edges(path: &Path, options: &EdgeOptions) -> Result<EdgeQuery> {
     let genes = choose(&options.gene, networks.genes(), "gene", |id| index.find(id))?;
     let touches = |&k: &usize| networks.edges()[k].genes.iter().any(|&gene| genes[gene as usize]);
     Ok(EdgeQuery {
-        test: networks.exact_test(),
+        test: networks.test(),
         genes: networks.genes().into(),
         patients: (0..samples.len()).filter(|&patient| patients[patient]).collect(),
         edges: (0..networks.edges().len()).filter(touches).collect(),
@@ -109,7 +109,7 @@ impl EdgeQuery {
 
     fn table(&self, patient: usize) -> Table {
         let networks = &self.networks;
-        let scored = networks.patient_edges(patient, &self.test);
+        let scored = networks.patient_edges(patient, networks.edges(), &self.test);
         let q = benjamini_hochberg(&scored.iter().map(|edge| edge.p).collect::<Vec<_>>());
         let shown: Vec<usize> =
             self.edges.iter().copied().filter(|&k| self.max_q.is_none_or(|most| q[k] <= most)).collect();
@@ -121,7 +121,7 @@ impl EdgeQuery {
         with_genes(Table::new().with("sample", sample), &self.genes, links().map(|edge| edge.genes))
             .numbers("r_reference", links().map(|edge| edge.r))
             .numbers("r_perturbed", own(|edge| edge.r_perturbed))
-            .numbers("weight", own(|edge| edge.delta))
+            .numbers("weight", own(|edge| edge.weight))
             .numbers("z", own(|edge| edge.z))
             .numbers("p", own(|edge| edge.p))
             .numbers("q", shown.iter().map(|&k| q[k]))
