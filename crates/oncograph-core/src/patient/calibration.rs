@@ -41,7 +41,8 @@ impl EdgeTest {
     pub(super) fn p(&self, statistic: f64) -> (f64, f64) {
         let (exact, size) = (self.exact.p(statistic), statistic.abs() as f32);
         // A sample of the reference counts itself, however its two computations round.
-        let above = self.pooled.len() - self.pooled.partition_point(|&other| other < size * (1.0 - 4.0 * f32::EPSILON));
+        let above = self.pooled.len()
+            - self.pooled.partition_point(|&other| other < size * (1.0 - 4.0 * f32::EPSILON));
         let tail = (above + 1) as f64 / (self.pooled.len() + 1) as f64;
         (exact, if tail > exact { tail } else { exact })
     }
@@ -83,9 +84,13 @@ impl Networks {
         let mut genes: Vec<u32> = edges.iter().flat_map(|edge| edge.genes).collect();
         genes.sort_unstable();
         genes.dedup();
-        let renumber = |edge: &Edge| Edge { genes: edge.genes.map(|gene| genes.partition_point(|&other| other < gene) as u32), ..*edge };
+        let renumber = |edge: &Edge| Edge {
+            genes: edge.genes.map(|gene| genes.partition_point(|&other| other < gene) as u32),
+            ..*edge
+        };
         let edges: Vec<Edge> = edges.iter().map(renumber).collect();
-        let rows: Vec<&[f64]> = genes.iter().map(|&gene| self.reference().rows().row(gene as usize)).collect();
+        let rows: Vec<&[f64]> =
+            genes.iter().map(|&gene| self.reference().rows().row(gene as usize)).collect();
         let tests = [n / FOLDS, n.div_ceil(FOLDS)].map(|left_out| ExactTest::new(n - left_out));
         let split = |number: usize| {
             let (order, fold) = (seed.branch("calibration", number / FOLDS).permutation(n), number % FOLDS);
@@ -133,7 +138,8 @@ fn measure(
     rows.iter().for_each(|row| values.extend(training.iter().map(|&sample| row[sample])));
     let (units, scales) = UnitRows::new(values, training.len())?;
     let (mut kept, mut squares) = (Vec::new(), 0.0);
-    for edge in edges.iter().filter(|edge| edge.genes.iter().all(|&gene| scales[gene as usize].length > 0.0)) {
+    for edge in edges.iter().filter(|edge| edge.genes.iter().all(|&gene| scales[gene as usize].length > 0.0))
+    {
         let r = units.correlation(edge.genes[0] as usize, edge.genes[1] as usize);
         squares += (r - edge.r).powi(2);
         kept.push(Edge { r, ..*edge });
@@ -160,7 +166,8 @@ fn measure(
             pooled.truncate(too_many);
         }
         let critical = exact.critical(level);
-        let share = |least: f64| sizes.iter().filter(|&&size| size > least).count() as f64 / sizes.len() as f64;
+        let share =
+            |least: f64| sizes.iter().filter(|&&size| size > least).count() as f64 / sizes.len() as f64;
         [share(bound.max(critical)), share(critical)]
     });
     Ok((flagged, squares / kept.len() as f64 * n / left_out.len() as f64))

@@ -60,7 +60,8 @@ impl Networks {
             let deviation = self.deviations().row(gene)[patient];
             let own = recipe.own.shrink(deviation);
             // A against the samples without the patient.
-            let shift = deviation * if recipe.is_member() { (-recipe.own.pull).sqrt() + 0.0 * own } else { own };
+            let shift =
+                deviation * if recipe.is_member() { (-recipe.own.pull).sqrt() + 0.0 * own } else { own };
             [deviation, own, recipe.extra.shrink(deviation), shift]
         };
         let genes: Vec<[f64; 4]> = (0..self.genes().len()).map(factors).collect();

@@ -45,7 +45,9 @@ impl ExactTest {
 
     /// The |Q| at which p falls to `level`.
     pub fn critical(&self, level: f64) -> f64 {
-        (1..50).map(|halvings| 0.5_f64.powi(halvings)).fold(0.0, |q, step| if self.p(q + step) > level { q + step } else { q })
+        (1..50)
+            .map(|halvings| 0.5_f64.powi(halvings))
+            .fold(0.0, |q, step| if self.p(q + step) > level { q + step } else { q })
     }
 }
 

@@ -98,9 +98,16 @@ impl Networks {
         let (patients, deviations) = (self.patients().len(), self.deviations().values());
         let (totals, degrees) = match self.method() {
             Method::Delta => sweep(self.edges(), deviations, patients, observer)?,
-            _ => sweep_weights(self.edges(), deviations, self.recipes(), self.reference().samples().len(), observer)?,
+            _ => sweep_weights(
+                self.edges(),
+                deviations,
+                self.recipes(),
+                self.reference().samples().len(),
+                observer,
+            )?,
         };
-        let (degrees, all_weights) = all_pairs.map_or((degrees, None), |all| (all.degrees, Some(all.weights)));
+        let (degrees, all_weights) =
+            all_pairs.map_or((degrees, None), |all| (all.degrees, Some(all.weights)));
         let degrees = Matrix::new(self.genes().to_vec(), self.patients().to_vec(), degrees)?;
 
         let (mean_degrees, gaps): (Vec<f64>, Vec<Vec<u64>>) = degrees.par_rows().map(mean_and_gaps).unzip();

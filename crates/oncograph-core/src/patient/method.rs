@@ -74,7 +74,8 @@ impl Method {
         };
         Ok(match self {
             Self::Sweet => {
-                let likeness = Likeness::new(reference)?.sums.iter().map(|sum| sum / (n - 1.0)).collect::<Vec<_>>();
+                let likeness =
+                    Likeness::new(reference)?.sums.iter().map(|sum| sum / (n - 1.0)).collect::<Vec<_>>();
                 let recipe = |&own: &f64| {
                     let scale = sweet_scale(own, &likeness);
                     Recipe { base: 1.0 - scale, own: left_out, extra: Term { scale, pull: 1.0 } }
@@ -82,7 +83,10 @@ impl Method {
                 likeness.iter().map(recipe).collect()
             }
             Self::Bonobo => (0..size).into_par_iter().map(bonobo).collect(),
-            _ => vec![Recipe { base: n, own: Term { scale: 1.0 - n, ..left_out }, extra: Term::default() }; size],
+            _ => vec![
+                Recipe { base: n, own: Term { scale: 1.0 - n, ..left_out }, extra: Term::default() };
+                size
+            ],
         })
     }
 
@@ -100,10 +104,15 @@ impl Method {
                 vec![Recipe { base: 0.0, own: added(0.0), extra: Term { scale: 1.0, pull } }; count]
             }
             Self::Sweet => {
-                ensure!(patients.features() == reference.genes(), "the patients' genes are not those of the reference");
+                ensure!(
+                    patients.features() == reference.genes(),
+                    "the patients' genes are not those of the reference"
+                );
                 let cohort = Likeness::new(reference)?;
                 let value = |gene: usize, patient: usize| {
-                    Some(patients.row(gene)[patient]).filter(|x| !x.is_nan()).unwrap_or(reference.scales()[gene].mean)
+                    Some(patients.row(gene)[patient])
+                        .filter(|x| !x.is_nan())
+                        .unwrap_or(reference.scales()[gene].mean)
                 };
                 let profiles = profiles(reference.genes().len(), count, value)?;
                 let recipe = |patient: usize| {
@@ -155,7 +164,8 @@ fn sweet_scale(own: f64, likeness: &[f64]) -> f64 {
 /// `freedom`·δ/(1 − δ), where each gene keeps a share of the reference's sum of squares.
 fn bonobo_odds(reference: &Reference, freedom: f64, kept: impl Fn(usize) -> f64) -> f64 {
     let scales = reference.scales().iter().enumerate();
-    let variances: Vec<f64> = scales.map(|(gene, scale)| scale.length.powi(2) * kept(gene).max(0.0) / freedom).collect();
+    let variances: Vec<f64> =
+        scales.map(|(gene, scale)| scale.length.powi(2) * kept(gene).max(0.0) / freedom).collect();
     let centre = mean(&variances);
     let roots: f64 = variances.iter().map(|variance| variance.sqrt()).sum();
     let squares: f64 = variances.iter().map(|variance| (variance - centre).powi(2)).sum();

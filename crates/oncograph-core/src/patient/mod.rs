@@ -5,8 +5,8 @@
 //! cohort's [`GroupNetwork`]. Its [`Method`] says what an edge weighs, and [`Weights`] gives an edge in all patients.
 
 pub mod background;
-pub mod classify;
 mod calibration;
+pub mod classify;
 mod edges;
 mod exact_test;
 mod group;

@@ -46,7 +46,8 @@ impl Networks {
         );
         let method = Method::Delta;
         let recipes = method.new_recipes(&reference, &deviations)?;
-        let mut networks = Self { method, recipes, reference, deviations, edges: Vec::new(), has_all_pairs: false };
+        let mut networks =
+            Self { method, recipes, reference, deviations, edges: Vec::new(), has_all_pairs: false };
         networks.link(pairs, |gene| gene)?;
         Ok(networks)
     }
@@ -70,7 +71,9 @@ impl Networks {
     }
 
     fn link(&mut self, pairs: &[[u32; 2]], number: impl Fn(u32) -> u32 + Sync) -> Result<()> {
-        let usable = |gene| (number(gene) as usize) < self.genes().len() && self.reference.varies(number(gene) as usize);
+        let usable = |gene| {
+            (number(gene) as usize) < self.genes().len() && self.reference.varies(number(gene) as usize)
+        };
         ensure!(
             pairs.par_iter().all(|&[a, b]| a != b && usable(a) && usable(b)),
             "an edge does not join two genes that vary in the reference"

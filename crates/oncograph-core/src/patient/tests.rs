@@ -51,7 +51,8 @@ fn networks_equal_a_brute_force_recomputation() {
         pairs.retain(|[a, b]| b - a == 1 || (a + b) % 17 == 0);
         let networks = networks(&normals, &patients, pairs);
         let (group, test) = (networks.group(&Silent).unwrap(), networks.test());
-        let scored: Vec<_> = (0..count).map(|patient| networks.patient_edges(patient, networks.edges(), &test)).collect();
+        let scored: Vec<_> =
+            (0..count).map(|patient| networks.patient_edges(patient, networks.edges(), &test)).collect();
 
         let mut degrees: Vec<f64> = patients.values().iter().map(|value| value * 0.0).collect();
         let mut deltas = vec![Vec::new(); genes];
@@ -129,7 +130,8 @@ fn constant_genes_have_no_edge_and_perfect_correlations_stay_finite() {
     // The first patient lies on the line of the last two genes, and the second does not.
     let networks = networks(&normals, &matrix(vec![0.5, 0.2, 10.0, 10.0, -17.0, 0.0], 2), all_pairs(3));
     assert_eq!(networks.genes(), ["G1", "G2"]);
-    let [on, off] = [0, 1].map(|patient| networks.patient_edges(patient, networks.edges(), &networks.test())[0]);
+    let [on, off] =
+        [0, 1].map(|patient| networks.patient_edges(patient, networks.edges(), &networks.test())[0]);
     assert_eq!((on.class, on.p), (Some(Class::Invariant), 1.0));
     assert!(off.class == Some(Class::Lost) && off.z.is_finite() && off.p_exact > 0.0 && off.p < 1.0);
     assert_eq!(networks.group(&Silent).unwrap().edges[0].counts, [1, 0, 0, 1]);

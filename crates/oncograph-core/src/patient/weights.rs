@@ -30,7 +30,8 @@ impl Weights<'_> {
 /// `rows` has both genes' deviations, and their factors c of each term.
 fn write_weights(networks: &Networks, r: f64, rows: [[&[f64]; 2]; 3], out: &mut [f64]) {
     let width = out.len();
-    let ([[ai, aj], [ci, cj], [ei, ej]], recipes) = (rows.map(|pair| pair.map(|row| &row[..width])), &networks.recipes()[..width]);
+    let ([[ai, aj], [ci, cj], [ei, ej]], recipes) =
+        (rows.map(|pair| pair.map(|row| &row[..width])), &networks.recipes()[..width]);
     let is_delta = networks.method() == Method::Delta;
     vectorised(
         #[inline(always)]
@@ -108,10 +109,17 @@ impl Networks {
                     let change = (edge.r + a * b) / ((1.0 + a * a) * (1.0 + b * b)).sqrt() - edge.r;
                     *weight = f64::from(change.abs() >= edge.least_change) + 0.0 * change;
                 };
-                vectorised(#[inline(always)] || weights.iter_mut().zip(ai.iter().zip(aj)).for_each(mark));
+                vectorised(
+                    #[inline(always)]
+                    || weights.iter_mut().zip(ai.iter().zip(aj)).for_each(mark),
+                );
             } else {
                 for (k, out) in shrinks.iter_mut().enumerate() {
-                    self.write_shrinks(edge.genes[k % 2] as usize, |recipe| if k < 2 { recipe.own } else { recipe.extra }, out);
+                    self.write_shrinks(
+                        edge.genes[k % 2] as usize,
+                        |recipe| if k < 2 { recipe.own } else { recipe.extra },
+                        out,
+                    );
                 }
                 let [ci, cj, ei, ej] = &shrinks;
                 write_weights(self, edge.r, [[ai, aj], [ci, cj], [ei, ej]], &mut weights);
@@ -128,7 +136,8 @@ impl Networks {
         let width = self.patients().len();
         let mut totals = vec![(0.0, 0.0); width];
         for row in dense::sweep(self.dense_patients(), genes, 0, &Silent)?.degrees.chunks(width) {
-            for ((sum, present), degree) in totals.iter_mut().zip(row).filter(|(_, degree)| !degree.is_nan()) {
+            for ((sum, present), degree) in totals.iter_mut().zip(row).filter(|(_, degree)| !degree.is_nan())
+            {
                 (*sum, *present) = (*sum + degree, *present + 1.0);
             }
         }

@@ -37,7 +37,14 @@ pub(super) trait Scorer {
     /// Fills in an empty gene, and tells whether any patient lacks it.
     fn load(&self, gene: &mut Self::Gene, deviations: &[f64]) -> bool;
     /// One edge over the first `width` patients. It adds to the genes' degrees.
-    fn score<S: Simd>(&self, simd: S, edge: &Edge, genes: [&mut Self::Gene; 2], width: usize, gaps: bool) -> Sum;
+    fn score<S: Simd>(
+        &self,
+        simd: S,
+        edge: &Edge,
+        genes: [&mut Self::Gene; 2],
+        width: usize,
+        gaps: bool,
+    ) -> Sum;
     /// The marks of a [`Sum`] as three counts of [`COUNT_BITS`].
     fn counts(marks: u64) -> u64;
     fn degrees<S: Simd>(gene: &Self::Gene) -> [f64; TILE];

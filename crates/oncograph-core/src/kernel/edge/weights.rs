@@ -76,7 +76,8 @@ impl Scorer for Weights {
             let changed = (after - before).abs() >= least_change(before, others);
             let reversed = changed & (before * after < 0.0);
             let down = reversed | changed & (after.abs() <= before.abs());
-            marks += u64::from(changed) | u64::from(down) << COUNT_BITS | u64::from(reversed) << (2 * COUNT_BITS);
+            marks +=
+                u64::from(changed) | u64::from(down) << COUNT_BITS | u64::from(reversed) << (2 * COUNT_BITS);
         }
         Sum { delta: (dot(&weights, &[1.0; TILE]) / QUANTUM).round() as i64, marks }
     }

@@ -93,7 +93,14 @@ impl Block<'_> {
     /// The `I` genes from `a` on, by the `J` genes from `b` on, over all patients.
     #[inline(always)]
     #[allow(clippy::needless_range_loop)]
-    fn tile<S: Simd, const I: usize, const J: usize, const TERMS: usize, const COUNTS: bool, const GAPS: bool>(
+    fn tile<
+        S: Simd,
+        const I: usize,
+        const J: usize,
+        const TERMS: usize,
+        const COUNTS: bool,
+        const GAPS: bool,
+    >(
         &mut self,
         simd: S,
         a: usize,
@@ -102,17 +109,23 @@ impl Block<'_> {
         let (factors, across) = (self.factors, self.columns.len());
         let (row, column) = (a - self.rows.start, b - self.columns.start);
         let n = factors.padded / S::F32_LANES;
-        let (genes, shares): (&[S::f32s], &[S::f32s]) = (cast_slice(factors.genes.get()), cast_slice(factors.shares.get()));
-        let terms = |rows: usize| -> [[usize; 2]; TERMS] { array::from_fn(|t| [rows + 2 * t, rows + 2 * t + 1]) };
+        let (genes, shares): (&[S::f32s], &[S::f32s]) =
+            (cast_slice(factors.genes.get()), cast_slice(factors.shares.get()));
+        let terms =
+            |rows: usize| -> [[usize; 2]; TERMS] { array::from_fn(|t| [rows + 2 * t, rows + 2 * t + 1]) };
         let gene = |gene: usize| terms(gene * 2 * TERMS).map(|term| term.map(|row| &genes[row * n..][..n]));
-        let (left, right): ([_; I], [_; J]) = (array::from_fn(|i| gene(a + i)), array::from_fn(|j| gene(b + j)));
+        let (left, right): ([_; I], [_; J]) =
+            (array::from_fn(|i| gene(a + i)), array::from_fn(|j| gene(b + j)));
         let (base, shares) = (&shares[..n], terms(1).map(|term| term.map(|row| &shares[row * n..][..n])));
-        let [mut left_degrees, mut right_degrees] = self.scratch.degrees.each_mut().map(|degrees| cast_slice_mut::<f32, S::f32s>(degrees.get_mut()));
+        let [mut left_degrees, mut right_degrees] =
+            self.scratch.degrees.each_mut().map(|degrees| cast_slice_mut::<f32, S::f32s>(degrees.get_mut()));
         (left_degrees, right_degrees) = (&mut left_degrees[row * n..], &mut right_degrees[column * n..]);
         let left_degrees: [_; I] = array::from_fn(|_| take(&mut left_degrees, n));
         let right_degrees: [_; J] = array::from_fn(|_| take(&mut right_degrees, n));
 
-        let r: [[f32; J]; I] = array::from_fn(|i| array::from_fn(|j| self.scratch.correlations[(row + i) * across + column + j]));
+        let r: [[f32; J]; I] = array::from_fn(|i| {
+            array::from_fn(|j| self.scratch.correlations[(row + i) * across + column + j])
+        });
         let freedom = 1.0 / (factors.samples as f32 - 1.0);
         let least = r.map(|r| r.map(|r| ((1.0 - r * r) * freedom).max(LEAST_CHANGE)));
         let (zero, one) = (simd.splat_f32s(0.0), simd.splat_f32s(1.0));
@@ -164,7 +177,8 @@ impl Block<'_> {
                 let unchanged = if COUNTS { r[i][j].abs() * factors.padded as f32 } else { 0.0 };
                 let present = if GAPS { factors.present(a + i, b + j) } else { factors.patients };
                 let sum = simd.reduce_sum_f32s(sums[i][j]) - unchanged;
-                self.scratch.means[(row + i) * across + column + j] = if present > 0 { sum / present as f32 } else { 0.0 };
+                self.scratch.means[(row + i) * across + column + j] =
+                    if present > 0 { sum / present as f32 } else { 0.0 };
             }
         }
     }

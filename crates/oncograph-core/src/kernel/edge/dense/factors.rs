@@ -56,7 +56,8 @@ impl Factors {
         let Patients { reference, deviations, recipes, counts_changes } = patients;
         let either: [fn(&Recipe) -> Term; 2] = [|recipe| recipe.own, |recipe| recipe.extra];
         let is_used = |term: &fn(&Recipe) -> Term| recipes.iter().any(|recipe| term(recipe).scale != 0.0);
-        let terms = if is_used(&either[1]) { &either[usize::from(!is_used(&either[0]))..] } else { &either[..1] };
+        let terms =
+            if is_used(&either[1]) { &either[usize::from(!is_used(&either[0]))..] } else { &either[..1] };
         let (width, padded) = (recipes.len(), recipes.len().next_multiple_of(LANES));
 
         let (mut shares, mut genes) = (Aligned::default(), Aligned::default());
@@ -72,14 +73,16 @@ impl Factors {
             let own = &deviations[gene * width..][..width];
             for (term, rows) in terms.iter().zip(rows.chunks_mut(2 * padded)) {
                 for (k, (recipe, &deviation)) in recipes.iter().zip(own).enumerate() {
-                    let shrink = if recipe.own.keeps(deviation) { term(recipe).shrink(deviation) } else { f64::NAN };
+                    let shrink =
+                        if recipe.own.keeps(deviation) { term(recipe).shrink(deviation) } else { f64::NAN };
                     (rows[k], rows[padded + k]) = (shrink as f32, (shrink * deviation) as f32);
                 }
             }
             missing_bits(&rows[..width])
         };
         let stride = 2 * terms.len() * padded;
-        let missing = genes.zero(chosen.len() * stride).par_chunks_mut(stride).zip(chosen).map(fill).collect();
+        let missing =
+            genes.zero(chosen.len() * stride).par_chunks_mut(stride).zip(chosen).map(fill).collect();
         let units = chosen.iter().flat_map(|&gene| reference.row(gene)).map(|&value| value as f32).collect();
         let (samples, terms) = (reference.width(), terms.len());
         Self { units, samples, genes, shares, terms, padded, patients: width, missing, counts_changes }
@@ -96,4 +99,3 @@ impl Factors {
         self.patients - either_missing(&self.missing[a], &self.missing[b]) as usize
     }
 }
-

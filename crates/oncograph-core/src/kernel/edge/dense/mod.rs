@@ -55,10 +55,12 @@ type Candidate = (u32, [u32; 2]);
 pub fn sweep(patients: Patients, genes: &[usize], keep: usize, observer: &dyn Observer) -> Result<Summary> {
     let (factors, width) = (Factors::new(patients, genes), patients.recipes.len());
     let (mut degrees, mut weights) = (vec![0.0; genes.len() * width], vec![0.0; genes.len()]);
-    let totals: Vec<_> = degrees.chunks_mut(SIDE * width).zip(weights.chunks_mut(SIDE)).map(Mutex::new).collect();
+    let totals: Vec<_> =
+        degrees.chunks_mut(SIDE * width).zip(weights.chunks_mut(SIDE)).map(Mutex::new).collect();
     let sides = totals.len();
     // The half-empty blocks of the diagonal come last, to even out the threads.
-    let places = (0..sides).flat_map(|a| (a + 1..sides).map(move |b| [a, b])).chain((0..sides).map(|a| [a, a]));
+    let places =
+        (0..sides).flat_map(|a| (a + 1..sides).map(move |b| [a, b])).chain((0..sides).map(|a| [a, a]));
     let queue = Mutex::new(places);
     let next = || queue.lock().expect(UNPOISONED).next();
 
@@ -66,7 +68,12 @@ pub fn sweep(patients: Patients, genes: &[usize], keep: usize, observer: &dyn Ob
         let (mut scratch, mut best, mut weakest) = (Scratch::default(), Vec::<Candidate>::new(), u32::MAX);
         while let Some(place) = next() {
             let [rows, columns] = place.map(|side| side * SIDE..genes.len().min((side + 1) * SIDE));
-            let block = Block { factors: &factors, rows: rows.clone(), columns: columns.clone(), scratch: &mut scratch };
+            let block = Block {
+                factors: &factors,
+                rows: rows.clone(),
+                columns: columns.clone(),
+                scratch: &mut scratch,
+            };
             Arch::new().dispatch(block);
 
             let mut sums = [[0.0; SIDE]; 2];
@@ -74,10 +81,16 @@ pub fn sweep(patients: Patients, genes: &[usize], keep: usize, observer: &dyn Ob
                 let [across, down] = &mut sums;
                 vectorised(|| down.iter_mut().zip(means).for_each(|(sum, &mean)| *sum += f64::from(mean)));
                 for (part, first) in means.chunks(64).zip(columns.clone().step_by(64)) {
-                    let (sum, strongest) = vectorised(#[inline(always)] || sum_and_strongest(part));
+                    let (sum, strongest) = vectorised(
+                        #[inline(always)]
+                        || sum_and_strongest(part),
+                    );
                     across[a - rows.start] += sum;
                     if keep > 0 && !strongest <= weakest {
-                        let edges = part.iter().zip(first..).map(|(mean, b)| (!mean.abs().to_bits(), [a as u32, b as u32]));
+                        let edges = part
+                            .iter()
+                            .zip(first..)
+                            .map(|(mean, b)| (!mean.abs().to_bits(), [a as u32, b as u32]));
                         best.extend(edges.filter(|&(rank, [a, b])| rank <= weakest && a < b));
                     }
                 }
@@ -91,7 +104,10 @@ pub fn sweep(patients: Patients, genes: &[usize], keep: usize, observer: &dyn Ob
                 weights.iter_mut().zip(sums).for_each(|(total, sum)| *total += on_grid(sum));
                 for (gene, row) in degrees.chunks_mut(width).enumerate() {
                     let own = &scratch.degrees[end].get()[gene * factors.padded..];
-                    vectorised(#[inline(always)] || row.iter_mut().zip(own).for_each(|(total, &sum)| *total += on_grid(sum.into())));
+                    vectorised(
+                        #[inline(always)]
+                        || row.iter_mut().zip(own).for_each(|(total, &sum)| *total += on_grid(sum.into())),
+                    );
                 }
             }
             observer.advance(1)?;
