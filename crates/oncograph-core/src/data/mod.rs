@@ -11,5 +11,5 @@ pub use barcode::{Barcode, Tissue};
 pub use knowledge::{EdgeList, GeneSet};
 pub use matrix::{Matrix, pick};
 pub use outcome::{Classes, Covariates, Encoding, Outcome, Response, Survival};
-pub use records::{Records, name_key};
+pub use records::{Records, composed, name_key};
 pub use table::{Column, Table};

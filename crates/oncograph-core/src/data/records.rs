@@ -1,3 +1,5 @@
+use unicode_normalization::UnicodeNormalization;
+
 use super::{Column, Table};
 
 /// A clinical table: text cells, one row for each sample or patient. A missing cell is `None`.
@@ -7,7 +9,7 @@ pub struct Records {
     pub id_column: String,
     /// The id of each row, as written.
     pub ids: Vec<String>,
-    /// The line of the file that each row came from, for messages.
+    /// The line of the file that each row came from, for messages. Empty if the file has samples in columns.
     pub lines: Vec<usize>,
     /// The other columns, with their headers. Numbers have a decimal point, whatever the file had.
     pub columns: Vec<(String, Vec<Option<String>>)>,
@@ -33,7 +35,12 @@ impl From<&Table> for Records {
     }
 }
 
-/// A column name or label without its letter case, spaces and punctuation: `OS days` and `os_days` agree.
+/// A column name or label without its letter case, accents, spaces and punctuation: `OS days` and `os_days` agree.
 pub fn name_key(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    name.nfd().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// Text in Unicode's composed form (NFC), in which an accented letter has one spelling.
+pub fn composed(text: &str) -> String {
+    if text.is_ascii() { text.to_owned() } else { text.nfc().collect() }
 }

@@ -9,6 +9,7 @@ pub mod differential;
 mod differential_tests;
 mod distribution;
 mod enrichment;
+pub mod identity;
 pub mod likelihood;
 mod linkage;
 pub mod logistic;

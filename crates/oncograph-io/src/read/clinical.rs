@@ -3,29 +3,54 @@
 use std::cmp::Reverse;
 use std::path::Path;
 
-use oncograph_core::data::Records;
+use oncograph_core::data::{Records, composed, name_key};
 
+use super::clinical_layouts as layouts;
 use super::head::Head;
 use super::heading::{clinical_id_rank, totals_note};
 use super::number::{Decimal, ambiguity, doubtful_point, is_missing, is_number};
-use super::source::Source;
+use super::source::{Block, Source};
 use super::{Loaded, quote};
 use crate::{Error, Result};
 
-type Cells = Vec<Option<String>>;
+pub type Cells = Vec<Option<String>>;
 
 /// Bounds the memory of a table of very short cells.
 const MAX_CELLS: usize = 50_000_000;
 
-/// Reads a clinical table.
+/// Reads a clinical table, in any of the portals' layouts.
 ///
 /// The ids come from the column named as a sample id, or else as a patient id, or else from the first.
 /// Cells are trimmed, markers of missing values become `None`, and numbers get a decimal point.
 pub fn clinical(path: &Path) -> Result<Loaded<Records>> {
     let (mut source, block) = Source::whole(path)?;
-    let mut head = Head::find(&mut source, &block)?;
-    let dialect = head.dialect;
-    if starts_with_data(&head) && !head.use_commented_header(&mut source.notes) {
+    let (mut records, separator) = if layouts::is_series_matrix(&block) {
+        (layouts::series_samples(&mut source, &block, MAX_CELLS)?, b',')
+    } else {
+        table(&mut source, &block)?
+    };
+    if records.ids.is_empty() {
+        return Err(Error::input(
+            path,
+            "the file has a header but no rows",
+            "export it again; it may be truncated",
+        ));
+    }
+    records.columns.iter_mut().for_each(|(name, _)| *name = composed(name));
+    respell_numbers(path, separator, &mut records, &mut source.notes)?;
+    Ok(source.finish(records))
+}
+
+/// A trimmed cell as it is kept.
+pub fn cell(text: &str) -> Option<String> {
+    Some(composed(&text.replace('\u{a0}', " "))).filter(|cell| !is_missing(cell))
+}
+
+/// The records of a file with a header, and its separator.
+fn table(source: &mut Source, block: &Block) -> Result<(Records, u8)> {
+    let mut head = Head::find(source, block)?;
+    let (dialect, is_transposed) = (head.dialect, layouts::is_transposed(&head));
+    if !is_transposed && starts_with_data(&head) && !head.use_commented_header(&mut source.notes) {
         let problem =
             format!("there is no header: the first row, {}, holds values", quote(head.first.row.text));
         return Err(dialect.fault(
@@ -35,13 +60,16 @@ pub fn clinical(path: &Path) -> Result<Loaded<Records>> {
             "add a row of column names, starting with `sample`",
         ));
     }
+    let last_header_line = layouts::skip_biotab_rows(&mut head, &mut source.notes);
     let mut columns: Vec<(String, Cells)> =
         head.names(&mut source.notes).into_iter().map(|name| (name, vec![])).collect();
     let has_index = columns.len() > 1 && head.may_have_index(&columns[0].0) && is_index(&head, &columns);
-    let id_column = named_id_column(&head, &columns).unwrap_or(head.margin().max(usize::from(has_index)));
+    let id_column = named_id_column(&head, &columns)
+        .filter(|_| !is_transposed)
+        .unwrap_or(head.margin().max(usize::from(has_index)));
 
     let (mut ids, mut lines, mut cells) = (Vec::new(), Vec::new(), Vec::new());
-    for row in dialect.data_rows(&block).filter(|row| row.line > head.first.row.line) {
+    for row in dialect.data_rows(block).filter(|row| row.line > last_header_line) {
         dialect.split(row, &mut cells)?;
         dialect.check_width(row, &cells, columns.len())?;
         if cells[id_column].is_empty() {
@@ -58,22 +86,13 @@ pub fn clinical(path: &Path) -> Result<Loaded<Records>> {
         }
         ids.push(cells[id_column].to_string());
         lines.push(row.line);
-        for ((_, column), cell) in columns.iter_mut().zip(&cells) {
-            column.push(Some(cell.replace('\u{a0}', " ")).filter(|cell| !is_missing(cell)));
-        }
+        columns.iter_mut().zip(&cells).for_each(|((_, column), text)| column.push(cell(text)));
     }
     if let Some(note) = ids.last().and_then(|id| totals_note(id)) {
         source.notes.push(note);
         ids.pop();
         lines.pop();
         columns.iter_mut().for_each(|(_, cells)| cells.truncate(ids.len()));
-    }
-    if ids.is_empty() {
-        return Err(Error::input(
-            path,
-            "the file has a header but no rows",
-            "export it again; it may be truncated",
-        ));
     }
 
     let (id_name, _) = columns.remove(id_column);
@@ -85,8 +104,12 @@ pub fn clinical(path: &Path) -> Result<Loaded<Records>> {
     }
     columns.retain(|(name, cells)| !name.is_empty() || cells.iter().any(Option::is_some));
     let mut records = Records { id_column: id_name, ids, lines, columns };
-    respell_numbers(path, dialect.separator, &mut records, &mut source.notes)?;
-    Ok(source.finish(records))
+    if is_transposed {
+        records = layouts::transpose(records, &mut source.notes);
+    } else {
+        layouts::merge_treatments(&mut records, &mut source.notes);
+    }
+    Ok((records, dialect.separator))
 }
 
 /// Whether the first row has numbers where the rows below have them, and no name of an id column.
@@ -101,10 +124,23 @@ fn starts_with_data(head: &Head) -> bool {
 }
 
 /// Of the columns named as ids, the one that repeats least: a column `sample` may hold only the kind of sample.
+/// The portals' UUIDs come last, since their matrices go by barcodes.
 fn named_id_column(head: &Head, columns: &[(String, Cells)]) -> Option<usize> {
     let named = columns.iter().enumerate().filter_map(|(column, (name, _))| {
-        let (rank, count) = (clinical_id_rank(name)?, distinct(head, column));
-        (3 * count > distinct(head, 0)).then_some((rank == 2 && column > 0, Reverse(count), rank, column))
+        let rank = match &*name_key(name) {
+            "submitteridsamples" | "samplessubmitterid" => 0,
+            "casessubmitterid" | "submitterid" => 1,
+            _ => clinical_id_rank(name)?,
+        };
+        let count = distinct(head, column);
+        let is_uuid = head.column(column).all(|id| id.split('-').map(str::len).eq([8, 4, 4, 4, 12]));
+        (3 * count > distinct(head, 0)).then_some((
+            is_uuid,
+            rank == 2 && column > 0,
+            Reverse(count),
+            rank,
+            column,
+        ))
     });
     named.min().map(|(.., column)| column)
 }
@@ -143,8 +179,8 @@ fn respell_numbers(path: &Path, separator: u8, records: &mut Records, notes: &mu
         if let Some(cell) = doubtful_point(separator, present(cells)).filter(|_| mark == Decimal::Unsettled) {
             let (problem, remedy) = ambiguity(cell);
             let row = cells.iter().position(|other| other.as_deref() == Some(cell)).unwrap_or(0);
-            return Err(Error::input(path, format!("in {}, {problem}", quote(name)), remedy)
-                .at(records.lines[row], None));
+            let error = Error::input(path, format!("in {}, {problem}", quote(name)), remedy);
+            return Err(records.lines.get(row).into_iter().fold(error, |error, &line| error.at(line, None)));
         }
         let mut example = None;
         for cell in cells.iter_mut().flatten() {

@@ -5,6 +5,7 @@
 //! columns mean.
 
 mod clinical;
+mod clinical_layouts;
 mod collapse;
 mod columns;
 mod dialect;

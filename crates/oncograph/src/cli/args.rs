@@ -6,8 +6,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser};
 
 use crate::workflow::{
-    ClassifyOptions, CorrelateOptions, DifferentialOptions, EdgeOptions, EvaluateOptions, NetworkOptions,
-    PathwayOptions, PropagateOptions, RunOptions,
+    CheckOptions, ClassifyOptions, CorrelateOptions, DifferentialOptions, EdgeOptions, EvaluateOptions,
+    NetworkOptions, PathwayOptions, PropagateOptions, RunOptions,
 };
 use crate::{Job, Result, Study};
 
@@ -29,6 +29,14 @@ pub enum Command {
         study: Option<PathBuf>,
         #[command(flatten)]
         args: AnalysisArgs<RunOptions>,
+    },
+    /// Audit a cohort: what is used, what is left out and why, and which samples may be swapped
+    Check {
+        /// The study file; flags win over it
+        #[arg(value_name = "STUDY", conflicts_with = "file")]
+        study: Option<PathBuf>,
+        #[command(flatten)]
+        args: AnalysisArgs<CheckOptions>,
     },
     /// Test each gene against the outcome: DESeq2, t-test, ANOVA or Cox regression
     Differential(AnalysisArgs<DifferentialOptions>),

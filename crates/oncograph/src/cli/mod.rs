@@ -40,6 +40,10 @@ fn execute(command: Command) -> Result<()> {
             args.cohort.file = args.cohort.file.or(study);
             on_cohort("run", &args, workflow::run)
         }
+        Command::Check { study, mut args } => {
+            args.cohort.file = args.cohort.file.or(study);
+            on_cohort("check", &args, workflow::check)
+        }
         Command::Differential(args) => on_cohort("differential", &args, workflow::differential),
         Command::Pathways(args) => on_cohort("pathways", &args, workflow::pathways),
         Command::Evaluate(args) => on_cohort("evaluate", &args, workflow::evaluate),

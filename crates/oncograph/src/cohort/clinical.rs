@@ -1,133 +1,150 @@
-//! The clinical table, joined to the samples by id and never by order.
+//! The clinical tables, joined to the samples by id and never by order.
 
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::PathBuf;
 
-use oncograph_core::data::{Barcode, Records, name_key};
+use oncograph_core::data::{Barcode, Records, composed, name_key};
 
 use super::samples::loose_key;
-use super::{Cohort, Log, Sample, Selection};
-use crate::error::invalid;
+use super::{Cohort, Log, Sample};
 use crate::words::{count, list};
 use crate::{Error, Result, Study};
 
-/// Headers of the column that says which samples share a patient.
-const PATIENT_COLUMNS: [&str; 12] = [
-    "patient",
-    "patientid",
-    "patientidentifier",
-    "caseid",
-    "subject",
-    "subjectid",
-    "donor",
-    "donorid",
-    "individual",
-    "individualid",
-    "participant",
-    "participantid",
-];
+/// What GDC and Xena add to a column's name, as in `demographic.vital_status` and `vital_status.diagnoses`.
+const SECTIONS: [&str; 7] =
+    ["cases", "demographic", "diagnoses", "exposures", "patient", "samples", "treatments"];
 
+/// One clinical file.
 #[derive(Debug)]
+pub(super) struct Sheet {
+    pub path: PathBuf,
+    pub records: Records,
+    /// For each sample of the cohort, its rows.
+    pub rows: Vec<Vec<usize>>,
+}
+
+/// A column of one file, with its header.
+pub(super) type Part<'a> = (&'a Sheet, &'a (String, Vec<Option<String>>));
+
+/// A study's clinical files.
+#[derive(Debug, Default)]
 pub(super) struct Clinical {
-    path: PathBuf,
-    records: Records,
+    pub sheets: Vec<Sheet>,
+    /// Whether the outcome's columns were found by their names.
+    pub found_outcome: bool,
 }
 
 impl Clinical {
-    /// Checks that the table has the columns that the study names.
-    pub fn new(path: &Path, records: Records, study: &Study) -> Result<Self> {
-        let clinical = Self { path: path.into(), records };
-        let single = [&study.time, &study.event, &study.class, &study.strata].into_iter().flatten();
-        for name in
-            single.chain(&study.covariates).chain(study.reference_where.iter().map(|wanted| &wanted.name))
-        {
+    /// Reads the files, checks that they have the columns that the study names, and completes its outcome.
+    pub fn new(study: &mut Study, mut read: impl FnMut(&PathBuf) -> Result<Records>) -> Result<Self> {
+        let sheet = |path: &PathBuf| Ok(Sheet { path: path.clone(), records: read(path)?, rows: Vec::new() });
+        let mut clinical =
+            Self { sheets: study.clinical.iter().map(sheet).collect::<Result<_>>()?, ..Self::default() };
+        let times = study.time.iter().flat_map(|time| clinical.time_names(time));
+        let single = [&study.event, &study.class, &study.strata].into_iter().flatten();
+        let others = single.chain(&study.covariates).chain(study.reference_where.iter().map(|own| &own.name));
+        for name in times.chain(others.map(String::as_str)) {
             clinical.find(name)?;
         }
+        clinical.found_outcome = clinical.complete_outcome(study);
+        study.check_outcome()?;
         Ok(clinical)
     }
 
-    fn find(&self, name: &str) -> Result<usize> {
-        let headers = || self.records.columns.iter().map(|(header, _)| header);
-        let matching = |is_same: &dyn Fn(&str) -> bool| {
-            headers().enumerate().filter(|(_, header)| is_same(header)).map(|(i, _)| i).collect::<Vec<_>>()
+    /// The columns of every file.
+    pub fn parts(&self) -> impl Iterator<Item = Part<'_>> {
+        self.sheets.iter().flat_map(|sheet| sheet.records.columns.iter().map(move |column| (sheet, column)))
+    }
+
+    /// The one or more columns of `--time`. A comma may also be part of a name.
+    pub fn time_names<'n>(&self, time: &'n str) -> Vec<&'n str> {
+        if self.find(time).is_ok() { vec![time] } else { time.split(',').map(str::trim).collect() }
+    }
+
+    /// The columns that a name means: the closest matches, which within one file must be equal.
+    pub fn find(&self, name: &str) -> Result<Vec<Part<'_>>> {
+        let by = |key: fn(&str) -> String| {
+            let wanted = key(name);
+            let found: Vec<Part> = self.parts().filter(|(_, (header, _))| key(header) == wanted).collect();
+            (!found.is_empty()).then_some(found)
         };
-        let exact = matching(&|header| header == name);
-        let found =
-            if exact.is_empty() { matching(&|header| name_key(header) == name_key(name)) } else { exact };
-        let cells = |column: usize| &self.records.columns[column].1;
-        match found[..] {
-            [] => {
-                let remedy = format!("choose from {}", list(headers(), 40));
-                Err(Error::input(&self.path, format!("there is no column `{name}`"), remedy))
+        let Some(found) = by(composed).or_else(|| by(name_key)).or_else(|| by(short_key)) else {
+            let remedy = format!("choose from {}", list(self.parts().map(|(_, (header, _))| header), 40));
+            let others = if self.sheets.len() > 1 { " here or in the other clinical files" } else { "" };
+            return Err(Error::input(
+                &self.sheets[0].path,
+                format!("there is no column `{name}`{others}"),
+                remedy,
+            ));
+        };
+        match found.windows(2).find(|pair| std::ptr::eq(pair[0].0, pair[1].0) && pair[0].1.1 != pair[1].1.1) {
+            Some(pair) => {
+                let problem = format!("`{name}` could be `{}` or `{}`", pair[0].1.0, pair[1].1.0);
+                Err(Error::input(&pair[0].0.path, problem, "give the exact name, or rename all but one"))
             }
-            [first, ..] if found.iter().all(|&other| cells(other) == cells(first)) => Ok(first),
-            _ => Err(Error::input(
-                &self.path,
-                format!("several columns could be `{name}`"),
-                "rename all but one",
-            )),
+            None => Ok(found),
         }
     }
 
-    /// Gives each sample its rows: those with its own id, else with another spelling of it, else its patient's.
-    pub fn attach(&self, samples: &mut [Sample], log: &mut Log) -> Result<()> {
-        let ids = &self.records.ids;
-        let mut rows_by_key: HashMap<(Match, String), Vec<usize>> = HashMap::new();
-        for (row, id) in ids.iter().enumerate() {
-            let key = match Barcode::parse(id) {
-                Some(barcode) if barcode.sample_type.is_some() => (Match::Sample, barcode.sample()),
-                Some(barcode) => (Match::Patient, barcode.patient),
-                None => (Match::Sample, loose_key(id)),
-            };
-            rows_by_key.entry(key).or_default().push(row);
-            rows_by_key.entry((Match::Exact, id.clone())).or_default().push(row);
+    /// Gives each sample its rows of each file. Files of patients come last, as others may name a sample's patient.
+    pub fn attach(&mut self, samples: &mut [Sample], log: &mut Log) -> Result<()> {
+        self.sheets.sort_by_key(|sheet| names_patients(&sheet.records.id_column));
+        for sheet in &mut self.sheets {
+            sheet.attach(samples, log)?;
+            sheet.name_patients(samples, log);
         }
-        let sample_ids: std::collections::HashSet<String> =
-            samples.iter().map(|sample| sample.id.clone()).collect();
-        for sample in samples.iter_mut() {
-            let key = sample.barcode.as_ref().map_or_else(|| loose_key(&sample.id), Barcode::sample);
-            let keys = [
-                (Match::Exact, sample.id.clone()),
-                (Match::Sample, key),
-                (Match::Patient, sample.patient.clone()),
-            ];
-            sample.clinical_rows =
-                keys.iter().find_map(|key| rows_by_key.get(key)).cloned().unwrap_or_default();
-            if sample.barcode.is_none() {
-                // `s-1` must not borrow the row of a different sample called `S-1`.
-                sample.clinical_rows.retain(|&row| ids[row] == sample.id || !sample_ids.contains(&ids[row]));
-            }
+        Ok(())
+    }
+
+    /// Whether any file has a row for a sample.
+    pub fn has(&self, sample: usize) -> bool {
+        self.sheets.iter().any(|sheet| !sheet.rows[sample].is_empty())
+    }
+}
+
+impl Sheet {
+    fn attach(&mut self, samples: &[Sample], log: &mut Log) -> Result<()> {
+        let Records { id_column, ids, columns, .. } = &self.records;
+        let joined = |rows: &[Vec<usize>]| rows.iter().filter(|rows| !rows.is_empty()).count();
+        let by = |header: &'_ String, ids: Vec<&str>| {
+            (header.clone(), rows_of(samples, &ids, names_patients(header)))
+        };
+        let mut best = by(id_column, ids.iter().map(String::as_str).collect());
+        if joined(&best.1) == 0 {
+            // The data may go by other ids, such as GEO's titles. Numbers could match by chance.
+            let texts = columns
+                .iter()
+                .filter(|(_, cells)| cells.iter().flatten().all(|id| id.parse::<f64>().is_err()));
+            let mut others = texts.map(|(header, cells)| {
+                by(header, cells.iter().map(|id| id.as_deref().unwrap_or_default()).collect())
+            });
+            best = others.find(|(_, rows)| 2 * joined(rows) > samples.len()).ok_or_else(|| {
+                let (own, others) = (list(ids, 2), list(samples.iter().map(|sample| &sample.id), 2));
+                let problem =
+                    format!("none of its ids in `{id_column}` ({own}) is a sample of the data ({others})");
+                Error::input(
+                    &self.path,
+                    problem,
+                    "put the ids that head the matrix's columns in its first column",
+                )
+            })?;
         }
-        let joined = samples.iter().filter(|sample| !sample.clinical_rows.is_empty()).count();
-        if joined == 0 {
-            let (own, others) = (list(ids, 2), list(samples.iter().map(|sample| &sample.id), 2));
-            let problem = format!(
-                "none of its ids in `{}` ({own}) is a sample of the data ({others})",
-                self.records.id_column
-            );
-            return Err(Error::input(
-                &self.path,
-                problem,
-                "put the ids that head the matrix's columns in its first column",
-            ));
-        }
-        log.note(format!(
-            "clinical: joined by `{}` to {} of {}",
-            self.records.id_column,
-            joined,
-            count(samples.len(), "sample")
-        ));
-        self.name_patients(samples, log);
+        let (header, rows) = best;
+        let all = count(samples.len(), "sample");
+        log.note(format!("{}: joined by `{header}` to {} of {all}", self.path.display(), joined(&rows)));
+        self.rows = rows;
         Ok(())
     }
 
     fn name_patients(&self, samples: &mut [Sample], log: &mut Log) {
-        let is_patient = |header: &str| PATIENT_COLUMNS.contains(&name_key(header).as_str());
-        let Some((header, cells)) = self.records.columns.iter().find(|(header, _)| is_patient(header)) else {
+        let Some((header, cells)) = self.records.columns.iter().find(|(header, _)| names_patients(header))
+        else {
             return;
         };
-        for sample in samples.iter_mut().filter(|sample| sample.barcode.is_none()) {
-            if let Some(patient) = sample.clinical_rows.iter().find_map(|&row| cells[row].as_ref()) {
+        for (sample, rows) in
+            samples.iter_mut().zip(&self.rows).filter(|(sample, _)| sample.barcode.is_none())
+        {
+            if let Some(patient) = rows.iter().find_map(|&row| cells[row].as_ref()) {
                 sample.patient = patient.clone();
                 log.note(format!(
                     "clinical: samples with the same `{header}` are one patient's, and stay in one fold"
@@ -137,6 +154,18 @@ impl Clinical {
     }
 }
 
+/// A header as a key, without the section that GDC adds.
+pub(super) fn short_key(header: &str) -> String {
+    header.split('.').map(name_key).filter(|part| !SECTIONS.contains(&part.as_str())).collect()
+}
+
+/// Whether a header is that of a column of patients.
+fn names_patients(header: &str) -> bool {
+    let key = name_key(header);
+    let stem = key.strip_suffix("identifier").or(key.strip_suffix("id")).unwrap_or(&key);
+    key == "caseid" || ["patient", "subject", "donor", "individual", "participant"].contains(&stem)
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 enum Match {
     Exact,
@@ -144,115 +173,57 @@ enum Match {
     Patient,
 }
 
+/// Each sample's positions in `ids`: those with its own id, else with another spelling of it, else its patient's.
+fn rows_of(samples: &[Sample], ids: &[&str], are_patients: bool) -> Vec<Vec<usize>> {
+    let mut rows_by_key: HashMap<(Match, String), Vec<usize>> = HashMap::new();
+    for (row, &id) in ids.iter().enumerate() {
+        let key = match Barcode::parse(id) {
+            Some(barcode) if barcode.sample_type.is_some() => (Match::Sample, barcode.sample()),
+            Some(barcode) => (Match::Patient, barcode.patient),
+            None => (Match::Sample, loose_key(id)),
+        };
+        rows_by_key.entry(key).or_default().push(row);
+        rows_by_key.entry((Match::Exact, id.to_owned())).or_default().push(row);
+    }
+    let sample_ids: HashSet<&str> = samples.iter().map(|sample| sample.id.as_str()).collect();
+    let rows = |sample: &Sample| {
+        let id = if are_patients && sample.barcode.is_none() { &sample.patient } else { &sample.id };
+        let key = sample.barcode.as_ref().map_or_else(|| loose_key(id), Barcode::sample);
+        let keys =
+            [(Match::Exact, id.clone()), (Match::Sample, key), (Match::Patient, sample.patient.clone())];
+        let mut rows = keys.iter().find_map(|key| rows_by_key.get(key)).cloned().unwrap_or_default();
+        if sample.barcode.is_none() {
+            // `s-1` must not borrow the row of a different sample called `S-1`.
+            rows.retain(|&row| ids[row] == id || !sample_ids.contains(ids[row]));
+        }
+        rows
+    };
+    samples.iter().map(rows).collect()
+}
+
 /// A label without its letter case and spacing, and a number without its trailing zeros. Signs stay: `ER+` is not `ER-`.
 pub(super) fn label_key(label: &str) -> String {
     match label.trim().parse::<f64>() {
         Ok(number) => number.to_string(),
-        Err(_) => label.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase(),
-    }
-}
-
-/// One clinical column, looked up by the cohort's samples.
-pub(super) struct ClinicalColumn<'a> {
-    pub name: &'a str,
-    cells: &'a [Option<String>],
-    clinical: &'a Clinical,
-    samples: &'a [Sample],
-}
-
-impl<'a> ClinicalColumn<'a> {
-    pub fn file(&self) -> std::path::Display<'a> {
-        self.clinical.path.display()
-    }
-
-    /// The cell of each sample. Where a sample has several rows, they must agree.
-    pub fn cells(&self, samples: &[usize]) -> Result<Vec<Option<&'a str>>> {
-        let cell = |&sample: &usize| {
-            let rows = self.samples[sample].clinical_rows.iter();
-            let mut given = rows.filter_map(|&row| Some((row, self.cells[row].as_deref()?)));
-            let Some((row, first)) = given.next() else { return Ok(None) };
-            match given.find(|(_, other)| label_key(other) != label_key(first)) {
-                None => Ok(Some(first)),
-                Some((other_row, other)) => {
-                    let (id, line) = (&self.samples[sample].id, self.clinical.records.lines[row]);
-                    let problem =
-                        format!("`{}` of {id} is `{other}` here, but `{first}` on line {line}", self.name);
-                    Err(self.fault_at(other_row, problem, "keep one row for each sample"))
-                }
-            }
-        };
-        samples.iter().map(cell).collect()
-    }
-
-    /// Each sample's cell as `parse` reads it; a cell that it cannot read is not `expected`.
-    pub fn parse<T>(
-        &self,
-        samples: &[usize],
-        expected: &str,
-        parse: impl Fn(&str) -> Option<T>,
-    ) -> Result<Vec<Option<T>>> {
-        let read = |(&sample, cell): (&usize, Option<&str>)| {
-            let Some(cell) = cell else { return Ok(None) };
-            parse(cell).map(Some).ok_or_else(|| {
-                let problem = format!("`{cell}` in column `{}` is not {expected}", self.name);
-                self.fault_at(
-                    self.samples[sample].clinical_rows[0],
-                    problem,
-                    "correct it, or write NA if it is unknown",
-                )
-            })
-        };
-        samples.iter().zip(self.cells(samples)?).map(read).collect()
-    }
-
-    /// The distinct labels in order, numbers by value, and each sample's position among them.
-    pub fn levels(&self, samples: &[usize]) -> Result<(Vec<String>, Vec<Option<usize>>)> {
-        let cells = self.cells(samples)?;
-        let mut levels: Vec<(String, &str)> =
-            cells.iter().flatten().map(|&cell| (label_key(cell), cell)).collect();
-        let number = |key: &str| key.parse::<f64>().unwrap_or(f64::INFINITY);
-        levels.sort_by(|a, b| number(&a.0).total_cmp(&number(&b.0)).then_with(|| a.cmp(b)));
-        levels.dedup_by(|a, b| a.0 == b.0);
-        let positions: HashMap<&str, usize> = levels.iter().map(|(key, _)| key.as_str()).zip(0..).collect();
-        let labels = cells.iter().map(|cell| cell.map(|cell| positions[label_key(cell).as_str()])).collect();
-        Ok((levels.iter().map(|(_, spelling)| (*spelling).to_owned()).collect(), labels))
-    }
-
-    pub fn fault(&self, problem: String, remedy: &str) -> Error {
-        Error::input(&self.clinical.path, problem, remedy)
-    }
-
-    fn fault_at(&self, row: usize, problem: String, remedy: &str) -> Error {
-        self.fault(problem, remedy).at(self.clinical.records.lines[row], None)
+        Err(_) => composed(&label.split_whitespace().collect::<Vec<_>>().join(" ")).to_lowercase(),
     }
 }
 
 impl Cohort {
-    pub(super) fn clinical_column(&self, name: &str) -> Result<ClinicalColumn<'_>> {
-        let clinical =
-            self.clinical.as_ref().ok_or_else(|| invalid(format!("the column `{name}` needs --clinical")))?;
-        let (name, cells) = &clinical.records.columns[clinical.find(name)?];
-        Ok(ClinicalColumn { name, cells, clinical, samples: &self.samples })
+    /// Whether a sample has a row in any clinical table.
+    pub fn has_clinical(&self, sample: usize) -> bool {
+        self.clinical.has(sample)
     }
 
-    /// The distinct labels of a clinical column, and each sample's position among them.
-    pub fn clinical_levels(
-        &self,
-        name: &str,
-        samples: &[usize],
-    ) -> Result<(Vec<String>, Vec<Option<usize>>)> {
-        self.clinical_column(name)?.levels(samples)
-    }
-
-    /// Leaves out the samples that have nothing in a clinical column.
-    pub fn require_column(&self, name: &str, selection: &mut Selection) -> Result<()> {
-        let column = self.clinical_column(name)?;
-        let mut cells = column.cells(&selection.used)?.into_iter();
-        selection.exclude(|sample| match cells.next().flatten() {
-            Some(_) => None,
-            None if self.samples[sample].clinical_rows.is_empty() => Some("not in the clinical table".into()),
-            None => Some(format!("no {}", column.name)),
-        });
-        Ok(())
+    /// The rows of the clinical tables that belong to no sample of any layer, in the order of their ids.
+    pub fn samples_without_data(&self) -> Vec<Sample> {
+        let mut ids = BTreeSet::new();
+        for sheet in &self.clinical.sheets {
+            let joined: HashSet<usize> = sheet.rows.iter().flatten().copied().collect();
+            ids.extend(
+                sheet.records.ids.iter().zip(0..).filter(|(_, row)| !joined.contains(row)).map(|own| own.0),
+            );
+        }
+        ids.into_iter().map(|id| Sample::without_data(id)).collect()
     }
 }

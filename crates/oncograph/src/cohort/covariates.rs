@@ -5,7 +5,8 @@ use oncograph_core::stats::Basis;
 use oncograph_core::{ensure, prep};
 
 use super::Cohort;
-use super::clinical::ClinicalColumn;
+use super::column::{ClinicalColumn, number};
+use super::events::is_unknown;
 use crate::Result;
 use crate::words::{count, list};
 
@@ -17,7 +18,8 @@ impl Cohort {
     pub(crate) fn covariates(&self, samples: &[usize]) -> Result<Covariates> {
         let mut covariates = Covariates::default();
         let mut basis = Basis::new(samples.len());
-        let outcome = [&self.study.time, &self.study.event, &self.study.class].into_iter().flatten();
+        let times = self.study.time.iter().flat_map(|time| self.clinical.time_names(time));
+        let outcome = times.chain(self.study.event.as_deref()).chain(self.study.class.as_deref());
         let outcome = outcome.map(|name| Ok(self.clinical_column(name)?.name)).collect::<Result<Vec<_>>>()?;
         for name in &self.study.covariates {
             let column = self.clinical_column(name)?;
@@ -71,13 +73,12 @@ fn encode(column: &ClinicalColumn, samples: &[usize]) -> Result<(String, Encoded
     let single = |values: Vec<Option<f64>>| {
         vec![(column.name.to_owned(), values.iter().map(|value| value.unwrap_or(f64::NAN)).collect())]
     };
-    let number = |cell: &str| cell.parse::<f64>().ok().filter(|number| number.is_finite());
     let words = levels.iter().filter(|level| number(level).is_none()).count();
     // Many different numbers and a few words are measurements with slips, which must not become categories.
     if words == 0 || (levels.len() > 10 && words * 5 <= levels.len()) {
         return Ok(("numeric".into(), single(column.parse(samples, "a number, as the others are", number)?)));
     }
-    let is_called_stage = name_key(column.name).contains("stage");
+    let is_called_stage = name_key(column.name).contains("stage") || name_key(column.name).contains("figo");
     if levels.iter().all(|level| stage(level, is_called_stage).is_some()) {
         let stages = column.parse(samples, "a stage", |cell| stage(cell, is_called_stage))?;
         return Ok(("stage, as a number from 0 to 4".into(), single(stages)));
@@ -94,11 +95,15 @@ fn encode(column: &ClinicalColumn, samples: &[usize]) -> Result<(String, Encoded
     Ok((format!("categories {}", list(&levels, 6)), (1..levels.len()).map(indicator).collect()))
 }
 
-/// `Stage IIB` is 2. `Stage X` means that it could not be assessed, and is NaN.
+/// `Stage IIB` is 2. `Stage X` means that it could not be assessed, and is NaN, as is melanoma's `I/II NOS`.
 fn stage(label: &str, is_called_stage: bool) -> Option<f64> {
     let key = name_key(label);
-    let code = key.strip_prefix("stage").or(is_called_stage.then_some(&key))?;
-    if ["x", "notreported", "discrepancy"].contains(&code) {
+    let code = key.strip_prefix("stage").or(is_called_stage.then_some(&key));
+    if is_unknown(code.unwrap_or(&key)) || key.ends_with("iiinos") && label.contains('/') {
+        return Some(f64::NAN);
+    }
+    let code = code?.trim_end_matches("nos");
+    if code == "x" {
         return Some(f64::NAN);
     }
     let numerals = [
@@ -115,8 +120,8 @@ fn stage(label: &str, is_called_stage: bool) -> Option<f64> {
     ];
     let (rest, number) =
         numerals.iter().find_map(|(numeral, number)| Some((code.strip_prefix(numeral)?, number)))?;
-    let is_substage =
-        rest.is_empty() || ["a", "b", "c", "s", "is"].contains(&rest.trim_end_matches(['1', '2', '3']));
+    let is_substage = rest.is_empty()
+        || ["a", "b", "c", "d", "e", "s", "is"].contains(&rest.trim_end_matches(['1', '2', '3']));
     is_substage.then_some(f64::from(*number))
 }
 
@@ -131,7 +136,9 @@ mod tests {
         {
             assert_eq!(stage(label, false), Some(number), "{label}");
         }
-        assert!(stage("Stage X", false).unwrap().is_nan());
+        for label in ["Stage X", "Unknown", "Stage Unknown", "I/II NOS", "Not Reported"] {
+            assert!(stage(label, false).unwrap().is_nan(), "{label}");
+        }
         assert_eq!(
             (stage("IIb", true), stage("IIb", false), stage("invasive", true)),
             (Some(2.0), None, None)

@@ -1,7 +1,10 @@
 //! A study's files, read, joined by id and put on one scale.
 
 mod clinical;
+mod column;
 mod covariates;
+mod endpoint;
+mod events;
 mod knowledge;
 mod layer;
 mod log;
@@ -12,6 +15,7 @@ mod samples;
 pub(crate) mod segments;
 mod selection;
 mod sources;
+mod survival;
 mod targets;
 
 use std::path::PathBuf;
@@ -36,13 +40,13 @@ use crate::{Job, Result, Study};
 /// The layers and clinical table of a study. Samples are in the order of their ids, whatever the files had.
 #[derive(Debug)]
 pub struct Cohort {
-    /// What was asked for.
+    /// What was asked for, with the outcome's columns if they were found by name.
     pub study: Study,
     /// Every sample of any layer.
     pub samples: Vec<Sample>,
     /// Expression first, then methylation, copy number, miRNA and the others by name.
     pub layers: Vec<Layer>,
-    clinical: Option<Clinical>,
+    clinical: Clinical,
     log: Mutex<Log>,
 }
 
@@ -58,10 +62,9 @@ impl Cohort {
         let planned = planned_layers(study)?;
         let mut log = Log::default();
         job.begin("Reading", planned.len());
-        // The small file first, so that a wrong column name costs no time.
-        let clinical =
-            study.clinical.as_ref().map(|path| Clinical::new(path, memory.records(path, &mut log)?, study));
-        let clinical = clinical.transpose()?;
+        // The small files first, so that a wrong column name costs no time.
+        let study = &mut study.clone();
+        let mut clinical = Clinical::new(study, |path| memory.records(path, &mut log))?;
         let mut raw = Vec::new();
         for (name, kind, path, scale) in planned {
             let (values, unread) = memory.layer(&path, kind, study, raw.first(), &mut log)?;
@@ -75,9 +78,7 @@ impl Cohort {
 
         job.begin("Preparing", 0);
         let (mut samples, columns) = samples::join(&raw, &mut log)?;
-        if let Some(clinical) = &clinical {
-            clinical.attach(&mut samples, &mut log)?;
-        }
+        clinical.attach(&mut samples, &mut log)?;
         let layers =
             raw.into_iter().zip(columns).map(|(raw, columns)| raw.finish(columns, &mut log)).collect();
         let mut cohort = Self { study: study.clone(), samples, layers, clinical, log: Mutex::new(log) };

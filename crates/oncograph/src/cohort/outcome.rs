@@ -2,15 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use oncograph_core::data::{Classes, Outcome, Response, Survival, name_key};
+use oncograph_core::data::{Classes, Outcome, Response, Survival};
 use oncograph_core::ensure;
-use oncograph_core::learn::metrics::concordance;
 
-use super::clinical::{ClinicalColumn, label_key};
+use super::clinical::label_key;
 use super::{Cohort, Selection};
 use crate::Result;
 use crate::error::invalid;
-use crate::study::{Horizon, TimeUnit};
+use crate::study::Horizon;
 use crate::words::{count, list, thousands};
 
 /// More classes than this are ids or measurements that were named by mistake.
@@ -118,53 +117,6 @@ impl Cohort {
         }
         Ok(classes)
     }
-
-    fn survival(&self, time: &str, event: &str, selection: &mut Selection) -> Result<Survival> {
-        for name in [time, event].into_iter().chain(self.study.strata.as_deref()) {
-            self.require_column(name, selection)?;
-        }
-        let (time, event) = (self.clinical_column(time)?, self.clinical_column(event)?);
-        let times = |samples: &[usize]| {
-            time.parse(samples, "a number", |cell| cell.parse::<f64>().ok().filter(|time| time.is_finite()))
-        };
-        let mut given = times(&selection.used)?.into_iter().flatten();
-        selection.exclude(|_| {
-            given.next().filter(|&time| time <= 0.0).map(|_| format!("{} is not above 0", time.name))
-        });
-
-        let unit = self.study.time_unit.or(TimeUnit::in_name(time.name)).unwrap_or(TimeUnit::Days);
-        let days = times(&selection.used)?.into_iter().flatten().map(|time| time * unit.days()).collect();
-        let mut survival = Survival::new(days, events(&event, &selection.used)?);
-        let seen = survival.events.iter().filter(|&&seen| seen).count();
-        if seen == 0 {
-            let problem = format!(
-                "`{}` has no event among the {} with a survival time",
-                event.name,
-                count(selection.used.len(), "patient")
-            );
-            return Err(event.fault(problem, "choose an --event column in which 1 or `dead` marks the event"));
-        }
-        if let Some(strata) = &self.study.strata {
-            survival.strata =
-                self.clinical_levels(strata, &selection.used)?.1.into_iter().flatten().collect();
-        }
-        if concordance(&survival, &survival.days).is_nan() {
-            let (within, remedy) = match self.study.strata {
-                Some(_) => (" in its stratum", "choose a --strata column with larger groups"),
-                None => ("", "check --time and --event"),
-            };
-            let problem = format!("nobody outlives an event{within}, so there is nothing to compare");
-            return Err(event.fault(problem, remedy));
-        }
-        self.log_mut().note(format!(
-            "outcome: `{}` in {}, with {} in `{}`",
-            time.name,
-            unit.name(),
-            count(seen, "event"),
-            event.name
-        ));
-        Ok(survival)
-    }
 }
 
 /// Kim's groups: poor if the event came within the horizon, good if followed beyond it.
@@ -184,52 +136,4 @@ fn two_groups(survival: &Survival, horizon: Horizon, selection: &mut Selection) 
         sizes[0]
     );
     Ok(classes)
-}
-
-/// Reads events as 0/1, as R's 1/2, or as words. cBioPortal's `1:DECEASED` goes by its number.
-fn events(column: &ClinicalColumn, samples: &[usize]) -> Result<Vec<bool>> {
-    const SEEN: [&str; 14] = [
-        "dead",
-        "deceased",
-        "died",
-        "death",
-        "event",
-        "true",
-        "t",
-        "yes",
-        "y",
-        "progressed",
-        "progression",
-        "recurred",
-        "recurredprogressed",
-        "relapsed",
-    ];
-    const NOT_SEEN: [&str; 11] = [
-        "alive",
-        "living",
-        "censored",
-        "censor",
-        "noevent",
-        "false",
-        "f",
-        "no",
-        "n",
-        "diseasefree",
-        "progressionfree",
-    ];
-    let code = |cell: &str| cell.split(':').next()?.trim().parse::<f64>().ok();
-    let has = |wanted| {
-        Ok::<_, crate::Error>(column.cells(samples)?.iter().flatten().any(|cell| code(cell) == Some(wanted)))
-    };
-    let censored = if has(2.0)? && !has(0.0)? { 1.0 } else { 0.0 };
-    let read = |cell: &str| match (code(cell), name_key(cell)) {
-        (Some(code), _) => (code == censored || code == censored + 1.0).then_some(code > censored),
-        (None, word) if SEEN.contains(&word.as_str()) => Some(true),
-        (None, word) => NOT_SEEN.contains(&word.as_str()).then_some(false),
-    };
-    Ok(column
-        .parse(samples, "an event status (0/1, 1/2, alive/dead, true/false)", read)?
-        .into_iter()
-        .flatten()
-        .collect())
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt;
 
-use oncograph_core::data::{Barcode, Tissue};
+use oncograph_core::data::{Barcode, Tissue, composed};
 
 use super::Log;
 use super::layer::RawLayer;
@@ -57,15 +57,27 @@ pub struct Sample {
     /// What it is for.
     pub role: Role,
     pub(super) barcode: Option<Barcode>,
-    /// Its rows of the clinical table.
-    pub(super) clinical_rows: Vec<usize>,
+}
+
+impl Sample {
+    fn new(id: &str, barcode: Option<Barcode>, role: Role) -> Self {
+        let patient = barcode.as_ref().map_or(id, |barcode| &barcode.patient).to_owned();
+        Self { id: id.to_owned(), patient, role, barcode }
+    }
+
+    /// A sample that only a clinical table has.
+    pub(super) fn without_data(id: &str) -> Self {
+        let barcode = Barcode::parse(id);
+        let role = role(&barcode, false, false);
+        Self::new(id, barcode, role)
+    }
 }
 
 /// An id without what R and spreadsheets change: letter case, the kind of punctuation, and R's `X` before a digit.
 pub(super) fn loose_key(id: &str) -> String {
     let id = id.trim();
     let id = id.strip_prefix('X').filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit())).unwrap_or(id);
-    id.to_lowercase().replace(['.', '_', ' '], "-")
+    composed(id).to_lowercase().replace(['.', '_', ' '], "-")
 }
 
 /// For each layer, the column of each sample.
@@ -105,14 +117,7 @@ pub(super) fn join(layers: &[RawLayer], log: &mut Log) -> Result<(Vec<Sample>, C
                 } else {
                     role(barcode, in_reference_file, has_reference_file)
                 };
-                let patient = barcode.as_ref().map_or(id, |barcode| &barcode.patient).clone();
-                let sample = Sample {
-                    id: id.clone(),
-                    patient,
-                    role,
-                    barcode: barcode.clone(),
-                    clinical_rows: Vec::new(),
-                };
+                let sample = Sample::new(id, barcode.clone(), role);
                 let replicate = (rank > 0).then_some(id.as_str());
                 let entry = found.entry((key.clone(), in_reference_file, replicate));
                 entry.or_insert((sample, vec![None; layers.len()])).1[position] =

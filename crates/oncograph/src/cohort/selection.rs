@@ -27,6 +27,11 @@ impl Selection {
         });
     }
 
+    /// Why a sample is left out, if it is.
+    pub fn reason(&self, sample: usize) -> Option<&str> {
+        self.reasons[sample].as_deref()
+    }
+
     /// The samples that either selection uses. For the rest, the reason that is more than their role.
     pub fn union(&self, other: &Self, cohort: &Cohort) -> Self {
         let mut union = Self::new(self.reasons.len());

@@ -12,13 +12,15 @@ use crate::{Error, Result};
 const FORMAT: i64 = 1;
 
 /// A flag replaces the file's alternative to it, and the keys that only made sense with that.
-const REPLACES: [(&str, &[&str]); 8] = [
+const REPLACES: [(&str, &[&str]); 10] = [
     ("genome", &["gtf"]),
     ("gtf", &["genome"]),
     ("counts", &["expression", "scale"]),
     ("expression", &["counts", "scale"]),
-    ("class", &["time", "event", "time_unit", "horizon", "strata", "positive"]),
-    ("time", &["class", "positive", "time_unit"]),
+    ("class", &["time", "event", "event_value", "time_unit", "horizon", "strata", "positive", "no_outcome"]),
+    ("no_outcome", &["time", "event", "event_value", "time_unit", "horizon", "strata", "class", "positive"]),
+    ("event", &["class", "positive", "event_value", "no_outcome"]),
+    ("time", &["class", "positive", "time_unit", "no_outcome"]),
     ("reference", &["reference_where"]),
     ("reference_where", &["reference"]),
 ];
@@ -74,7 +76,6 @@ impl Study {
         let layers =
             [&mut self.counts, &mut self.expression, &mut self.methylation, &mut self.cnv, &mut self.mirna];
         let others = [
-            &mut self.clinical,
             &mut self.reference,
             &mut self.graph,
             &mut self.ppi,
@@ -82,7 +83,7 @@ impl Study {
             &mut self.probes,
             &mut self.gtf,
         ];
-        for path in layers.into_iter().chain(others).flatten().chain(pathways) {
+        for path in layers.into_iter().chain(others).flatten().chain(pathways).chain(&mut self.clinical) {
             *path = folder.join(&*path);
         }
         for layer in &mut self.layer {
@@ -102,10 +103,11 @@ fn standard_form(key: &str, value: Value) -> (String, Value) {
     };
     let value = match (key.as_str(), value) {
         ("covariates", Value::String(list)) => list.split(',').map(str::trim).collect::<Vec<_>>().into(),
-        ("layer", Value::String(one)) => vec![one].into(),
+        ("layer" | "clinical", Value::String(one)) => vec![one].into(),
+        ("time", Value::Array(names)) => names.iter().map(plain).collect::<Vec<_>>().join(",").into(),
         ("layer", Value::Table(table)) => assignments(&table).into(),
         ("reference_where", Value::Table(table)) if table.len() == 1 => assignments(&table).concat().into(),
-        ("positive" | "horizon", value) => plain(&value).into(),
+        ("positive" | "horizon" | "event_value", value) => plain(&value).into(),
         ("scale" | "mirna_scale" | "time_unit" | "genome" | "probe_rule", Value::String(word)) => {
             word.to_lowercase().into()
         }

@@ -55,15 +55,23 @@ pub struct Study {
     #[cfg_attr(feature = "cli", arg(long, value_name = "NAME=FILE"))]
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub layer: Vec<Assignment>,
-    /// A table with one row for each sample or patient
+    /// A table with one row for each sample or patient; may be repeated
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
-    pub clinical: Option<PathBuf>,
-    /// The clinical column with the time to the event or to the end of follow-up
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub clinical: Vec<PathBuf>,
+    /// The clinical column with the time to the event or to the end of follow-up, or one for each as A,B [default: overall survival, if the names show it]
     #[cfg_attr(feature = "cli", arg(long, value_name = "COLUMN"))]
     pub time: Option<String>,
     /// The clinical column that says whether the event was seen
     #[cfg_attr(feature = "cli", arg(long, value_name = "COLUMN"))]
     pub event: Option<String>,
+    /// The value of --event that marks the event [default: 1, dead, true and the like]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "VALUE"))]
+    pub event_value: Option<String>,
+    /// Analyse without an outcome, although the clinical table has one
+    #[cfg_attr(feature = "cli", arg(long))]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub no_outcome: bool,
     /// The unit of --time [default: what the column's name says, else days]
     #[cfg_attr(feature = "cli", arg(long, ignore_case = true))]
     pub time_unit: Option<TimeUnit>,
@@ -115,23 +123,16 @@ impl Study {
             ("--counts", self.counts.is_some(), "--expression", self.expression.is_some()),
             ("--genome", self.genome.is_some(), "--gtf", self.gtf.is_some()),
             ("--class", self.class.is_some(), "--time", self.time.is_some()),
+            ("--class", self.class.is_some(), "--event", self.event.is_some()),
+            ("--no-outcome", self.no_outcome, "an outcome", self.has_outcome()),
             ("--reference", self.reference.is_some(), "--reference-where", self.reference_where.is_some()),
         ];
         for (first, has_first, second, has_second) in exclusive {
             ensure!(!(has_first && has_second), "{first} and {second} are alternatives; give one of them");
         }
-        let (time, clinical) = (self.time.is_some(), self.clinical.is_some());
+        let clinical = !self.clinical.is_empty();
         let has_expression = self.counts.is_some() || self.expression.is_some();
-        let needs = [
-            ("--time", time, "--event", self.event.is_some()),
-            ("--event", self.event.is_some(), "--time", time),
-            ("--horizon", self.horizon.is_some(), "--time and --event", time),
-            (
-                "--strata",
-                self.strata.is_some(),
-                "--time and --event, without --horizon",
-                time && self.horizon.is_none(),
-            ),
+        require(&[
             ("--positive", self.positive.is_some(), "--class", self.class.is_some()),
             ("--scale", self.scale.is_some(), "--expression", self.expression.is_some()),
             ("--reference", self.reference.is_some(), "--counts or --expression", has_expression),
@@ -143,13 +144,34 @@ impl Study {
                 "--counts or --expression",
                 has_expression,
             ),
-            ("an outcome", self.has_outcome(), "--clinical", clinical),
+            ("an outcome", self.has_outcome() || self.event.is_some(), "--clinical", clinical),
             ("--covariates", !self.covariates.is_empty(), "--clinical", clinical),
             ("--reference-where", self.reference_where.is_some(), "--clinical", clinical),
-        ];
-        for (setting, is_set, needed, has_needed) in needs {
-            ensure!(!is_set || has_needed, "{setting} needs {needed}");
-        }
-        Ok(())
+        ])
     }
+
+    /// Refuses half an outcome, once the clinical table has had the chance to supply the rest.
+    pub(crate) fn check_outcome(&self) -> Result<()> {
+        let (time, event) = (self.time.is_some(), self.event.is_some());
+        require(&[
+            ("--time", time, "--event", event),
+            ("--event", event, "--time", time),
+            ("--event-value", self.event_value.is_some(), "--time and --event", time),
+            ("--horizon", self.horizon.is_some(), "--time and --event", time),
+            (
+                "--strata",
+                self.strata.is_some(),
+                "--time and --event, without --horizon",
+                time && self.horizon.is_none(),
+            ),
+        ])
+    }
+}
+
+/// Each setting, if it is set, needs another.
+fn require(needs: &[(&str, bool, &str, bool)]) -> Result<()> {
+    for &(setting, is_set, needed, has_needed) in needs {
+        ensure!(!is_set || has_needed, "{setting} needs {needed}");
+    }
+    Ok(())
 }

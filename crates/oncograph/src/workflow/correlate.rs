@@ -9,7 +9,8 @@ use oncograph_core::{Observer, ensure};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::graph_tables::{DEFAULT_MIN_R, edge_table, left_out, strongest, with_edges};
+use super::features::feature_table;
+use super::graph_tables::{DEFAULT_MIN_R, edge_table, strongest, with_edges};
 use crate::cohort::{Role, Selection};
 use crate::words::{count, list};
 use crate::{Analysis, Cohort, Job, Result};
@@ -48,7 +49,7 @@ pub fn correlate(mut cohort: Cohort, options: &CorrelateOptions, job: &Job) -> R
         "{file}: fewer than 2 features vary and are detected in 90% of the samples; give features in rows"
     );
 
-    let (columns, dropped) = (layer.columns(&samples.used), left_out(layer, dropped));
+    let (columns, dropped) = (layer.columns(&samples.used), feature_table([(layer, dropped)]));
     let layer = cohort.layers.remove(0);
     rows.sort_unstable();
     let mut values = layer.values.into_selected(&rows, &columns);
@@ -74,7 +75,7 @@ pub fn correlate(mut cohort: Cohort, options: &CorrelateOptions, job: &Job) -> R
         .of(&cohort)
         .with_summary(summary)
         .with_table("samples", samples.table(&cohort))
-        .with_table("dropped_features", dropped);
+        .with_table("features", dropped);
     Ok(with_edges(analysis, "edges", edges, None, options.graphml))
 }
 

@@ -17,7 +17,7 @@ pub fn demo(options: &RunOptions, job: &Job) -> Result<Analysis> {
     let study = Study {
         expression: Some(EXPRESSION.into()),
         mirna: Some(MIRNA.into()),
-        clinical: Some(CLINICAL.into()),
+        clinical: vec![CLINICAL.into()],
         time: Some("os_days".into()),
         event: Some("os_event".into()),
         covariates: vec!["age".into(), "stage".into()],

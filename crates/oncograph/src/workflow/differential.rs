@@ -7,6 +7,7 @@ use oncograph_core::stats::differential::{Estimate, of_counts, of_values};
 use oncograph_core::stats::{ascending, benjamini_hochberg};
 use serde::{Deserialize, Serialize};
 
+use super::features::feature_table;
 use super::gene_test::GeneTest;
 use crate::cohort::{Layer, Selection};
 use crate::words::{count, list, thousands};
@@ -41,7 +42,10 @@ pub fn differential(cohort: &Cohort, options: &DifferentialOptions, job: &Job) -
         .with_summary(layers.iter().flat_map(|own| own.summary(cohort)).collect::<Vec<_>>())
         .with_table("differential", test_table(&layers))
         .with_table("samples", selection.table(cohort))
-        .with_table("features", feature_table(&layers)))
+        .with_table(
+            "features",
+            feature_table(layers.iter().map(|own| (own.plan.layer, own.dropped.clone()))),
+        ))
 }
 
 struct Plan<'a> {
@@ -136,19 +140,4 @@ fn test_table(layers: &[Tested]) -> Table {
             "reason",
             estimates().map(|estimate| estimate.remark.map(|remark| remark.to_string()).unwrap_or_default()),
         )
-}
-
-fn feature_table(layers: &[Tested]) -> Table {
-    let mut rows = Vec::new();
-    for own in layers {
-        let (name, start) = (&own.plan.layer.name, rows.len());
-        rows.extend(own.rows.iter().map(|&row| (name, own.id(row), String::new())));
-        rows.extend(own.dropped.iter().map(|&(row, reason)| (name, own.id(row), reason.to_string())));
-        rows[start..].sort_unstable_by_key(|&(_, id, _)| id);
-    }
-    Table::new()
-        .text("layer", rows.iter().map(|(layer, ..)| layer))
-        .text("feature", rows.iter().map(|(_, id, _)| id))
-        .flags("used", rows.iter().map(|(.., reason)| reason.is_empty()))
-        .text("reason", rows.iter().map(|(.., reason)| reason))
 }

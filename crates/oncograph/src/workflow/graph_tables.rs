@@ -1,6 +1,5 @@
 //! The tables that the workflows on gene pairs have in common.
 
-use std::fmt::Display;
 use std::sync::Arc;
 
 use oncograph_core::data::{Column, Table};
@@ -8,7 +7,6 @@ use oncograph_core::patient::Class;
 use oncograph_io::graphml;
 
 use crate::Analysis;
-use crate::cohort::Layer;
 use crate::words::thousands;
 
 /// The threshold of Lee et al.
@@ -54,13 +52,6 @@ pub(super) fn with_edges(
         )])
     };
     analysis.with_table(name, edges)
-}
-
-/// The rows of a layer that were not used, and why.
-pub(super) fn left_out(layer: &Layer, rows: Vec<(usize, impl Display)>) -> Table {
-    Table::new()
-        .text("feature", rows.iter().map(|(row, _)| &layer.values.features()[*row]))
-        .text("reason", rows.iter().map(|(_, reason)| reason))
 }
 
 /// The positions of the `most` greatest values, greatest first. Ties keep their order, and NaN is passed over.

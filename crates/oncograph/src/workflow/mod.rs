@@ -3,6 +3,7 @@
 //! Each takes a [`Cohort`](crate::Cohort), its options and a [`Job`](crate::Job), and refuses bad input before
 //! any long computation.
 
+mod check;
 mod classify;
 mod correlate;
 mod demo;
@@ -11,6 +12,7 @@ mod differential;
 mod edges;
 mod enrichment;
 mod evaluate;
+mod features;
 mod gene_test;
 mod graph_tables;
 mod networks;
@@ -19,6 +21,7 @@ mod pathways;
 mod propagate;
 mod run;
 
+pub use check::{CheckOptions, check};
 pub use classify::{Classifier, ClassifyOptions, classify};
 pub use correlate::{CorrelateOptions, correlate};
 pub use demo::demo;

@@ -10,6 +10,7 @@ use oncograph_core::{Observer, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::design::{Design, WalkOptions};
+use super::features::feature_table;
 use super::pathway_genes::{pathway_genes, with_scores};
 use crate::words::{count, list, probability, thousands};
 use crate::{Analysis, Cohort, Job, Result};
@@ -97,7 +98,7 @@ impl<'a> Plan<'a> {
             .with_table("gene_weights", genes)
             .with_table("pathway_genes", pathway_genes(design, &evidence, &weights, 0..design.pathways.len()))
             .with_table("samples", design.selection.table(design.cohort))
-            .with_table("features", feature_table(design, &evidence)))
+            .with_table("features", features(design, &evidence)))
     }
 
     fn test(&self, omics: &Omics, response: &Response, job: &Job) -> Result<Option<PathwayTests>> {
@@ -203,22 +204,11 @@ fn gene_table(design: &Design, evidence: &Evidence, weights: &Weights) -> Table 
         .flags("in_graph", rows.iter().map(|(.., node)| node.is_some()))
 }
 
-fn feature_table(design: &Design, evidence: &Evidence) -> Table {
-    let rows =
-        || {
-            design.layers.iter().zip(&evidence.layers).flat_map(|(own, learned)| {
-                own.features.iter().zip(&learned.scalings).map(move |row| (own, row))
-            })
-        };
-    Table::new()
-        .text("layer", rows().map(|(own, _)| &own.layer.name))
-        .text("feature", rows().map(|(_, (feature, _))| feature))
-        .flags("used", rows().map(|(_, (_, scaling))| scaling.is_ok()))
-        .text(
-            "reason",
-            rows()
-                .map(|(_, (_, scaling))| scaling.err().map(|reason| reason.to_string()).unwrap_or_default()),
-        )
+fn features(design: &Design, evidence: &Evidence) -> Table {
+    feature_table(design.layers.iter().zip(&evidence.layers).map(|(own, learned)| {
+        let rows = own.layer.rows.iter().zip(&learned.scalings);
+        (own.layer, rows.filter_map(|(&row, scaling)| Some((row, scaling.err()?))).collect())
+    }))
 }
 
 fn summary(

@@ -3,6 +3,7 @@
 use oncograph_core::Error::Invalid;
 use serde::Serialize;
 
+use super::check::{CheckOptions, check};
 use super::classify::{ClassifyOptions, classify};
 use super::differential::{DifferentialOptions, differential};
 use super::evaluate::{self, EvaluateOptions};
@@ -49,7 +50,7 @@ pub fn run(cohort: &Cohort, options: &RunOptions, job: &Job) -> Result<Analysis>
     let propagation = propagate::Plan::new(cohort, &options.propagation, job);
     let propagation = or_skipped("propagate", propagation, wants_propagation, &mut skipped)?;
 
-    let mut parts = Vec::new();
+    let mut parts = vec![check(cohort, &CheckOptions {}, job)?];
     let study = &cohort.study;
     let is_asked_for = options.networks != NetworkOptions::default()
         || study.reference.is_some()
@@ -61,7 +62,8 @@ pub fn run(cohort: &Cohort, options: &RunOptions, job: &Job) -> Result<Analysis>
         &mut skipped,
     )?);
     if let Some(plan) = propagation {
-        parts.extend(or_skipped("propagate", plan.run(parts.first(), job), wants_propagation, &mut skipped)?);
+        let networks = parts.iter().find(|part| part.command == "networks");
+        parts.extend(or_skipped("propagate", plan.run(networks, job), wants_propagation, &mut skipped)?);
     }
     let defaults = ClassifyOptions::default();
     let classifiers = ClassifyOptions { min_r: options.networks.min_r.unwrap_or(defaults.min_r), ..defaults };

@@ -179,7 +179,7 @@ fn a_given_background_loses_only_loops_repeats_and_unusable_genes() {
         rows(&edges).iter().map(|row| [row["gene_a"], row["gene_b"]]).collect::<Vec<_>>(),
         [["G01", "G20"]]
     );
-    assert!(fixture.read("n/dropped_features.tsv").contains("G05\tconstant in the reference"));
+    assert!(fixture.read("n/features.tsv").contains("G05\tfalse\tconstant in the reference"));
 }
 
 #[test]

@@ -15,7 +15,8 @@ pub use self::background::Background;
 pub(super) use self::background::measured_pairs;
 use self::top::Top;
 use super::enrichment::Enrichment;
-use super::graph_tables::{DEFAULT_MIN_R, left_out, with_edges};
+use super::features::feature_table;
+use super::graph_tables::{DEFAULT_MIN_R, with_edges};
 use crate::cohort::{Layer, Role};
 use crate::words::count;
 use crate::{Analysis, Cohort, Job, Result, Table};
@@ -116,7 +117,7 @@ pub fn networks(cohort: &Cohort, options: &NetworkOptions, job: &Job) -> Result<
         .with_table("group_genes", genes.clone())
         .with_table("degree", Table::from_matrix("gene", group.degrees))
         .with_table("samples", patients.union(&normals, cohort).table(cohort))
-        .with_table("dropped_features", left_out(layer, dropped))
+        .with_table("features", feature_table([(layer, dropped)]))
         .with_file(store::networks::FILE_NAME, move |out| store::networks::write(out, &networks));
     let analysis = top.add_to(analysis, &enrichment);
     let analysis = with_edges(analysis, "group_edges", edges, Some(genes), options.graphml);

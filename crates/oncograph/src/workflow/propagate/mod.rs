@@ -180,7 +180,7 @@ impl<'a> Plan<'a> {
                 lists::absent_table(&[("seeds", Some(&seeds)), ("known", known.as_ref())]),
             )
             .with_table("samples", patients.table(cohort))
-            .with_table("dropped_features", results::dropped(cohort, inputs));
+            .with_table("features", results::features(cohort, inputs));
         let ranks = results::as_numbers(&tests.ranks);
         let (ranked, top) = (pick(&genes, &ascending(&ranks)), top_share(&ranks, TOP_SHARE).len());
         analysis = self.enrichment.add_to(analysis, &ranked, top);

@@ -10,6 +10,7 @@ use oncograph_core::stats::ascending;
 use super::inputs::Inputs;
 use crate::cohort::{LayerKind, Role, Selection};
 use crate::words::{count, list, thousands};
+use crate::workflow::features::feature_table;
 use crate::{Cohort, Table};
 
 pub(super) fn as_numbers(counts: &[usize]) -> Vec<f64> {
@@ -84,19 +85,12 @@ pub(super) fn patients(cohort: &Cohort) -> Selection {
     cohort.select(Role::Patient, &[])
 }
 
-/// The features that are no nodes, and why.
-pub(super) fn dropped(cohort: &Cohort, inputs: &Inputs) -> Table {
-    let (mut rows, patients) = (Vec::new(), patients(cohort).used);
-    for layer in &inputs.layers {
-        let (_, dropped) = layer.usable_rows(&patients, Filter::FOR_CORRELATIONS);
-        rows.extend(
-            dropped.into_iter().map(|(row, reason)| (&layer.name, &layer.values.features()[row], reason)),
-        );
-    }
-    Table::new()
-        .text("layer", rows.iter().map(|row| row.0))
-        .text("feature", rows.iter().map(|row| row.1))
-        .text("reason", rows.iter().map(|row| row.2))
+/// Which features are nodes, and why the others are not.
+pub(super) fn features(cohort: &Cohort, inputs: &Inputs) -> Table {
+    let patients = patients(cohort).used;
+    feature_table(
+        inputs.layers.iter().map(|&layer| (layer, layer.usable_rows(&patients, Filter::FOR_CORRELATIONS).1)),
+    )
 }
 
 /// The edges of W.

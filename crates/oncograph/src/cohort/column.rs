@@ -1,0 +1,130 @@
+//! One clinical column, looked up by the cohort's samples.
+
+use std::collections::HashMap;
+
+use super::clinical::{Part, Sheet, label_key};
+use super::{Cohort, Sample, Selection};
+use crate::{Error, Result};
+
+/// A column, which several files may have.
+pub(super) struct ClinicalColumn<'a> {
+    pub name: &'a str,
+    parts: Vec<Part<'a>>,
+    samples: &'a [Sample],
+}
+
+/// A cell, with its file and row.
+type Placed<'a> = (&'a str, &'a Sheet, usize);
+
+impl<'a> ClinicalColumn<'a> {
+    pub fn file(&self) -> std::path::Display<'a> {
+        self.parts[0].0.path.display()
+    }
+
+    fn given(&self, sample: usize) -> impl Iterator<Item = Placed<'a>> {
+        self.parts.iter().flat_map(move |&(sheet, (_, cells))| {
+            sheet.rows[sample].iter().filter_map(move |&row| Some((cells[row].as_deref()?, sheet, row)))
+        })
+    }
+
+    /// The cell of each sample. Where a sample has several rows, they must agree.
+    pub fn cells(&self, samples: &[usize]) -> Result<Vec<Option<&'a str>>> {
+        let cell = |&sample: &usize| {
+            let mut given = self.given(sample);
+            let Some((first, sheet, row)) = given.next() else { return Ok(None) };
+            let Some(other) = given.find(|(other, ..)| label_key(other) != label_key(first)) else {
+                return Ok(Some(first));
+            };
+            let line = sheet.records.lines.get(row).map(|line| format!(", line {line}")).unwrap_or_default();
+            let (name, id, file) = (self.name, &self.samples[sample].id, sheet.path.display());
+            let problem = format!("`{name}` of {id} is `{}` here, but `{first}` in {file}{line}", other.0);
+            Err(fault_at(other, problem, "keep one value for each sample"))
+        };
+        samples.iter().map(cell).collect()
+    }
+
+    /// Each sample's cell as `parse` reads it; a cell that it cannot read is not `expected`.
+    pub fn parse<T>(
+        &self,
+        samples: &[usize],
+        expected: &str,
+        parse: impl Fn(&str) -> Option<T>,
+    ) -> Result<Vec<Option<T>>> {
+        let read = |(&sample, cell): (&usize, Option<&str>)| {
+            let Some(cell) = cell else { return Ok(None) };
+            parse(cell).map(Some).ok_or_else(|| {
+                let id = &self.samples[sample].id;
+                let problem = format!("`{cell}` in column `{}` of {id} is not {expected}", self.name);
+                self.fault_of(sample, problem, "correct it, or write NA if it is unknown")
+            })
+        };
+        samples.iter().zip(self.cells(samples)?).map(read).collect()
+    }
+
+    /// The distinct labels in order, numbers by value, and each sample's position among them.
+    pub fn levels(&self, samples: &[usize]) -> Result<(Vec<String>, Vec<Option<usize>>)> {
+        let cells = self.cells(samples)?;
+        let mut levels: Vec<(String, &str)> =
+            cells.iter().flatten().map(|&cell| (label_key(cell), cell)).collect();
+        let number = |key: &str| key.parse::<f64>().unwrap_or(f64::INFINITY);
+        levels.sort_by(|a, b| number(&a.0).total_cmp(&number(&b.0)).then_with(|| a.cmp(b)));
+        levels.dedup_by(|a, b| a.0 == b.0);
+        let positions: HashMap<&str, usize> = levels.iter().map(|(key, _)| key.as_str()).zip(0..).collect();
+        let labels = cells.iter().map(|cell| cell.map(|cell| positions[label_key(cell).as_str()])).collect();
+        Ok((levels.iter().map(|(_, spelling)| (*spelling).to_owned()).collect(), labels))
+    }
+
+    pub fn fault(&self, problem: String, remedy: &str) -> Error {
+        Error::input(&self.parts[0].0.path, problem, remedy)
+    }
+
+    /// A fault of one sample's cell.
+    pub fn fault_of(&self, sample: usize, problem: String, remedy: &str) -> Error {
+        match self.given(sample).next() {
+            Some(cell) => fault_at(cell, problem, remedy),
+            None => self.fault(problem, remedy),
+        }
+    }
+}
+
+fn fault_at((_, sheet, row): Placed, problem: String, remedy: &str) -> Error {
+    let error = Error::input(&sheet.path, problem, remedy);
+    match sheet.records.lines.get(row) {
+        Some(&line) => error.at(line, None),
+        None => error,
+    }
+}
+
+/// A cell as a finite number.
+pub(super) fn number(cell: &str) -> Option<f64> {
+    cell.parse::<f64>().ok().filter(|number| number.is_finite())
+}
+
+impl Cohort {
+    pub(super) fn clinical_column(&self, name: &str) -> Result<ClinicalColumn<'_>> {
+        oncograph_core::ensure!(!self.clinical.sheets.is_empty(), "the column `{name}` needs --clinical");
+        let parts = self.clinical.find(name)?;
+        Ok(ClinicalColumn { name: &parts[0].1.0, parts, samples: &self.samples })
+    }
+
+    /// The distinct labels of a clinical column, and each sample's position among them.
+    pub fn clinical_levels(
+        &self,
+        name: &str,
+        samples: &[usize],
+    ) -> Result<(Vec<String>, Vec<Option<usize>>)> {
+        self.clinical_column(name)?.levels(samples)
+    }
+
+    /// Leaves out the samples that have nothing in a clinical column.
+    pub fn require_column(&self, name: &str, selection: &mut Selection) -> Result<()> {
+        let column = self.clinical_column(name)?;
+        let mut cells = column.cells(&selection.used)?.into_iter();
+        selection.exclude(|sample| match cells.next().flatten() {
+            Some(_) => None,
+            None if !self.has_clinical(sample) => Some("not in the clinical table".into()),
+            None => Some(format!("no {}", column.name)),
+        });
+        Ok(())
+    }
+}
