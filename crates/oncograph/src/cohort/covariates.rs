@@ -79,7 +79,9 @@ fn encode(column: &ClinicalColumn, samples: &[usize]) -> Result<(String, Encoded
         return Ok(("numeric".into(), single(column.parse(samples, "a number, as the others are", number)?)));
     }
     let is_called_stage = name_key(column.name).contains("stage") || name_key(column.name).contains("figo");
-    if levels.iter().all(|level| stage(level, is_called_stage).is_some()) {
+    let (stages, others): (Vec<_>, Vec<_>) =
+        levels.iter().partition(|level| stage(level, is_called_stage).is_some());
+    if others.is_empty() {
         let stages = column.parse(samples, "a stage", |cell| stage(cell, is_called_stage))?;
         return Ok(("stage, as a number from 0 to 4".into(), single(stages)));
     }
@@ -92,7 +94,12 @@ fn encode(column: &ClinicalColumn, samples: &[usize]) -> Result<(String, Encoded
         let values = labels.iter().map(|label| label.map_or(f64::NAN, |label| f64::from(label == level)));
         (format!("{}={}", column.name, levels[level]), values.collect())
     };
-    Ok((format!("categories {}", list(&levels, 6)), (1..levels.len()).map(indicator).collect()))
+    let why = if stages.len() > others.len() {
+        format!(", since `{}` is not a stage", others[0])
+    } else {
+        String::new()
+    };
+    Ok((format!("categories {}{why}", list(&levels, 6)), (1..levels.len()).map(indicator).collect()))
 }
 
 /// `Stage IIB` is 2. `Stage X` means that it could not be assessed, and is NaN, as is melanoma's `I/II NOS`.

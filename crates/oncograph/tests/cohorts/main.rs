@@ -1,6 +1,7 @@
 //! Tests on real cohorts, which `ONCOGRAPH_SHARED` leads to.
 
 mod classify;
+mod clinical;
 #[path = "../it/folder.rs"]
 mod folder;
 mod networks;

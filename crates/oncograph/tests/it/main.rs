@@ -1,7 +1,9 @@
 //! The program, run as a user would on made-up files.
 
 mod classify;
+mod clinical;
 mod description;
+mod faults;
 mod folder;
 mod networks;
 mod pathways;

@@ -8,7 +8,7 @@ use crate::cohort::{LayerKind, Role, Selection};
 
 /// Processor seconds and megabytes: in any case, then for each million values that are read, that are tested
 /// against an outcome, and that are compared with a reference.
-const RATES: [(f64, f64); 4] = [(0.2, 100.0), (0.02, 8.0), (0.5, 10.0), (1.0, 30.0)];
+const RATES: [(f64, f64); 4] = [(2.0, 135.0), (0.03, 8.0), (0.8, 13.0), (0.75, 1.5)];
 
 pub(super) fn table(cohort: &Cohort, patients: &Selection, summary: &mut Vec<String>) -> Table {
     let layers = || cohort.layers.iter();
