@@ -50,6 +50,9 @@ alike <- rep(0, n)
 logistic <- glm(two ~ age + stage + gene, binomial, control = list(epsilon = 1e-14))
 cox <- coxph(Surv(days, event) ~ age + stage + gene + strata(stratum), control = exact)
 p <- c(round(runif(20)^3, 3), 0.02, 0.02, 1)
+curve <- survfit(Surv(days, event) ~ 1)
+breslow <- coxph(Surv(days, event) ~ gene, ties = "breslow")
+log_rank <- function(formula) with(survdiff(formula), c(chisq, pchisq(chisq, 2, lower.tail = FALSE)))
 probabilities <- c(0, 0.1, 0.5, 0.75, 1)
 
 writeLines(json(list(
@@ -69,6 +72,14 @@ writeLines(json(list(
   concordance = concordance(Surv(days, event) ~ rough, reverse = TRUE)$concordance,
   concordance_strata = concordance(Surv(days, event) ~ rough + strata(stratum), reverse = TRUE)$concordance,
   auc = wilcox.test(rough[two == 1], rough[two == 0], exact = FALSE)$statistic / sum(two) / sum(1 - two),
+  curve = list(
+    days = curve$time, at_risk = curve$n.risk, survival = curve$surv,
+    low = head(curve$lower, -1), high = head(curve$upper, -1)
+  ),
+  breslow = list(risks = predict(breslow), hazards = basehaz(breslow)$hazard),
+  log_rank = log_rank(Surv(days, event) ~ three),
+  log_rank_strata = log_rank(Surv(days, event) ~ three + strata(stratum)),
+  slope = coef(coxph(Surv(days, event) ~ rough, control = exact)),
   p = p, q = p.adjust(p, "BH"),
   probabilities = probabilities, quantiles = quantile(gene, probabilities)
 )))

@@ -27,6 +27,12 @@ impl Seed {
         order
     }
 
+    /// `n` draws from `0..n`, with replacement.
+    pub fn draws(self, n: usize) -> Vec<usize> {
+        let mut rng = self.rng();
+        (0..n).map(|_| rng.random_range(0..n)).collect()
+    }
+
     /// `n` standard normal numbers, by Box and Muller's transform.
     pub fn normals(self, n: usize) -> Vec<f64> {
         let mut rng = self.rng();

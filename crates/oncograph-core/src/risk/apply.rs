@@ -114,8 +114,16 @@ impl RiskModel {
         (block.weights.iter().map(|weights| scaled.score(values, weights, samples)).collect(), activities)
     }
 
+    /// Each block's weight for a patient who has them all, averaged over the contrasts.
+    pub fn block_weights(&self) -> Vec<f64> {
+        let (all, contrasts) = ((0..self.blocks.len()).map(|block| 1 << block).sum(), self.clinical.len());
+        let total =
+            |block: usize| (0..contrasts).map(|contrast| self.weight(all, contrast, block)).sum::<f64>();
+        (0..self.blocks.len()).map(|block| total(block) / contrasts as f64).collect()
+    }
+
     /// A block's weight for a patient who has this set of blocks.
-    pub fn weight(&self, set: u64, contrast: usize, block: usize) -> f64 {
+    pub(super) fn weight(&self, set: u64, contrast: usize, block: usize) -> f64 {
         match self.mixtures.binary_search_by_key(&set, |(own, _)| *own) {
             Ok(found) => self.mixtures[found].1[contrast][block],
             Err(_) => (set >> block & 1) as f64,

@@ -13,7 +13,7 @@ impl RiskModel {
         applied: &Applied,
         layers: &[Option<&Panels>],
         samples: &[usize],
-        members: &[Vec<Vec<usize>>],
+        members: &[&[Vec<usize>]],
         contrast: usize,
     ) -> Vec<Vec<f64>> {
         let mut parts = vec![vec![0.0; samples.len()]; members.len()];

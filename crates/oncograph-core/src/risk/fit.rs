@@ -17,6 +17,7 @@ use crate::pathway::{Evidence, Feature, Knowledge, Measures, Omics, OmicsLayer, 
 use crate::prep::Scaling;
 use crate::random::Seed;
 use crate::stats::add_scaled;
+use crate::stats::likelihood::Likelihood;
 
 /// There is a mixture for each combination of layers, so their number is limited.
 pub const MOST_LAYERS: usize = 10;
@@ -305,15 +306,14 @@ impl<'a> Inner<'a> {
         let samples: Vec<usize> =
             (0..own_sets.len()).filter(|&sample| own_sets[sample] & set == set).collect();
         let chosen: Vec<usize> = (0..etas.len()).filter(|block| set >> block & 1 == 1).collect();
-        let of_contrast =
-            |(contrast, likelihood): (usize, &Box<dyn crate::stats::likelihood::Likelihood>)| {
-                let members = chosen.iter().map(|&block| &etas[block][contrast]).chain([&clinical[contrast]]);
-                let found =
-                    stack(likelihood.as_ref(), &members.map(|eta| pick(eta, &samples)).collect::<Vec<_>>());
-                let mut weights = vec![0.0; etas.len()];
-                chosen.iter().zip(found).for_each(|(&block, weight)| weights[block] = weight);
-                weights
-            };
-        likelihoods(&self.held_out.subset(&samples)).iter().enumerate().map(of_contrast).collect()
+        let of_contrast = |(contrast, likelihood): (usize, Box<dyn Likelihood>)| {
+            let members = chosen.iter().map(|&block| &etas[block][contrast]).chain([&clinical[contrast]]);
+            let found =
+                stack(likelihood.as_ref(), &members.map(|eta| pick(eta, &samples)).collect::<Vec<_>>());
+            let mut weights = vec![0.0; etas.len()];
+            chosen.iter().zip(found).for_each(|(&block, weight)| weights[block] = weight);
+            weights
+        };
+        likelihoods(&self.held_out.subset(&samples)).into_iter().enumerate().map(of_contrast).collect()
     }
 }

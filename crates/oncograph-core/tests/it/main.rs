@@ -1,5 +1,7 @@
 //! The statistics against values from R and SciPy, which the scripts in `validation/` make.
 
+mod survival;
+
 use oncograph_core::data::{Classes, Covariates, Outcome, Response, Survival};
 use oncograph_core::kernel::panels::Panels;
 use oncograph_core::learn::metrics::{Estimate, auc, concordance};

@@ -12,6 +12,7 @@
 //! The first section is a JSON header, and each later one an array.
 
 mod container;
+pub mod model;
 pub mod networks;
 #[cfg(test)]
 mod tests;

@@ -7,7 +7,7 @@ use clap::{Args, Parser};
 
 use crate::workflow::{
     CheckOptions, ClassifyOptions, CorrelateOptions, DifferentialOptions, EdgeOptions, EvaluateOptions,
-    NetworkOptions, PathwayOptions, PropagateOptions, RunOptions,
+    NetworkOptions, PathwayOptions, PredictOptions, PropagateOptions, RunOptions, TrainOptions,
 };
 use crate::{Job, Result, Study};
 
@@ -44,6 +44,16 @@ pub enum Command {
     Pathways(AnalysisArgs<PathwayOptions>),
     /// Cross-validate models that predict the outcome
     Evaluate(AnalysisArgs<EvaluateOptions>),
+    /// Fit a model on every patient, and store it
+    Train(AnalysisArgs<TrainOptions>),
+    /// Score new patients with a stored model; with their outcome, validate it
+    Predict {
+        /// The model.ogm of `train`, or its folder
+        #[arg(value_name = "MODEL")]
+        model: PathBuf,
+        #[command(flatten)]
+        args: AnalysisArgs<PredictOptions>,
+    },
     /// Find the strongly correlated pairs of genes, over all samples of one matrix
     Correlate(AnalysisArgs<CorrelateOptions>),
     /// Build each patient's gene network against normal samples, and the group network

@@ -11,7 +11,7 @@ use clap::Parser;
 pub(crate) use self::args::choice;
 use self::args::{AnalysisArgs, Command, EdgesArgs, RunArgs};
 use self::terminal::Terminal;
-use crate::{Analysis, Cohort, Error, Job, OutputFolder, Result, workflow};
+use crate::{Analysis, Cohort, Error, Job, OutputFolder, Result, Study, workflow};
 
 /// Runs the program, and returns its exit status: 0, 2 for wrong usage or bad input, 1 for anything else.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
@@ -47,6 +47,19 @@ fn execute(command: Command) -> Result<()> {
         Command::Differential(args) => on_cohort("differential", &args, workflow::differential),
         Command::Pathways(args) => on_cohort("pathways", &args, workflow::pathways),
         Command::Evaluate(args) => on_cohort("evaluate", &args, workflow::evaluate),
+        Command::Train(args) => on_cohort("train", &args, workflow::train),
+        Command::Predict { model, args } => {
+            // The model says which covariates it needs, and the new cohort may lack them.
+            let study = Study { covariates: Vec::new(), ..args.cohort.study()? };
+            analyse("predict", &args.run, |job| {
+                workflow::predict(
+                    &workflow::read_model(&model)?,
+                    &Cohort::load(&study, job)?,
+                    &args.options,
+                    job,
+                )
+            })
+        }
         Command::Correlate(args) => {
             let study = args.cohort.study()?;
             analyse("correlate", &args.run, |job| {

@@ -1,10 +1,11 @@
 //! Clinical columns as numbers that a model can adjust for.
 
-use oncograph_core::data::{Covariates, name_key};
+use oncograph_core::data::{Covariates, Encoding, name_key};
 use oncograph_core::stats::Basis;
 use oncograph_core::{ensure, prep};
 
 use super::Cohort;
+use super::clinical::label_key;
 use super::column::{ClinicalColumn, number};
 use super::events::is_unknown;
 use crate::Result;
@@ -28,7 +29,8 @@ impl Cohort {
                 "`{}` is the outcome; remove it from --covariates",
                 column.name
             );
-            let (kind, encoded) = encode(&column, samples)?;
+            let encoding = encoding(&column, samples)?;
+            let encoded = encode(&column, &encoding, samples)?;
             let gaps =
                 encoded.first().map_or(0, |(_, values)| values.iter().filter(|value| value.is_nan()).count());
             let varies = |values: &[f64]| {
@@ -59,47 +61,97 @@ impl Cohort {
             } else {
                 String::new()
             };
+            let kind = match &encoding {
+                Encoding::Numeric => "numeric".into(),
+                Encoding::Stage => "stage, as a number from 0 to 4".into(),
+                Encoding::Categories(levels) => format!("categories {}", list(levels, 6)),
+            };
             self.log_mut().note(format!("covariate `{}`: {kind}{filled}", column.name));
         }
         Ok(covariates)
     }
+
+    /// How each of the study's covariates is read for these samples.
+    pub(crate) fn encodings(&self, samples: &[usize]) -> Result<Vec<(String, Encoding)>> {
+        let of_name = |name: &String| Ok((name.clone(), encoding(&self.clinical_column(name)?, samples)?));
+        self.study.covariates.iter().map(of_name).collect()
+    }
+
+    /// A model's covariates for new samples, and the names of those that no clinical table has.
+    pub(crate) fn encoded_covariates(
+        &self,
+        encodings: &[(String, Encoding)],
+        samples: &[usize],
+    ) -> Result<(Vec<Vec<f64>>, Vec<String>)> {
+        let (mut columns, mut absent) = (Vec::new(), Vec::new());
+        for (name, encoding) in encodings {
+            if let Ok(column) = self.clinical_column(name) {
+                columns.extend(encode(&column, encoding, samples)?.into_iter().map(|(_, values)| values));
+                let gaps = columns
+                    .last()
+                    .map_or(0, |values: &Vec<f64>| values.iter().filter(|value| value.is_nan()).count());
+                if gaps > 0 {
+                    self.log_mut().warn(format!(
+                        "the training median stands in for `{name}` in {}",
+                        count(gaps, "sample")
+                    ));
+                }
+            } else {
+                columns.extend(vec![vec![f64::NAN; samples.len()]; encoding.columns()]);
+                absent.push(name.clone());
+            }
+        }
+        Ok((columns, absent))
+    }
 }
 
-type Encoded = Vec<(String, Vec<f64>)>;
+fn is_called_stage(column: &ClinicalColumn) -> bool {
+    name_key(column.name).contains("stage") || name_key(column.name).contains("figo")
+}
 
-/// How the column is read, and its one or more columns of numbers.
-fn encode(column: &ClinicalColumn, samples: &[usize]) -> Result<(String, Encoded)> {
-    let (levels, labels) = column.levels(samples)?;
-    let single = |values: Vec<Option<f64>>| {
-        vec![(column.name.to_owned(), values.iter().map(|value| value.unwrap_or(f64::NAN)).collect())]
-    };
+/// How a column should be read.
+fn encoding(column: &ClinicalColumn, samples: &[usize]) -> Result<Encoding> {
+    let (levels, _) = column.levels(samples)?;
     let words = levels.iter().filter(|level| number(level).is_none()).count();
     // Many different numbers and a few words are measurements with slips, which must not become categories.
     if words == 0 || (levels.len() > 10 && words * 5 <= levels.len()) {
-        return Ok(("numeric".into(), single(column.parse(samples, "a number, as the others are", number)?)));
+        return Ok(Encoding::Numeric);
     }
-    let is_called_stage = name_key(column.name).contains("stage") || name_key(column.name).contains("figo");
-    let (stages, others): (Vec<_>, Vec<_>) =
-        levels.iter().partition(|level| stage(level, is_called_stage).is_some());
-    if others.is_empty() {
-        let stages = column.parse(samples, "a stage", |cell| stage(cell, is_called_stage))?;
-        return Ok(("stage, as a number from 0 to 4".into(), single(stages)));
+    if levels.iter().all(|level| stage(level, is_called_stage(column)).is_some()) {
+        return Ok(Encoding::Stage);
     }
     if levels.len() > MOST_LEVELS.min(samples.len() / 2).max(2) {
         let problem =
             format!("the covariate `{}` has {} categories ({})", column.name, levels.len(), list(&levels, 3));
         return Err(column.fault(problem, "merge them, or remove it from --covariates"));
     }
-    let indicator = |level: usize| {
-        let values = labels.iter().map(|label| label.map_or(f64::NAN, |label| f64::from(label == level)));
-        (format!("{}={}", column.name, levels[level]), values.collect())
+    Ok(Encoding::Categories(levels))
+}
+
+/// A column's one or more named columns of numbers.
+fn encode(
+    column: &ClinicalColumn,
+    encoding: &Encoding,
+    samples: &[usize],
+) -> Result<Vec<(String, Vec<f64>)>> {
+    let values = match encoding {
+        // A model that was trained on stages as numbers may meet them as words.
+        Encoding::Numeric => column.parse(samples, "a number, as the others are", |cell| {
+            number(cell).or_else(|| stage(cell, true).filter(|_| is_called_stage(column)))
+        })?,
+        Encoding::Stage => column.parse(samples, "a stage", |cell| stage(cell, true))?,
+        Encoding::Categories(levels) => {
+            let position = |cell: &str| levels.iter().position(|level| label_key(level) == label_key(cell));
+            let labels = column.parse(samples, &format!("one of {}", list(levels, 10)), position)?;
+            let indicator = |level: usize| {
+                let values =
+                    labels.iter().map(|label| label.map_or(f64::NAN, |label| f64::from(label == level)));
+                (format!("{}={}", column.name, levels[level]), values.collect())
+            };
+            return Ok((1..levels.len()).map(indicator).collect());
+        }
     };
-    let why = if stages.len() > others.len() {
-        format!(", since `{}` is not a stage", others[0])
-    } else {
-        String::new()
-    };
-    Ok((format!("categories {}{why}", list(&levels, 6)), (1..levels.len()).map(indicator).collect()))
+    Ok(vec![(column.name.to_owned(), values.iter().map(|value| value.unwrap_or(f64::NAN)).collect())])
 }
 
 /// `Stage IIB` is 2. `Stage X` means that it could not be assessed, and is NaN, as is melanoma's `I/II NOS`.

@@ -130,6 +130,19 @@ impl Cohort {
         Ok(selection)
     }
 
+    /// The patients' samples that are in at least one layer; an error if there are none.
+    pub fn patients_in_any_layer(&self) -> Result<Selection> {
+        let mut selection = self.select(Role::Patient, &[]);
+        selection.exclude(|sample| {
+            self.layers.iter().all(|layer| layer.column(sample).is_none()).then(|| "in no layer".into())
+        });
+        if selection.used.is_empty() {
+            self.patients(&self.layers.iter().collect::<Vec<_>>())
+        } else {
+            Ok(selection)
+        }
+    }
+
     /// The ids of some samples.
     pub fn ids(&self, samples: &[usize]) -> Vec<String> {
         samples.iter().map(|&sample| self.samples[sample].id.clone()).collect()

@@ -35,6 +35,11 @@ impl Cohort {
         Ok(Response { outcome, covariates: self.covariates(&selection.used)?, patients })
     }
 
+    /// Whether the outcome was found by its columns' names, and not asked for.
+    pub(crate) fn outcome_was_found(&self) -> bool {
+        self.clinical.found_outcome
+    }
+
     /// For each of some samples, a number that only those of the same patient share.
     pub(crate) fn patient_numbers(&self, samples: &[usize]) -> Vec<usize> {
         let mut numbers = BTreeMap::new();

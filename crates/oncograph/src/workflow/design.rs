@@ -1,20 +1,22 @@
-//! What `pathways` and `evaluate` start from: the gene-level layers, their patients, and the graph and pathways
+//! What `pathways`, `evaluate` and `train` start from: the layers, their patients, and the graph and pathways
 //! matched to their features.
 
-use oncograph_core::data::{EdgeList, GeneSet, Response, pick};
+use oncograph_core::data::{GeneSet, Response};
 use oncograph_core::ensure;
 use oncograph_core::kernel::panels::Panels;
 use oncograph_core::kernel::walk::Direction;
 use oncograph_core::pathway::{Knowledge, Links, Measures, Omics, OmicsLayer, WalkSettings};
 use oncograph_core::prep::{Filter, fill_with_sample_medians};
-use oncograph_io::gene_ids::GeneIndex;
+use oncograph_core::risk::MOST_LAYERS;
 use serde::{Deserialize, Serialize};
 
 use super::gene_test::GeneTest;
+use super::matching::match_knowledge;
 #[cfg(feature = "cli")]
 use crate::cli::choice;
-use crate::cohort::{Layer, LayerKind, Selection, require_overlap};
-use crate::words::{count, thousands};
+use crate::cohort::{Layer, LayerKind, Selection};
+use crate::error::invalid;
+use crate::words::count;
 use crate::{Cohort, Error, Result};
 
 /// How genes are tested and the graph is walked.
@@ -46,10 +48,27 @@ impl Default for WalkOptions {
     }
 }
 
+/// What an analysis asks of the cohort.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Scope {
+    /// Whether genes that do not match the built-in graph are an error. If not, the design then has no pathways.
+    pub needs_walk: bool,
+    /// Whether all layers are used, and the patients who have any. If not, the patients have every layer of genes.
+    pub has_every_layer: bool,
+}
+
+impl Scope {
+    /// That of the paper.
+    pub const WALK: Self = Self { needs_walk: true, has_every_layer: false };
+}
+
 /// A pathway analysis, checked and ready to compute.
 pub(super) struct Design<'a> {
     pub cohort: &'a Cohort,
+    /// The layers of genes.
     pub layers: Vec<DesignLayer<'a>>,
+    /// The rest, if the scope has every layer.
+    others: Vec<DesignLayer<'a>>,
     pub selection: Selection,
     pub response: Option<Response>,
     /// The pathways that have a measured gene in the graph.
@@ -66,22 +85,52 @@ pub(super) struct DesignLayer<'a> {
     pub feature_of_gene: Vec<Option<usize>>,
 }
 
-impl<'a> Design<'a> {
-    /// Takes the patients who have every gene-level layer, the outcome if there is one, and the clinical columns
-    /// in `required`. Unless `walks`, neither graph nor pathways are needed.
-    pub fn new(cohort: &'a Cohort, options: &WalkOptions, walks: bool, required: &[String]) -> Result<Self> {
-        let gene_level = cohort.layers.iter().filter(|layer| layer.kind != LayerKind::Mirna);
-        let mut layers: Vec<_> = gene_level
-            .map(|layer| DesignLayer { layer, features: layer.features(), feature_of_gene: Vec::new() })
-            .collect();
-        ensure!(
-            !layers.is_empty(),
-            "this needs a layer of genes; give --counts, --expression, --methylation, --cnv or --layer"
-        );
-        let (knowledge, pathways) =
-            if walks { match_knowledge(cohort, &mut layers)? } else { Default::default() };
+impl DesignLayer<'_> {
+    fn measures(&self) -> Measures {
+        match self.layer.kind {
+            LayerKind::Expression => Measures::Expression,
+            LayerKind::Methylation => Measures::Methylation,
+            _ => Measures::Other,
+        }
+    }
+}
 
-        let mut selection = cohort.patients(&layers.iter().map(|own| own.layer).collect::<Vec<_>>())?;
+impl<'a> Design<'a> {
+    /// Takes the patients who are in scope, and have the outcome if there is one and the clinical columns in `required`.
+    pub fn new(cohort: &'a Cohort, options: &WalkOptions, scope: Scope, required: &[String]) -> Result<Self> {
+        let all = cohort.layers.iter().map(|layer| DesignLayer {
+            layer,
+            features: layer.features(),
+            feature_of_gene: Vec::new(),
+        });
+        let (mut layers, mut others): (Vec<_>, Vec<_>) =
+            all.partition(|own| own.layer.kind != LayerKind::Mirna);
+        let is_own_knowledge = cohort.study.graph.is_some() || cohort.study.pathways.is_some();
+        let (knowledge, pathways) = match match_knowledge(cohort, &mut layers) {
+            Err(reason) if !scope.needs_walk && !is_own_knowledge => {
+                cohort.note(format!("no pathways are used: {reason}"));
+                layers.iter_mut().for_each(|own| own.feature_of_gene.clear());
+                Default::default()
+            }
+            matched => {
+                let matched = matched?;
+                others.extend(layers.extract_if(.., |own| own.feature_of_gene.is_empty()));
+                matched
+            }
+        };
+        if layers.is_empty() {
+            layers = std::mem::take(&mut others);
+        }
+        let mut selection = if scope.has_every_layer {
+            ensure!(
+                cohort.layers.len() <= MOST_LAYERS,
+                "the default model takes at most {MOST_LAYERS} layers; join or leave out some"
+            );
+            cohort.patients_in_any_layer()?
+        } else {
+            others.clear();
+            cohort.patients(&layers.iter().map(|own| own.layer).collect::<Vec<_>>())?
+        };
         for column in required {
             cohort.require_column(column, &mut selection)?;
         }
@@ -91,7 +140,7 @@ impl<'a> Design<'a> {
             "{} are too few; at least 4 are needed",
             count(selection.used.len(), "patient")
         );
-        for own in &layers {
+        for own in layers.iter().chain(&others) {
             require_usable_feature(own.layer, &selection)?;
         }
         options.test.check(response.as_ref(), cohort)?;
@@ -100,6 +149,7 @@ impl<'a> Design<'a> {
         let design = Self {
             cohort,
             layers,
+            others,
             selection,
             response,
             pathways,
@@ -113,12 +163,22 @@ impl<'a> Design<'a> {
     }
 
     pub fn measures(&self) -> Vec<Measures> {
-        let measures = |own: &DesignLayer| match own.layer.kind {
-            LayerKind::Expression => Measures::Expression,
-            LayerKind::Methylation => Measures::Methylation,
-            _ => Measures::Other,
+        self.layers.iter().map(DesignLayer::measures).collect()
+    }
+
+    /// The layers of genes, then the others.
+    pub fn every_layer(&self) -> impl Iterator<Item = &DesignLayer<'a>> {
+        self.layers.iter().chain(&self.others)
+    }
+
+    /// The outcome, which `command` cannot do without.
+    pub fn require_response(&self, command: &str) -> Result<&Response> {
+        let missing = || {
+            invalid(format!(
+                "{command} needs an outcome; give --clinical with --time and --event, or with --class"
+            ))
         };
-        self.layers.iter().map(measures).collect()
+        self.response.as_ref().ok_or_else(missing)
     }
 
     /// The ids of the samples.
@@ -126,39 +186,44 @@ impl<'a> Design<'a> {
         self.cohort.ids(&self.selection.used)
     }
 
-    /// Copies the values into the layout of the kernels.
+    /// Copies the layers of genes into the layout of the kernels.
     pub fn omics(&self) -> Omics {
-        let layer = |(own, measures): (&DesignLayer, Measures)| {
-            let (layer, columns) = (own.layer, own.layer.columns(&self.selection.used));
-            let values = if self.patient_median {
-                let mut filled = layer.values.select(&layer.rows, &columns);
-                fill_with_sample_medians(&mut filled);
-                Panels::new(
-                    &filled.values().chunks(columns.len()).collect::<Vec<_>>(),
-                    &(0..columns.len()).collect::<Vec<_>>(),
-                )
-            } else {
-                Panels::new(
-                    &layer.rows.iter().map(|&row| layer.values.row(row)).collect::<Vec<_>>(),
-                    &columns,
-                )
-            };
-            OmicsLayer {
-                values,
-                filter: layer.filter(Filter::FOR_TESTS),
-                measures,
-                feature_of_gene: own.feature_of_gene.clone(),
-            }
-        };
         let mut omics =
-            Omics::new(self.layers.iter().zip(self.measures()).map(layer).collect(), self.knowledge.clone());
+            Omics::new(self.layers.iter().map(|own| self.copy(own)).collect(), self.knowledge.clone());
         omics.counts = self.layers.iter().enumerate().find_map(|(position, DesignLayer { layer, .. })| {
             let (test, factors) =
                 (self.test.resolve(self.response.as_ref()?, layer), layer.count_factors.as_ref()?);
-            (test == GeneTest::Deseq2)
-                .then(|| (position, pick(factors, &layer.columns(&self.selection.used))))
+            let factor = |&sample: &usize| layer.column(sample).map_or(f64::NAN, |column| factors[column]);
+            (test == GeneTest::Deseq2).then(|| (position, self.selection.used.iter().map(factor).collect()))
         });
         omics
+    }
+
+    /// The same for the other layers.
+    pub fn other_layers(&self) -> Vec<OmicsLayer> {
+        self.others.iter().map(|own| self.copy(own)).collect()
+    }
+
+    fn copy(&self, own: &DesignLayer) -> OmicsLayer {
+        let (layer, width) = (own.layer, own.layer.values.samples().len());
+        let columns: Vec<Option<usize>> =
+            self.selection.used.iter().map(|&sample| layer.column(sample)).collect();
+        let values = if self.patient_median {
+            let mut filled = layer.values.select(&layer.rows, &(0..width).collect::<Vec<_>>());
+            fill_with_sample_medians(&mut filled);
+            Panels::with_absent(&filled.values().chunks(width).collect::<Vec<_>>(), &columns)
+        } else {
+            Panels::with_absent(
+                &layer.rows.iter().map(|&row| layer.values.row(row)).collect::<Vec<_>>(),
+                &columns,
+            )
+        };
+        OmicsLayer {
+            values,
+            filter: layer.filter(Filter::FOR_TESTS),
+            measures: own.measures(),
+            feature_of_gene: own.feature_of_gene.clone(),
+        }
     }
 
     /// A pathway as people know it: `Cell cycle (WP179)`.
@@ -175,6 +240,17 @@ impl<'a> Design<'a> {
 /// Refuses a layer of which the filter would leave nothing.
 fn require_usable_feature(layer: &Layer, selection: &Selection) -> Result<()> {
     let (filter, columns) = (layer.filter(Filter::FOR_TESTS), layer.columns(&selection.used));
+    if columns.is_empty() {
+        let problem = format!(
+            "none of its samples, such as `{}`, is a patient of this analysis",
+            layer.values.samples()[0]
+        );
+        return Err(Error::input(
+            &layer.path,
+            problem,
+            "use the ids of the other files, or leave this layer out",
+        ));
+    }
     let is_usable = |&row: &usize| {
         filter.apply(&layer.values.select(&[row], &columns), &Vec::from_iter(0..columns.len()))[0].is_none()
     };
@@ -184,76 +260,4 @@ fn require_usable_feature(layer: &Layer, selection: &Selection) -> Result<()> {
     let patients = count(columns.len(), "patient");
     let problem = format!("every feature is constant, or zero or missing in over half of the {patients}");
     Err(Error::input(&layer.path, problem, "check the values, or leave this layer out"))
-}
-
-/// Numbers the graph's genes, and finds them in each layer and pathway. An extra layer that is not of genes leaves.
-fn match_knowledge(cohort: &Cohort, layers: &mut Vec<DesignLayer>) -> Result<(Knowledge, Vec<GeneSet>)> {
-    let ((graph, graph_name), (sets, sets_name)) = (cohort.graph()?, cohort.pathways()?);
-    let (genes, edges) = in_order(&graph);
-    let mut matched = Vec::new();
-    for mut own in std::mem::take(layers) {
-        own.feature_of_gene = GeneIndex::new(&own.features).find_all(&genes);
-        let (name, file) = (&own.layer.name, own.layer.path.display().to_string());
-        match require_overlap(&own.feature_of_gene, (&file, &own.features), (&graph_name, &genes)) {
-            Err(_) if own.layer.kind == LayerKind::Other && !matched.is_empty() => {
-                cohort.note(format!(
-                    "{name}: left out of the walk, since its features are not genes of {graph_name}"
-                ));
-            }
-            overlap => {
-                overlap?;
-                let found = thousands(own.feature_of_gene.iter().flatten().count());
-                cohort.note(format!(
-                    "{name}: measures {found} of the {} of {graph_name}",
-                    count(genes.len(), "gene")
-                ));
-                matched.push(own);
-            }
-        }
-    }
-    *layers = matched;
-
-    let mut members: Vec<String> = sets.iter().flat_map(|set| set.members.iter().cloned()).collect();
-    members.sort_unstable();
-    members.dedup();
-    let index = GeneIndex::new(&genes);
-    let found: Vec<Option<usize>> = members.iter().map(|member| index.find(member)).collect();
-    require_overlap(&found, (&sets_name, &members), (&graph_name, &genes))?;
-    let in_graph = |set: GeneSet| {
-        let mut own: Vec<u32> = set
-            .members
-            .iter()
-            .filter_map(|member| Some(found[members.binary_search(member).ok()?]? as u32))
-            .collect();
-        own.sort_unstable();
-        own.dedup();
-        let is_measured =
-            |&gene: &u32| layers.iter().any(|layer| layer.feature_of_gene[gene as usize].is_some());
-        own.iter().any(is_measured).then_some((own, set))
-    };
-    let all = sets.len();
-    let (pathways, sets): (Vec<_>, Vec<_>) = sets.into_iter().filter_map(in_graph).unzip();
-    ensure!(
-        !sets.is_empty(),
-        "no pathway of {sets_name} has a gene that is both measured and in {graph_name}; give other --pathways"
-    );
-    cohort.note(format!(
-        "{sets_name}: {} of {} have a measured gene in the graph",
-        thousands(sets.len()),
-        count(all, "pathway")
-    ));
-    Ok((Knowledge { genes: genes.len(), edges, pathways }, sets))
-}
-
-/// The genes and the distinct edges in an order that does not depend on the file's.
-fn in_order(graph: &EdgeList) -> (Vec<String>, Vec<(u32, u32)>) {
-    let mut order: Vec<usize> = (0..graph.nodes.len()).collect();
-    order.sort_by_key(|&node| &graph.nodes[node]);
-    let mut rank = vec![0; order.len()];
-    order.iter().zip(0..).for_each(|(&node, position)| rank[node] = position);
-    let mut edges: Vec<(u32, u32)> =
-        graph.edges.iter().map(|&(from, to)| (rank[from as usize], rank[to as usize])).collect();
-    edges.sort_unstable();
-    edges.dedup();
-    (pick(&graph.nodes, &order), edges)
 }

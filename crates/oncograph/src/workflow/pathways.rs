@@ -9,7 +9,7 @@ use oncograph_core::stats::{ascending, benjamini_hochberg};
 use oncograph_core::{Observer, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::design::{Design, WalkOptions};
+use super::design::{Design, Scope, WalkOptions};
 use super::features::feature_table;
 use super::pathway_genes::{pathway_genes, with_scores};
 use crate::words::{count, list, probability, thousands};
@@ -62,7 +62,7 @@ impl<'a> Plan<'a> {
             given == 0 || PERMUTATIONS.contains(&given),
             "--permutations must be 0 or from {least} to {most}, not {given}"
         );
-        Ok(Self { design: Design::new(cohort, &options.walk, true, &[])?, options })
+        Ok(Self { design: Design::new(cohort, &options.walk, Scope::WALK, &[])?, options })
     }
 
     pub fn run(self, job: &Job) -> Result<Analysis> {

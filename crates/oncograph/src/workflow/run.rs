@@ -10,6 +10,7 @@ use super::evaluate::{self, EvaluateOptions};
 use super::networks::{NetworkOptions, networks};
 use super::pathways::{self, PathwayOptions};
 use super::propagate::{self, PropagationOptions};
+use super::train::{TrainOptions, train};
 use crate::{Analysis, Cohort, Error, Job, Result};
 
 /// The options of [`run`].
@@ -76,6 +77,8 @@ pub fn run(cohort: &Cohort, options: &RunOptions, job: &Job) -> Result<Analysis>
     }
     parts.push(pathways.run(job)?);
     parts.extend(evaluation.map(|plan| plan.run(job)).transpose()?);
+    let training = TrainOptions { walk: options.evaluate.walk.clone(), ..TrainOptions::default() };
+    parts.extend(cohort.study.has_outcome().then(|| train(cohort, &training, job)).transpose()?);
     Ok(whole.of(cohort).with_summary(skipped).with_parts(parts))
 }
 

@@ -80,3 +80,39 @@ fn the_walk_on_kegg_predicts_three_year_survival_in_glioma() {
     println!("tcga-lgg: AUC {auc:.3}");
     assert!((auc - 0.88).abs() < 0.03);
 }
+
+#[test]
+#[ignore = "needs the shared cohorts"]
+fn the_default_model_reaches_ridge_and_shuffled_omics_leave_it_clinical() {
+    let mut indices = Vec::new();
+    for (cohort, more) in [(BRCA, ""), (LGG, "--methylation methylation.tsv.gz"), (LUAD, "")] {
+        let folder = folder_of(cohort);
+        copy(&folder, "cohorts/tcga-lgg/methylation_beta.tsv.gz", "methylation.tsv.gz");
+        let options =
+            "--covariates age,stage --split-by fold_1,fold_2 --models default --top 1 --permutations 2";
+        folder.run(&format!("evaluate {} {more} {SURVIVAL} {options} -o out", cohort.1));
+        let (default, clinical) =
+            (folder.metric("out", "default", "c_index"), folder.metric("out", "clinical", "c_index"));
+        let shuffled = folder.metric("out", "default", "c_index_shuffled_omics");
+        println!("{}: default {default:.4}, clinical {clinical:.4}, shuffled omics {shuffled:.4}", cohort.0);
+        assert!(default > clinical - 0.005 && (shuffled - clinical).abs() < 0.01);
+        indices.push(default);
+    }
+    assert!(mean(&indices) >= 0.766, "{indices:?}");
+}
+
+#[test]
+#[ignore = "needs the shared cohorts"]
+fn a_model_of_lgg_ranks_gliomas_on_an_array() {
+    let folder = folder_of(LGG);
+    copy(&folder, "cohorts/glioma-freije/expression_log2.tsv.gz", "array.tsv.gz");
+    copy(&folder, "cohorts/glioma-freije/clinical.tsv", "array_clinical.tsv");
+    folder.run(&format!("train {} {SURVIVAL} -o model", LGG.1));
+    folder.run("predict model --expression array.tsv.gz --clinical array_clinical.tsv --time os_months --event os_event -o out");
+    let index = folder.metric("out", "default", "c_index");
+    println!("glioma-freije: {index:.4}");
+    assert!(
+        index >= 0.6
+            && folder.numbers("out/predictions.tsv", "survival_3y").iter().all(|chance| chance.is_nan())
+    );
+}

@@ -286,7 +286,7 @@ fn a_fold_with_no_comparable_pair_is_missing_and_the_run_goes_on() {
     });
     folder.run("evaluate --study study.toml --models genes --split-by thirds -o out");
     let values = folder.rows_of("out/fold_metrics.tsv", "model", "genes", &["value"]);
-    assert_eq!(Vec::from_iter(values.iter().map(|value| value == "NA")), [true, false, false]);
+    assert_eq!(Vec::from_iter(values[..3].iter().map(|value| value == "NA")), [true, false, false]);
     assert!(folder.metric("out", "genes", "c_index") > 0.7);
 }
 

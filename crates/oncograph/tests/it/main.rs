@@ -7,6 +7,7 @@ mod faults;
 mod folder;
 mod networks;
 mod pathways;
+mod prediction;
 mod propagate;
 mod refusals;
 mod small_study;

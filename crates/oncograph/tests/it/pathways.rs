@@ -57,7 +57,7 @@ fn evaluate_scores_every_model_and_its_shuffles() {
     }
     assert!(folder.metric("out", "clinical", "c_index") < 0.65);
     assert_eq!(folder.column("out/selected.tsv", "feature")[0], "P0");
-    assert_eq!(folder.column("out/predictions.tsv", "risk").len(), 12 * 2 * TUMOURS);
+    assert_eq!(folder.column("out/predictions.tsv", "risk").len(), 14 * 2 * TUMOURS);
 
     for outcome in ["--horizon 3y", "--class grade", "--class grade --positive high"] {
         folder.run(&format!("evaluate --study study.toml {outcome} --repeats 1 -o out"));
@@ -81,7 +81,8 @@ fn given_folds_are_used_as_given() {
     folder.run("evaluate --study study.toml --models idrw --split-by thirds,halves -o out");
     let [repeats, folds, samples] =
         ["repeat", "fold", "sample"].map(|name| folder.column("out/predictions.tsv", name));
-    assert_eq!(samples.len(), 2 * TUMOURS);
+    // The model and its three controls.
+    assert_eq!(samples.len(), 4 * 2 * TUMOURS);
     for ((repeat, fold), sample) in repeats.iter().zip(folds).zip(samples) {
         let i: usize = sample[8..12].parse().unwrap();
         assert_eq!(fold, (1 + if repeat == "1" { i % 3 } else { i / 30 }).to_string());

@@ -10,7 +10,7 @@ use oncograph_core::data::Response;
 use oncograph_core::prep::Filter;
 use serde::Serialize;
 
-use super::design::{Design, WalkOptions};
+use super::design::{Design, Scope, WalkOptions};
 use super::features::feature_table;
 use crate::cohort::{Layer, LayerKind, Role, Selection};
 use crate::words::{count, thousands};
@@ -27,7 +27,8 @@ pub struct CheckOptions {}
 pub fn check(cohort: &Cohort, options: &CheckOptions, job: &Job) -> Result<Analysis> {
     job.begin("Checking", 0);
     let (mut summary, mut warnings) = (Vec::new(), Vec::new());
-    let (patients, response, pathways) = match Design::new(cohort, &WalkOptions::default(), true, &[]) {
+    let (patients, response, pathways) = match Design::new(cohort, &WalkOptions::default(), Scope::WALK, &[])
+    {
         Ok(design) => (design.selection, design.response, design.pathways),
         Err(obstacle) => {
             let (patients, response) = without_pathways(cohort)?;

@@ -2,26 +2,34 @@
 
 mod agreement;
 mod chosen;
-mod models;
+mod default;
+mod gains;
+mod given_folds;
+pub(super) mod models;
 mod network;
 mod overlap;
-mod tables;
+mod patients;
+mod results;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use oncograph_core::data::{Response, Table};
-use oncograph_core::learn::folds::{Split, check_enough, shuffled};
-use oncograph_core::learn::metrics::can_be_scored;
+use oncograph_core::data::{Outcome, Response, Table};
+use oncograph_core::learn::folds::{Split, check_enough, shuffle_within, shuffled};
+use oncograph_core::learn::metrics::{can_be_scored, discrimination};
+use oncograph_core::learn::survival_metrics::horizons;
 use oncograph_core::pathway::{self, Evidence, FoldPrediction, Model, Omics, Stability, predict_fold};
 use oncograph_core::{Observer, ensure};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use self::tables::Results;
+use self::default::{DefaultModel, Insight, Part};
+use self::given_folds::given_splits;
+pub(super) use self::models::DEFAULT;
+use self::results::Results;
 use super::design::{Design, WalkOptions};
 use super::pathway_genes::pathway_genes;
-use crate::error::invalid;
+use super::risk;
 use crate::{Analysis, Cohort, Job, Result};
 
 /// Repeats and permutations past this would run for days.
@@ -45,7 +53,7 @@ pub enum Protocol {
 #[serde(default)]
 #[cfg_attr(feature = "cli", derive(clap::Args), command(next_help_heading = "Evaluation", about = None, long_about = None))]
 pub struct EvaluateOptions {
-    /// `all`, or some of: clinical, genes, genes-LAYER, idrw, idrw-anti, idrw-da, drw-LAYER, drw-concat, mean, median [default: idrw, genes, and clinical if there are covariates]
+    /// `all`, or some of: default, idrw, idrw-anti, idrw-da, drw-LAYER, drw-concat, genes-LAYER, mean, median; the controls clinical, genes and rewired always run [default: default,idrw]
     #[cfg_attr(feature = "cli", arg(long, value_name = "A,B", value_delimiter = ','))]
     pub models: Vec<String>,
     /// Folds in each repeat
@@ -101,7 +109,8 @@ impl Default for EvaluateOptions {
 
 /// Cross-validates models on the same folds.
 ///
-/// Tables: `metrics`, `fold_metrics`, `predictions`, `selected`, `samples`. Models of pathways add
+/// Tables: `metrics`, `fold_metrics`, `gains`, `predictions`, `selected`, `samples`; for survival `kaplan_meier`,
+/// `log_rank` and `calibration`. The default model adds `contributions`, `risk_parts` and `drivers`. Models of pathways add
 /// `selected_pathways`, `pathway_genes`, `network_*`, and as they apply `overlap*`, `disease_genes` and `autoencoder_*`.
 pub fn evaluate(cohort: &Cohort, options: &EvaluateOptions, job: &Job) -> Result<Analysis> {
     Plan::new(cohort, options, job)?.run(job)
@@ -111,8 +120,11 @@ pub(super) struct Plan<'a> {
     design: Design<'a>,
     options: &'a EvaluateOptions,
     response: Response,
+    /// Those of `models`, then the default model's if it runs.
     names: Vec<String>,
     models: Vec<Model>,
+    /// The days at which survival predictions are judged.
+    horizons: Vec<f64>,
     splits: Vec<Split>,
     /// Positions in `models`: that of the gene network, then the one that it is compared with.
     described: Vec<usize>,
@@ -125,6 +137,8 @@ struct Round<'a> {
     splits: &'a [Split],
     /// For each split, then each model.
     predictions: Vec<Vec<FoldPrediction>>,
+    /// For each split, if the default model runs.
+    insights: Vec<Insight>,
 }
 
 impl<'a> Plan<'a> {
@@ -137,14 +151,12 @@ impl<'a> Plan<'a> {
             "--protocol published has its own search; leave out --top"
         );
         ensure!((1..=MOST_HIDDEN).contains(&options.hidden), "--hidden must be from 1 to {MOST_HIDDEN}");
-        let design =
-            Design::new(cohort, &options.walk, models::need_walk(&options.models), &options.split_by)?;
-        let response = design.response.clone();
-        let response = response.ok_or_else(|| {
-            invalid("evaluate needs an outcome; give --clinical with --time and --event, or with --class")
-        })?;
-        let (names, models): (Vec<_>, Vec<_>) =
-            models::resolve(&options.models, &design, options.hidden)?.into_iter().unzip();
+        let requested = models::requested(&options.models, options.protocol == Protocol::Published)?;
+        let scope = models::scope(&requested);
+        let design = Design::new(cohort, &options.walk, scope, &options.split_by)?;
+        let response = design.require_response("evaluate")?.clone();
+        let (mut names, models): (Vec<_>, Vec<_>) =
+            models::with_controls(&requested, &design, options.hidden)?.into_iter().unzip();
         let described = models::described(&options.describe, &names, &models)?;
         ensure!(
             options.diseases.is_none() || !described.is_empty(),
@@ -164,7 +176,10 @@ impl<'a> Plan<'a> {
         } else {
             given_splits(&design, &response, &options.split_by)?
         };
-        Ok(Self { design, options, response, names, models, splits, described, diseases })
+        names.extend(scope.has_every_layer.then(|| DEFAULT.to_owned()));
+        let horizons =
+            if let Outcome::Survival(survival) = &response.outcome { horizons(survival) } else { Vec::new() };
+        Ok(Self { design, options, response, names, models, horizons, splits, described, diseases })
     }
 
     pub fn run(self, job: &Job) -> Result<Analysis> {
@@ -176,18 +191,40 @@ impl<'a> Plan<'a> {
             "Cross-validating",
             self.splits.len() + (0..shuffles).map(|i| shuffled_splits(i).len()).sum::<usize>(),
         );
-        let omics = self.design.omics();
-        let observed = self.round(&omics, self.response.clone(), &self.splits, job)?;
+        let (omics, others) = (self.design.omics(), self.design.other_layers());
+        let layers =
+            self.position(DEFAULT).map(|_| risk::layers(&self.design, &omics, &others)).transpose()?;
+        let default = layers.map(|layers| DefaultModel {
+            layers,
+            pathways: risk::pathways(&self.design, &omics),
+            parts: Part::all(&self.design),
+        });
+        let default = default.as_ref();
+        let observed = self.round((&omics, default), self.response.clone(), &self.splits, job)?;
         let mut results = Results::new(&self, observed);
         for shuffle in 0..shuffles {
-            let splits = shuffled_splits(shuffle);
-            let response = shuffled(&self.response, splits, job.seed().branch("shuffle", shuffle));
-            results.add_shuffled(&self.round(&omics, response, splits, job)?);
+            let (splits, seed) = (shuffled_splits(shuffle), job.seed().branch("shuffle", shuffle));
+            results.add_shuffled(&self.round(
+                (&omics, default),
+                shuffled(&self.response, splits, seed),
+                splits,
+                job,
+            )?);
+            if let Some(default) = default.filter(|_| !self.response.covariates.names.is_empty()) {
+                // The covariates stay with the outcome, so that only the omics lose their meaning.
+                let moved = self.response.subset(&shuffle_within(&self.response, splits, seed));
+                let response = Response { patients: self.response.patients.clone(), ..moved };
+                let score = |split: &Split| {
+                    let (prediction, _) = default.predict(&response, split, job.seed());
+                    discrimination(&response.outcome.subset(&split.test), &prediction.scores)
+                };
+                results.shuffled_omics.push(splits.par_iter().map(score).collect());
+            }
         }
         let unadjusted = self.response.unadjusted();
         let on_everyone = (!self.described.is_empty()).then(|| {
             job.begin("Describing the chosen pathways", 0);
-            Evidence::fit(&omics, Some(&unadjusted), &unadjusted.everyone())
+            Evidence::fit(&omics, Some(&unadjusted), &omics.complete(&unadjusted.everyone()))
         });
         let stability = on_everyone
             .as_ref()
@@ -210,9 +247,17 @@ impl<'a> Plan<'a> {
             .with_warnings(is_published.then(|| leak.to_owned()))
             .with_table("metrics", results.metrics())
             .with_table("fold_metrics", results.fold_metrics())
+            .with_table("gains", results.gains())
             .with_table("predictions", results.predictions())
             .with_table("selected", results.selected())
             .with_table("samples", self.marked(self.design.selection.table(self.design.cohort)));
+        let mut tables = results.survival_tables();
+        if let Some(default) = default {
+            tables.push(("contributions", results.contributions(default)));
+            tables.extend(results.explanations(default));
+        }
+        analysis =
+            tables.into_iter().fold(analysis, |analysis, (name, table)| analysis.with_table(name, table));
         if let Some(stability) = &stability {
             analysis = agreement::with_agreement(analysis, &self, stability);
         }
@@ -246,6 +291,16 @@ impl<'a> Plan<'a> {
         network::with_network(analysis, self, omics, &self.names[first], &chosen[first])
     }
 
+    /// The position of a model in `names`.
+    fn position(&self, name: &str) -> Option<usize> {
+        self.names.iter().position(|own| own == name)
+    }
+
+    /// The positions of all models, the default first.
+    fn in_order(&self) -> impl Iterator<Item = usize> + use<> {
+        (self.models.len()..self.names.len()).chain(0..self.models.len())
+    }
+
     /// Every table says which protocol it came from, since a table travels without its folder.
     fn marked(&self, table: Table) -> Table {
         let name = if self.options.protocol == Protocol::Published { "published" } else { "nested" };
@@ -255,21 +310,22 @@ impl<'a> Plan<'a> {
 
     fn round<'s>(
         &self,
-        omics: &Omics,
+        (omics, default): (&Omics, Option<&DefaultModel>),
         response: Response,
         splits: &'s [Split],
         job: &Job,
     ) -> Result<Round<'s>> {
         let leaks = self.options.protocol == Protocol::Published;
-        let on_everyone =
-            leaks.then(|| Evidence::fit(omics, Some(&response.unadjusted()), &response.everyone()));
+        let on_everyone = leaks.then(|| {
+            Evidence::fit(omics, Some(&response.unadjusted()), &omics.complete(&response.everyone()))
+        });
         let protocol = match (&on_everyone, self.options.top) {
             (Some(evidence), _) => pathway::Protocol::Published(evidence),
             (None, Some(top)) => pathway::Protocol::Top(top),
             (None, None) => pathway::Protocol::Nested,
         };
         let predict = |split: &Split| {
-            let predictions = predict_fold(
+            let mut predictions = predict_fold(
                 omics,
                 &response,
                 split,
@@ -278,37 +334,13 @@ impl<'a> Plan<'a> {
                 protocol,
                 job.seed(),
             );
-            job.advance(1).map(|()| predictions)
+            let (own, insight) = default.map(|default| default.predict(&response, split, job.seed())).unzip();
+            predictions.extend(own);
+            job.advance(1).map(|()| (predictions, insight))
         };
-        let predictions =
-            splits.par_iter().with_max_len(1).map(predict).collect::<oncograph_core::Result<_>>()?;
-        Ok(Round { response, splits, predictions })
+        let folds =
+            splits.par_iter().with_max_len(1).map(predict).collect::<oncograph_core::Result<Vec<_>>>()?;
+        let (predictions, insights): (_, Vec<Option<Insight>>) = folds.into_iter().unzip();
+        Ok(Round { response, splits, predictions, insights: insights.into_iter().flatten().collect() })
     }
-}
-
-/// One repeat for each column, whose values name the folds.
-fn given_splits(design: &Design, response: &Response, columns: &[String]) -> Result<Vec<Split>> {
-    let mut splits = Vec::new();
-    for (repeat, column) in columns.iter().enumerate() {
-        let (levels, folds) = design.cohort.clinical_levels(column, &design.selection.used)?;
-        let folds: Vec<usize> = folds.into_iter().flatten().collect();
-        ensure!(
-            levels.len() >= 2,
-            "the column `{column}` puts all patients in one fold; give --split-by a column with at least two values"
-        );
-        for samples in response.by_patient() {
-            ensure!(
-                samples.iter().all(|&sample| folds[sample] == folds[samples[0]]),
-                "the column `{column}` puts samples of {} in different folds, which would leak; give each patient one fold",
-                design.cohort.samples[design.selection.used[samples[0]]].patient
-            );
-        }
-        let own = Split::from_assignment(repeat, &folds);
-        ensure!(
-            own.iter().any(|split| can_be_scored(&response.outcome.subset(&split.test))),
-            "no fold of the column `{column}` has patients with different outcomes to compare; give --split-by a column with larger, mixed folds"
-        );
-        splits.extend(own);
-    }
-    Ok(splits)
 }

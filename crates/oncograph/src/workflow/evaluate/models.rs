@@ -6,27 +6,48 @@ use oncograph_core::pathway::{Links, Model, WalkSettings};
 use crate::Result;
 use crate::error::invalid;
 use crate::words::list;
-use crate::workflow::design::Design;
+use crate::workflow::design::{Design, Scope};
 
-/// Whether any of the requested models uses the graph or the pathways.
-pub(super) fn need_walk(requested: &[String]) -> bool {
-    requested.is_empty()
-        || requested
-            .iter()
-            .map(|name| name.trim().to_lowercase())
-            .any(|name| name != "clinical" && !name.starts_with("genes"))
+/// The model that mixes the covariates with every layer.
+pub(in crate::workflow) const DEFAULT: &str = "default";
+/// What every evaluation compares with, as far as the cohort allows.
+pub(super) const CONTROLS: [&str; 3] = ["clinical", "genes", "rewired"];
+
+/// The names that were asked for, or the usual ones.
+pub(super) fn requested(names: &[String], leaks: bool) -> Result<Vec<String>> {
+    let mut names: Vec<String> = names.iter().map(|name| name.trim().to_lowercase()).collect();
+    ensure!(
+        !(leaks && names.iter().any(|name| name == DEFAULT)),
+        "the model `default` has no published protocol; leave out one of them"
+    );
+    let wants_default = !leaks && (names.is_empty() || names.iter().any(|name| name == "all"));
+    if names.is_empty() {
+        names.push("idrw".into());
+    }
+    names.extend(wants_default.then(|| DEFAULT.into()));
+    Ok(names)
 }
 
-/// The requested models with their names, each once.
-pub(super) fn resolve(requested: &[String], design: &Design, hidden: usize) -> Result<Vec<(String, Model)>> {
+/// What the requested models ask of the cohort.
+pub(in crate::workflow) fn scope(requested: &[String]) -> Scope {
+    let walks = |name: &String| name != "clinical" && name != DEFAULT && !name.starts_with("genes");
+    Scope {
+        needs_walk: requested.iter().any(walks),
+        has_every_layer: requested.iter().any(|name| name == DEFAULT),
+    }
+}
+
+/// The requested models other than the default, with their names, each once.
+pub(in crate::workflow) fn resolve(
+    requested: &[String],
+    design: &Design,
+    hidden: usize,
+) -> Result<Vec<(String, Model)>> {
     let possible = possible(design, hidden);
     let find = |name: &str| possible.iter().find(|(own, _)| own.eq_ignore_ascii_case(name));
-    if requested.is_empty() {
-        return Ok(["idrw", "genes", "clinical"].into_iter().filter_map(find).cloned().collect());
-    }
     let mut models: Vec<(String, Model)> = Vec::new();
-    for name in requested.iter().map(|name| name.trim().to_lowercase()) {
-        ensure!(name != "clinical" || find(&name).is_some(), "the model `clinical` needs --covariates");
+    for name in requested.iter().filter(|name| *name != DEFAULT) {
+        ensure!(name != "clinical" || find(name).is_some(), "the model `clinical` needs --covariates");
         let named = if name == "all" {
             // With one layer, these would repeat `idrw` and `genes`.
             let repeats = |model| {
@@ -36,8 +57,11 @@ pub(super) fn resolve(requested: &[String], design: &Design, hidden: usize) -> R
             possible.iter().filter(|(_, model)| !repeats(*model)).collect()
         } else {
             let names = || list(possible.iter().map(|(name, _)| name), 30);
-            vec![find(&name).ok_or_else(|| {
-                invalid(format!("these layers have no model `{name}`; choose `all` or from {}", names()))
+            vec![find(name).ok_or_else(|| {
+                invalid(format!(
+                    "these layers have no model `{name}`; choose `all`, `default` or from {}",
+                    names()
+                ))
             })?]
         };
         for model in named {
@@ -49,10 +73,25 @@ pub(super) fn resolve(requested: &[String], design: &Design, hidden: usize) -> R
     Ok(models)
 }
 
+/// The same, with the controls.
+pub(super) fn with_controls(
+    requested: &[String],
+    design: &Design,
+    hidden: usize,
+) -> Result<Vec<(String, Model)>> {
+    let controls = possible(design, hidden)
+        .into_iter()
+        .map(|(name, _)| name)
+        .filter(|name| CONTROLS.contains(&name.as_str()));
+    resolve(&requested.iter().cloned().chain(controls).collect::<Vec<_>>(), design, hidden)
+}
+
 /// The positions of the model whose network is drawn, and of the one that it is compared with. Either may be absent.
 pub(super) fn described(requested: &[String], names: &[String], models: &[Model]) -> Result<Vec<usize>> {
-    let of_pathways =
-        || (0..models.len()).filter(|&i| !matches!(models[i], Model::Clinical | Model::Genes(_)));
+    let of_pathways = || {
+        (0..models.len())
+            .filter(|&i| !matches!(models[i], Model::Clinical | Model::Genes(_) | Model::Rewired(_)))
+    };
     let find = |name: &str| of_pathways().find(|&i| names[i].eq_ignore_ascii_case(name.trim()));
     if requested.is_empty() {
         let usual: Vec<usize> = ["idrw-da", "idrw"].into_iter().filter_map(find).collect();
@@ -77,6 +116,8 @@ fn possible(design: &Design, hidden: usize) -> Vec<(String, Model)> {
     models.push(("genes".into(), Model::Genes(None)));
     models.extend(layers().map(|(layer, name)| (format!("genes-{name}"), Model::Genes(Some(layer)))));
     models.extend([("mean".into(), Model::Mean), ("median".into(), Model::Median)]);
+    models.push(("rewired".into(), Model::Rewired(design.settings.links)));
+    models.retain(|(_, model)| !design.pathways.is_empty() || matches!(model, Model::Genes(_)));
     models.extend((!design.cohort.study.covariates.is_empty()).then(|| ("clinical".into(), Model::Clinical)));
     models
 }

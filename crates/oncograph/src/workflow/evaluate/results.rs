@@ -1,100 +1,114 @@
-//! The tables and the summary of an evaluation.
+//! The metrics of an evaluation, what its models chose, and its summary.
 
 use std::collections::BTreeMap;
 
-use oncograph_core::data::{Outcome, Table};
-use oncograph_core::learn::metrics::{
-    Estimate, accuracy, discrimination, discrimination_name, mean_present, predicted_class,
-};
-use oncograph_core::pathway::{Candidate, Model};
+use oncograph_core::data::Table;
+use oncograph_core::learn::folds::Split;
+use oncograph_core::learn::metrics::{Estimate, mean_present};
+use oncograph_core::pathway::{Candidate, FoldPrediction, Model};
 
 use super::{Plan, Protocol, Round};
 use crate::words::{count, probability};
 use crate::workflow::pathways::contrast_names;
+use crate::workflow::risk::RESEARCH_ONLY;
+use crate::workflow::scoring::{metric_names, metrics};
 
 /// For each model, then each metric, the value in each fold.
 type FoldValues = Vec<Vec<Vec<f64>>>;
 
 pub(super) struct Results<'a> {
-    plan: &'a Plan<'a>,
+    pub plan: &'a Plan<'a>,
     pub observed: Round<'a>,
     /// Discrimination first.
-    metric_names: Vec<&'static str>,
-    values: FoldValues,
+    pub metric_names: Vec<String>,
+    pub values: FoldValues,
     shuffles: Vec<FoldValues>,
+    /// For each shuffle of the omics alone, the default model's discrimination in each fold.
+    pub shuffled_omics: Vec<Vec<f64>>,
 }
 
 impl Round<'_> {
-    fn values(&self, models: usize) -> FoldValues {
-        let truths: Vec<Outcome> =
-            self.splits.iter().map(|split| self.response.outcome.subset(&split.test)).collect();
+    fn values(&self, plan: &Plan) -> FoldValues {
         let of_model = |model: usize| {
-            let folds = || truths.iter().zip(self.predictions.iter().map(|fold| &fold[model].scores));
-            let accuracies = folds().map(|(truth, scores)| {
-                if let Outcome::Classes(classes) = truth { Some(accuracy(classes, scores)) } else { None }
-            });
-            [
-                Some(folds().map(|(truth, scores)| discrimination(truth, scores)).collect()),
-                accuracies.collect(),
-            ]
-            .into_iter()
-            .flatten()
-            .collect()
+            let of_fold = |(split, fold): (&Split, &Vec<FoldPrediction>)| {
+                let [training, test] =
+                    [&split.training, &split.test].map(|samples| self.response.outcome.subset(samples));
+                metrics(&training, &test, &fold[model].scores, fold[model].baseline.as_ref(), &plan.horizons)
+            };
+            let folds: Vec<Vec<f64>> = self.splits.iter().zip(&self.predictions).map(of_fold).collect();
+            (0..folds[0].len()).map(|metric| folds.iter().map(|fold| fold[metric]).collect()).collect()
         };
-        (0..models).map(of_model).collect()
+        (0..plan.names.len()).map(of_model).collect()
     }
 }
 
 impl<'a> Results<'a> {
     pub fn new(plan: &'a Plan<'a>, observed: Round<'a>) -> Self {
-        let values = observed.values(plan.models.len());
-        let metric_names =
-            [discrimination_name(&plan.response.outcome), "accuracy"][..values[0].len()].to_vec();
-        Self { plan, observed, metric_names, values, shuffles: Vec::new() }
+        let (values, metric_names) =
+            (observed.values(plan), metric_names(&plan.response.outcome, &plan.horizons));
+        Self { plan, observed, metric_names, values, shuffles: Vec::new(), shuffled_omics: Vec::new() }
     }
 
     pub fn add_shuffled(&mut self, round: &Round) {
-        self.shuffles.push(round.values(self.plan.models.len()));
+        self.shuffles.push(round.values(self.plan));
     }
 
-    fn estimate(&self, values: &[f64]) -> Estimate {
+    pub fn estimate(&self, values: &[f64]) -> Estimate {
         let ratio = mean_present(
             self.plan.splits.iter().map(|split| split.test.len() as f64 / split.training.len() as f64),
         );
         Estimate::over_folds(values, ratio)
     }
 
+    /// An estimate of a metric, within what that metric can be.
+    fn bounded(&self, values: &[f64], metric: usize) -> Estimate {
+        if self.metric_names[metric] == "calibration_slope" {
+            self.estimate(values)
+        } else {
+            self.estimate(values).within(0.0, 1.0)
+        }
+    }
+
     fn observed(&self, model: usize, metric: usize) -> Estimate {
-        self.estimate(&self.values[model][metric]).within(0.0, 1.0)
+        self.bounded(&self.values[model][metric], metric)
     }
 
     fn by_chance(&self, model: usize, metric: usize) -> Option<Estimate> {
         let values: Vec<f64> =
             self.shuffles.iter().flat_map(|shuffle| &shuffle[model][metric]).copied().collect();
-        (!values.is_empty()).then(|| self.estimate(&values).within(0.0, 1.0))
+        (!values.is_empty()).then(|| self.bounded(&values, metric))
+    }
+
+    /// The default model's shuffles of the omics alone; none for another model, or without covariates.
+    fn shuffled_omics(&self, model: usize) -> &[Vec<f64>] {
+        if model < self.plan.models.len() { &[] } else { &self.shuffled_omics }
     }
 
     fn permutation_p(&self, model: usize) -> Option<f64> {
+        let nulls: Vec<&Vec<f64>> = match self.shuffled_omics(model) {
+            [] => self.shuffles.iter().map(|shuffle| &shuffle[model][0]).collect(),
+            shuffles => shuffles.iter().collect(),
+        };
         let observed = self.observed(model, 0).mean;
-        let reached = self
-            .shuffles
-            .iter()
-            .filter(|shuffle| mean_present(shuffle[model][0].iter().copied()) >= observed)
-            .count();
+        let reached = nulls.iter().filter(|folds| mean_present(folds.iter().copied()) >= observed).count();
         (self.plan.options.permutations > 0 && !observed.is_nan())
-            .then(|| (reached + 1) as f64 / (self.shuffles.len() + 1) as f64)
+            .then(|| (reached + 1) as f64 / (nulls.len() + 1) as f64)
     }
 
     pub fn metrics(&self) -> Table {
         let mut rows = Vec::new();
-        for (model, name) in self.plan.names.iter().enumerate() {
+        for (model, name) in self.plan.in_order().map(|model| (model, &self.plan.names[model])) {
             for (metric, metric_name) in self.metric_names.iter().enumerate() {
-                rows.push((name, (*metric_name).to_owned(), self.observed(model, metric)));
+                rows.push((name, metric_name.clone(), self.observed(model, metric)));
                 rows.extend(
                     self.by_chance(model, metric)
                         .map(|estimate| (name, format!("{metric_name}_shuffled"), estimate)),
                 );
             }
+            let of_omics = self.shuffled_omics(model).concat();
+            rows.extend((!of_omics.is_empty()).then(|| {
+                (name, format!("{}_shuffled_omics", self.metric_names[0]), self.bounded(&of_omics, 0))
+            }));
             let alone =
                 |p| Estimate { mean: p, low: f64::NAN, high: f64::NAN, folds: self.plan.splits.len() };
             rows.extend(self.permutation_p(model).map(|p| (name, "permutation_p".to_owned(), alone(p))));
@@ -125,41 +139,6 @@ impl<'a> Results<'a> {
                 .counts("fold", rows.iter().map(|row| row.2.fold + 1))
                 .numbers("value", rows.iter().map(|row| row.3)),
         )
-    }
-
-    pub fn predictions(&self) -> Table {
-        let mut rows = Vec::new();
-        for (model, name) in self.plan.names.iter().enumerate() {
-            for (split, fold) in self.plan.splits.iter().zip(&self.observed.predictions) {
-                rows.extend((0..split.test.len()).map(|i| (name, split, &fold[model].scores, i)));
-            }
-        }
-        let (ids, samples) =
-            (self.plan.design.samples(), || rows.iter().map(|&(_, split, _, i)| split.test[i]));
-        let scores = |contrast: usize| rows.iter().map(move |&(.., scores, i)| scores[contrast][i]);
-        let table = Table::new()
-            .text("model", rows.iter().map(|row| row.0))
-            .counts("repeat", rows.iter().map(|row| row.1.repeat + 1))
-            .counts("fold", rows.iter().map(|row| row.1.fold + 1))
-            .text("sample", samples().map(|sample| &ids[sample]));
-        let table = match contrast_names(&self.plan.design) {
-            [] => table.numbers("risk", scores(0)),
-            classes => classes
-                .iter()
-                .enumerate()
-                .fold(table, |table, (i, class)| table.numbers(&format!("probability_{class}"), scores(i))),
-        };
-        self.plan.marked(match &self.plan.response.outcome {
-            Outcome::Survival(survival) => table
-                .numbers("days", samples().map(|sample| survival.days[sample]))
-                .counts("event", samples().map(|sample| usize::from(survival.events[sample]))),
-            Outcome::Classes(classes) => table
-                .text(
-                    "predicted",
-                    rows.iter().map(|&(.., scores, i)| &classes.names[predicted_class(scores, i)]),
-                )
-                .text("class", samples().map(|sample| &classes.names[classes.labels[sample]])),
-        })
     }
 
     /// What a model chose and in how many folds, the most often first.
@@ -229,7 +208,7 @@ impl<'a> Results<'a> {
             ),
         ];
         let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
-        for (model, name) in names.iter().enumerate() {
+        for (model, name) in self.plan.in_order().map(|model| (model, &names[model])) {
             let Estimate { mean, low, high, folds } = self.observed(model, 0);
             let chance = self
                 .by_chance(model, 0)
@@ -237,10 +216,14 @@ impl<'a> Results<'a> {
                 .unwrap_or_default();
             let p =
                 self.permutation_p(model).map(|p| format!(", p = {}", probability(p))).unwrap_or_default();
-            let meaning = match models[model] {
-                Model::Clinical => design.cohort.study.covariates.join(" and "),
-                Model::Genes(_) => "single genes".into(),
-                _ => "pathways".into(),
+            let covariates = design.cohort.study.covariates.join(" and ");
+            let meaning = match models.get(model) {
+                None if covariates.is_empty() => "every layer".into(),
+                None => format!("every layer with {covariates}"),
+                Some(Model::Clinical) => covariates,
+                Some(Model::Genes(_)) => "single genes".into(),
+                Some(Model::Rewired(_)) => "pathways on a random graph".into(),
+                Some(_) => "pathways".into(),
             };
             let score = match folds {
                 0 => "no fold has patients to compare".into(),
@@ -249,9 +232,8 @@ impl<'a> Results<'a> {
             };
             lines.push(format!("  {name:width$}  {score}  from {meaning}{chance}{p}"));
         }
-        if design.cohort.study.covariates.is_empty() {
-            lines.push("There is no clinical baseline to compare with; name one with --covariates, such as age and stage.".into());
-        }
+        lines.extend(self.verdict(metric).filter(|_| options.protocol == Protocol::Nested));
+        lines.push(RESEARCH_ONLY.into());
         lines
     }
 }

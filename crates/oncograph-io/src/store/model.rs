@@ -1,0 +1,82 @@
+//! A trained model. It is all in the JSON header, and holds weights and summaries but no patient's data.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use oncograph_core::data::Encoding;
+use oncograph_core::prep::Scale;
+use oncograph_core::risk::RiskModel;
+use serde::{Deserialize, Serialize};
+
+use super::{Kind, Reader, Writer};
+use crate::Result;
+
+/// The model's name in a folder of results.
+pub const FILE_NAME: &str = "model.ogm";
+
+const KIND: Kind = Kind { tag: *b"model\0\0\0", version: 1, name: "model", command: "train" };
+
+/// A model with the names of what it reads and gives.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct TrainedModel {
+    /// Which model it is, such as `default`.
+    pub name: String,
+    /// The number of samples that it learned from.
+    pub samples: usize,
+    /// The classes; none for survival.
+    pub classes: Vec<String>,
+    /// The days for which a survival model gives chances.
+    pub horizons: Vec<f64>,
+    /// The clinical columns.
+    pub covariates: Vec<(String, Encoding)>,
+    /// One for each layer of `weights`.
+    pub layers: Vec<TrainedLayer>,
+    /// The pathways.
+    pub pathways: Vec<TrainedPathway>,
+    /// The numbers.
+    pub weights: RiskModel,
+}
+
+/// A layer as it was in training.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub struct TrainedLayer {
+    pub name: String,
+    pub scale: Scale,
+    pub features: Vec<String>,
+}
+
+/// A pathway, with the rows of its genes in each layer.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub struct TrainedPathway {
+    pub id: String,
+    pub name: String,
+    pub members: Vec<Vec<usize>>,
+}
+
+/// Writes a model.
+pub fn write(out: impl Write, model: &TrainedModel) -> io::Result<()> {
+    Writer::new(out, KIND, model)?.finish()
+}
+
+/// Reads what [`write()`] wrote.
+pub fn read(path: &Path) -> Result<TrainedModel> {
+    let (reader, model): (_, TrainedModel) = Reader::open(path, KIND)?;
+    reader.finish()?;
+    let TrainedModel { classes, covariates, layers, pathways, weights, .. } = &model;
+    weights.check(pathways.len()).map_err(|error| reader.damaged(error))?;
+    let sizes: Vec<usize> = layers.iter().map(|layer| layer.features.len()).collect();
+    let is_within = |own: &TrainedPathway| {
+        own.members.iter().zip(&sizes).all(|(rows, size)| rows.iter().all(|row| row < size))
+    };
+    let is_whole =
+        weights.layers.iter().map(|layer| layer.standardiser.means.len()).eq(sizes.iter().copied())
+            && pathways.iter().all(is_within)
+            && covariates.iter().map(|(_, encoding)| encoding.columns()).sum::<usize>()
+                == weights.covariates.len()
+            && classes.len() != 1
+            && classes.is_empty() == weights.baseline.is_some()
+            && weights.clinical.len() == if classes.len() > 2 { classes.len() } else { 1 };
+    if is_whole { Ok(model) } else { Err(reader.damaged("its names do not fit its weights")) }
+}

@@ -1,0 +1,89 @@
+//! The graph and the pathways, matched to the layers' features.
+
+use oncograph_core::data::{EdgeList, GeneSet, pick};
+use oncograph_core::ensure;
+use oncograph_core::pathway::Knowledge;
+use oncograph_io::gene_ids::GeneIndex;
+
+use super::design::DesignLayer;
+use crate::cohort::{LayerKind, require_overlap};
+use crate::words::{count, thousands};
+use crate::{Cohort, Result};
+
+/// Numbers the graph's genes, and finds them in each layer and pathway. An extra layer that is not of genes gets none.
+pub(super) fn match_knowledge(
+    cohort: &Cohort,
+    layers: &mut [DesignLayer],
+) -> Result<(Knowledge, Vec<GeneSet>)> {
+    ensure!(
+        !layers.is_empty(),
+        "the walk needs a layer of genes; give --counts, --expression, --methylation, --cnv or --layer"
+    );
+    let ((graph, graph_name), (sets, sets_name)) = (cohort.graph()?, cohort.pathways()?);
+    let (genes, edges) = in_order(&graph);
+    for (position, own) in layers.iter_mut().enumerate() {
+        own.feature_of_gene = GeneIndex::new(&own.features).find_all(&genes);
+        let (name, file) = (&own.layer.name, own.layer.path.display().to_string());
+        match require_overlap(&own.feature_of_gene, (&file, &own.features), (&graph_name, &genes)) {
+            Err(_) if own.layer.kind == LayerKind::Other && position > 0 => {
+                own.feature_of_gene.clear();
+                cohort.note(format!(
+                    "{name}: left out of the walk, since its features are not genes of {graph_name}"
+                ));
+            }
+            overlap => {
+                overlap?;
+                let found = thousands(own.feature_of_gene.iter().flatten().count());
+                cohort.note(format!(
+                    "{name}: measures {found} of the {} of {graph_name}",
+                    count(genes.len(), "gene")
+                ));
+            }
+        }
+    }
+
+    let mut members: Vec<String> = sets.iter().flat_map(|set| set.members.iter().cloned()).collect();
+    members.sort_unstable();
+    members.dedup();
+    let index = GeneIndex::new(&genes);
+    let found: Vec<Option<usize>> = members.iter().map(|member| index.find(member)).collect();
+    require_overlap(&found, (&sets_name, &members), (&graph_name, &genes))?;
+    let in_graph = |set: GeneSet| {
+        let mut own: Vec<u32> = set
+            .members
+            .iter()
+            .filter_map(|member| Some(found[members.binary_search(member).ok()?]? as u32))
+            .collect();
+        own.sort_unstable();
+        own.dedup();
+        let is_measured = |&gene: &u32| {
+            layers.iter().any(|layer| layer.feature_of_gene.get(gene as usize).is_some_and(Option::is_some))
+        };
+        own.iter().any(is_measured).then_some((own, set))
+    };
+    let all = sets.len();
+    let (pathways, sets): (Vec<_>, Vec<_>) = sets.into_iter().filter_map(in_graph).unzip();
+    ensure!(
+        !sets.is_empty(),
+        "no pathway of {sets_name} has a gene that is both measured and in {graph_name}; give other --pathways"
+    );
+    cohort.note(format!(
+        "{sets_name}: {} of {} have a measured gene in the graph",
+        thousands(sets.len()),
+        count(all, "pathway")
+    ));
+    Ok((Knowledge { genes: genes.len(), edges, pathways }, sets))
+}
+
+/// The genes and the distinct edges in an order that does not depend on the file's.
+fn in_order(graph: &EdgeList) -> (Vec<String>, Vec<(u32, u32)>) {
+    let mut order: Vec<usize> = (0..graph.nodes.len()).collect();
+    order.sort_by_key(|&node| &graph.nodes[node]);
+    let mut rank = vec![0; order.len()];
+    order.iter().zip(0..).for_each(|(&node, position)| rank[node] = position);
+    let mut edges: Vec<(u32, u32)> =
+        graph.edges.iter().map(|&(from, to)| (rank[from as usize], rank[to as usize])).collect();
+    edges.sort_unstable();
+    edges.dedup();
+    (pick(&graph.nodes, &order), edges)
+}

@@ -1,0 +1,122 @@
+//! New data in the shape that a model was trained on. No step lets one sample change another's values.
+
+use oncograph_core::data::Matrix;
+use oncograph_core::kernel::panels::Panels;
+use oncograph_core::prep::{Scale, count_factors, log_transform, upper_quartiles};
+use oncograph_core::risk::{LEAST_COVERAGE, LayerModel};
+use oncograph_io::gene_ids::{GeneIndex, describe};
+use oncograph_io::store::model::{TrainedLayer, TrainedModel};
+
+use crate::cohort::{Layer, Role, Selection};
+use crate::error::invalid;
+use crate::words::{count, list, thousands};
+use crate::{Cohort, Error, Result};
+
+/// The samples to score, and their values.
+pub(super) struct Inputs {
+    pub selection: Selection,
+    /// For each layer of the model.
+    pub layers: Vec<Option<Panels>>,
+    pub covariates: Vec<Vec<f64>>,
+    /// The model's covariates that the clinical table lacks.
+    pub absent_covariates: Vec<String>,
+}
+
+impl Inputs {
+    pub fn new(model: &TrainedModel, cohort: &Cohort) -> Result<Self> {
+        let given: Vec<Option<&Layer>> = model
+            .layers
+            .iter()
+            .map(|own| cohort.layers.iter().find(|layer| layer.name == own.name))
+            .collect();
+        let names = || list(model.layers.iter().map(|own| &own.name), 12);
+        if !model.layers.is_empty() && given.iter().all(Option::is_none) {
+            return Err(invalid(format!("the model reads {}, and none of them was given", names())));
+        }
+        for layer in
+            cohort.layers.iter().filter(|layer| model.layers.iter().all(|own| own.name != layer.name))
+        {
+            cohort.note(format!("{}: not used, since the model was trained without it", layer.name));
+        }
+        let mut selection = cohort.select(Role::Patient, &[]);
+        let has_any = |sample| {
+            model.layers.is_empty() || given.iter().flatten().any(|layer| layer.column(sample).is_some())
+        };
+        selection.exclude(|sample| (!has_any(sample)).then(|| "in none of the model's layers".into()));
+        if selection.used.is_empty() {
+            return Err(invalid(format!(
+                "there is no patient to score ({}); give tumour samples",
+                selection.reasons()
+            )));
+        }
+        let mut layers = Vec::new();
+        for ((own, learned), layer) in model.layers.iter().zip(&model.weights.layers).zip(given) {
+            if layer.is_none() {
+                cohort.note(format!(
+                    "{}: not given, so the model uses its weights for patients who lack it",
+                    own.name
+                ));
+            }
+            layers
+                .push(layer.map(|layer| aligned(cohort, layer, own, learned, &selection.used)).transpose()?);
+        }
+        let (covariates, absent_covariates) =
+            cohort.encoded_covariates(&model.covariates, &selection.used)?;
+        Ok(Self { selection, layers, covariates, absent_covariates })
+    }
+}
+
+/// A layer's values in the rows of the model's features, NaN where it lacks one.
+fn aligned(
+    cohort: &Cohort,
+    layer: &Layer,
+    own: &TrainedLayer,
+    learned: &LayerModel,
+    samples: &[usize],
+) -> Result<Panels> {
+    let (features, width) = (layer.features(), layer.values.samples().len());
+    let found = GeneIndex::new(&features).find_all(&own.features);
+    let used = || found.iter().zip(&learned.standardiser.inverse_sds).filter(|(_, factor)| **factor > 0.0);
+    let (covered, all) = (used().filter(|(found, _)| found.is_some()).count(), used().count());
+    let coverage = format!("has {} of the model's {}", thousands(covered), count(all, "feature"));
+    if (covered as f64) < LEAST_COVERAGE * all as f64 {
+        let problem = format!(
+            "it {coverage}, under the floor of {}%: it has {}, the model {}",
+            100.0 * LEAST_COVERAGE,
+            describe(&features),
+            describe(&own.features)
+        );
+        return Err(Error::input(
+            &layer.path,
+            problem,
+            "give a matrix of the same genes, or leave this layer out",
+        ));
+    }
+    cohort.note(format!("{}: {coverage} ({:.0}%)", layer.name, 100.0 * covered as f64 / all.max(1) as f64));
+
+    // Of several rows for a gene each sample takes its own highest, since the row with the highest mean depends on the others.
+    let mut target = vec![None; features.len()];
+    found
+        .iter()
+        .enumerate()
+        .filter_map(|(row, found)| Some((row, (*found)?)))
+        .for_each(|(row, feature)| target[feature] = Some(row));
+    let mut values = vec![f64::NAN; own.features.len() * width];
+    for (source, id) in layer.values.features().iter().enumerate() {
+        if let Some(row) = features.binary_search(id).ok().and_then(|feature| target[feature]) {
+            values[row * width..][..width]
+                .iter_mut()
+                .zip(layer.values.row(source))
+                .for_each(|(kept, value)| *kept = kept.max(*value));
+        }
+    }
+    let mut matrix = Matrix::new(own.features.clone(), layer.values.samples().to_vec(), values)?;
+    if own.scale == Scale::Counts && layer.scale == Scale::Counts {
+        // The upper quartile is taken anew over the model's genes, so that other rows of the file do not move it.
+        matrix.values_mut().iter_mut().for_each(|value| *value = value.exp2() - 1.0);
+        let quartiles = upper_quartiles(&matrix, &(0..own.features.len()).collect::<Vec<_>>());
+        log_transform(&mut matrix, &count_factors(&quartiles));
+    }
+    let columns: Vec<Option<usize>> = samples.iter().map(|&sample| layer.column(sample)).collect();
+    Ok(Panels::with_absent(&matrix.values().chunks(width).collect::<Vec<_>>(), &columns))
+}

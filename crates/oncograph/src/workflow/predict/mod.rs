@@ -1,0 +1,231 @@
+//! `predict`: scores new samples with a stored model.
+
+mod inputs;
+mod validation;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use oncograph_core::data::{Matrix, Table};
+use oncograph_core::kernel::panels::Panels;
+use oncograph_core::learn::baseline::RISK_GROUPS;
+use oncograph_core::learn::metrics::{Scores, predicted_class};
+use oncograph_core::risk::{Applied, Source};
+use oncograph_core::{Observer, ensure};
+use oncograph_io::store::model::{self, TrainedModel};
+use serde::{Deserialize, Serialize};
+
+use self::inputs::Inputs;
+use super::risk::{RESEARCH_ONLY, driver_table, explain, with_parts};
+use super::scoring::horizon_name;
+use crate::words::{count, list};
+use crate::{Analysis, Cohort, Job, Result};
+
+/// With fewer of a layer's features, a score is too near the average for its chances to hold.
+const COVERAGE_FOR_CHANCES: f64 = 0.75;
+/// With fewer samples, their means and standard deviations are too rough to standardise by.
+const LEAST_TO_STANDARDISE: usize = 10;
+
+/// The options of [`predict`].
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[cfg_attr(feature = "cli", derive(clap::Args), command(next_help_heading = "Prediction", about = None, long_about = None))]
+pub struct PredictOptions {
+    /// Standardise each feature on these samples, for data from another platform; scores then depend on who is in the file
+    #[cfg_attr(feature = "cli", arg(long, visible_alias = "standardize"))]
+    pub standardise: bool,
+}
+
+/// Reads the model that `train` wrote, given its file or its folder.
+pub fn read_model(path: &Path) -> Result<TrainedModel> {
+    let within = [path.join(model::FILE_NAME), path.join("train").join(model::FILE_NAME)];
+    model::read(within.iter().find(|file| file.is_file()).map_or(path, |file| file))
+}
+
+struct Scored {
+    scores: Scores,
+    /// For each sample, why its absolute probabilities would be wrong.
+    withheld: Vec<Option<String>>,
+}
+
+/// Scores every patient of a cohort. With an outcome, it is also an external validation.
+///
+/// Tables: `predictions`, `activity`, `drivers`, `drift`, `samples`; with an outcome `metrics`, and for survival
+/// `kaplan_meier`, `log_rank` and `calibration`.
+pub fn predict(
+    model: &TrainedModel,
+    cohort: &Cohort,
+    options: &PredictOptions,
+    job: &Job,
+) -> Result<Analysis> {
+    job.begin("Scoring", 0);
+    let inputs = Inputs::new(model, cohort)?;
+    let (ids, layers): (_, Vec<Option<&Panels>>) =
+        (cohort.ids(&inputs.selection.used), inputs.layers.iter().map(Option::as_ref).collect());
+    let everyone: Vec<usize> = (0..ids.len()).collect();
+    let as_trained = model.weights.apply(&layers, &inputs.covariates, &everyone);
+    let withheld: Vec<_> =
+        everyone.iter().map(|&sample| doubt(model, &as_trained, &inputs, sample)).collect();
+    let drift = drift_table(model, &as_trained, &ids);
+
+    ensure!(
+        !options.standardise
+            || layers.iter().flatten().all(|layer| layer.present(&everyone).len() >= LEAST_TO_STANDARDISE),
+        "--standardise needs at least {LEAST_TO_STANDARDISE} samples in each layer; leave it out"
+    );
+    let standardised = options.standardise.then(|| model.weights.standardised_on(&layers));
+    let applied =
+        standardised.as_ref().map_or(as_trained, |own| own.apply(&layers, &inputs.covariates, &everyone));
+    let explained = explain(
+        standardised.as_ref().unwrap_or(&model.weights),
+        &applied,
+        (&layers, &everyone),
+        &model.pathways,
+    );
+    let mut scored = Scored { scores: applied.scores(|_| true), withheld };
+    let is_unmeasured = |sample: usize| {
+        !model.layers.is_empty() && applied.drifts.iter().all(|layer| layer[sample].is_none())
+    };
+    for sample in everyone.iter().copied().filter(|&sample| is_unmeasured(sample)) {
+        scored.withheld[sample] = Some("too few features to score".into());
+        scored.scores.iter_mut().for_each(|scores| scores[sample] = f64::NAN);
+    }
+
+    let table = prediction_table(model, &scored, &ids, options.standardise);
+    let table = with_parts(table, model.layers.iter().map(|layer| &layer.name), &explained);
+    let trained = format!(
+        "{} scored by the model `{}`, which was trained on {}.",
+        count(ids.len(), "sample"),
+        model.name,
+        count(model.samples, "sample")
+    );
+    let mut analysis = Analysis::new("predict", options, job)
+        .with_summary([trained])
+        .with_warnings(warnings(&scored))
+        .with_table("predictions", table)
+        .with_table("activity", activity_table(model, &applied, &ids)?)
+        .with_table("drivers", driver_table(&ids, &model.pathways, &explained))
+        .with_table("drift", drift)
+        .with_table("samples", inputs.selection.table(cohort));
+    if cohort.study.has_outcome() {
+        let mut selection = inputs.selection.clone();
+        let mut scores = scored.scores[0].iter();
+        selection.exclude(|_| scores.next()?.is_nan().then(|| "too few features to score".into()));
+        match validation::validate(model, cohort, &scored, (&inputs.selection, selection), job.seed()) {
+            Err(reason) if cohort.outcome_was_found() => {
+                analysis.summary.push(format!("There is no validation: {reason}."))
+            }
+            validated => {
+                let (summary, tables) = validated?;
+                analysis =
+                    tables.into_iter().fold(analysis.with_summary(summary), |analysis, (name, table)| {
+                        analysis.with_table(name, table)
+                    });
+            }
+        }
+    }
+    Ok(analysis.of(cohort).with_summary([RESEARCH_ONLY.to_owned()]))
+}
+
+/// Why a sample's absolute probabilities would be wrong, from its own values alone.
+fn doubt(model: &TrainedModel, applied: &Applied, inputs: &Inputs, sample: usize) -> Option<String> {
+    let mut layers = model.layers.iter().zip(&model.weights.layers).zip(&applied.drifts);
+    let of_layers = layers.find_map(|((own, learned), drifts)| match drifts[sample]? {
+        drift if learned.has_drifted(&drift) => Some(format!("{} is unlike the training data", own.name)),
+        drift if drift.coverage < COVERAGE_FOR_CHANCES => {
+            Some(format!("{} has under {}% of the features", own.name, 100.0 * COVERAGE_FOR_CHANCES))
+        }
+        _ => None,
+    });
+    of_layers.or_else(|| {
+        (!inputs.absent_covariates.is_empty())
+            .then(|| format!("no clinical column {}", list(&inputs.absent_covariates, 5)))
+    })
+}
+
+fn warnings(scored: &Scored) -> Vec<String> {
+    let mut counts = BTreeMap::new();
+    scored.withheld.iter().flatten().for_each(|reason| *counts.entry(reason).or_insert(0) += 1);
+    let warning = |(reason, &samples): (&&String, &usize)| {
+        format!(
+            "probabilities are withheld for {} ({reason}); `risk` only ranks them",
+            count(samples, "sample")
+        )
+    };
+    counts.iter().map(warning).collect()
+}
+
+fn prediction_table(model: &TrainedModel, scored: &Scored, ids: &[String], is_standardised: bool) -> Table {
+    let Scored { scores, withheld } = scored;
+    let samples = || 0..ids.len();
+    let or_withheld = |sample: usize, chance: f64| if withheld[sample].is_none() { chance } else { f64::NAN };
+    // Standardising puts the scores back around the cut-offs.
+    let is_grouped =
+        |sample: usize| !scores[0][sample].is_nan() && (is_standardised || withheld[sample].is_none());
+    let table = Table::new().text("sample", ids);
+    let table = match &model.weights.baseline {
+        Some(baseline) => {
+            let groups =
+                samples().map(|i| if is_grouped(i) { RISK_GROUPS[baseline.group(scores[0][i])] } else { "" });
+            let chances =
+                |days: f64| samples().map(move |i| or_withheld(i, baseline.survival(scores[0][i], days)));
+            let table = table.numbers("risk", scores[0].iter().copied()).text("risk_group", groups);
+            model.horizons.iter().fold(table, |table, &days| {
+                table.numbers(&format!("survival_{}", horizon_name(days)), chances(days))
+            })
+        }
+        None => {
+            let predicted = samples()
+                .map(|i| if is_grouped(i) { &model.classes[predicted_class(scores, i)] } else { "" });
+            let table =
+                table.numbers("risk", scores[scores.len() - 1].iter().copied()).text("predicted", predicted);
+            let classes = model.classes[model.classes.len() - scores.len()..].iter().zip(scores);
+            classes.fold(table, |table, (class, own)| {
+                table.numbers(&format!("probability_{class}"), samples().map(|i| or_withheld(i, own[i])))
+            })
+        }
+    };
+    table.text("withheld", withheld.iter().map(|reason| reason.as_deref().unwrap_or_default()))
+}
+
+/// Each pathway's activity, summed over the layers that a sample has.
+fn activity_table(model: &TrainedModel, applied: &Applied, ids: &[String]) -> Result<Table> {
+    let mut sums: BTreeMap<(usize, usize), Vec<f64>> = BTreeMap::new();
+    for (block, values) in model.weights.blocks.iter().zip(&applied.activities) {
+        let Source::Pathways(activities, _) = &block.source else { continue };
+        for (activity, values) in activities.iter().zip(values) {
+            let sum = sums
+                .entry((activity.pathway, activity.contrast))
+                .or_insert_with(|| vec![f64::NAN; ids.len()]);
+            for (sample, (sum, value)) in sum.iter_mut().zip(values).enumerate() {
+                if applied.drifts[block.layer][sample].is_some() {
+                    *sum = if sum.is_nan() { *value } else { *sum + value };
+                }
+            }
+        }
+    }
+    let name = |&(pathway, contrast): &(usize, usize)| match &model.pathways[pathway].id {
+        id if model.classes.len() > 2 => format!("{id}|{}", model.classes[contrast]),
+        id => id.clone(),
+    };
+    Ok(Table::from_matrix(
+        "pathway",
+        Matrix::new(sums.keys().map(name).collect(), ids.to_vec(), sums.into_values().flatten().collect())?,
+    ))
+}
+
+fn drift_table(model: &TrainedModel, applied: &Applied, ids: &[String]) -> Table {
+    let mut rows = Vec::new();
+    for ((own, learned), drifts) in model.layers.iter().zip(&model.weights.layers).zip(&applied.drifts) {
+        rows.extend(
+            ids.iter().zip(drifts).filter_map(|(id, drift)| Some((id, &own.name, learned, (*drift)?))),
+        );
+    }
+    Table::new()
+        .text("sample", rows.iter().map(|row| row.0))
+        .text("layer", rows.iter().map(|row| row.1))
+        .numbers("coverage", rows.iter().map(|row| row.3.coverage))
+        .numbers("mean_z", rows.iter().map(|row| row.3.shift))
+        .numbers("mean_abs_z", rows.iter().map(|row| row.3.spread))
+        .flags("drifted", rows.iter().map(|row| row.2.has_drifted(&row.3)))
+}

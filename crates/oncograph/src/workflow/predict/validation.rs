@@ -1,0 +1,131 @@
+//! External validation: the predictions against the new patients' own outcome.
+
+use oncograph_core::data::{Classes, Outcome, Table, name_key, pick};
+use oncograph_core::learn::baseline::Baseline;
+use oncograph_core::learn::metrics::Scores;
+use oncograph_core::learn::survival_metrics::horizons;
+use oncograph_core::random::Seed;
+use oncograph_core::stats::quantile;
+use oncograph_io::store::model::TrainedModel;
+use rayon::prelude::*;
+
+use super::Scored;
+use crate::cohort::Selection;
+use crate::error::invalid;
+use crate::words::list;
+use crate::workflow::scoring::{Grouped, metric_names, metrics, survival_tables};
+use crate::{Cohort, Result};
+
+const RESAMPLES: usize = 200;
+
+type Validation = ([String; 2], Vec<(&'static str, Table)>);
+
+/// A summary, metrics with bootstrap intervals and, for survival, curves and calibration. `scored` is of `everyone`,
+/// of whom `selection` has a score.
+pub(super) fn validate(
+    model: &TrainedModel,
+    cohort: &Cohort,
+    scored: &Scored,
+    (everyone, mut selection): (&Selection, Selection),
+    seed: Seed,
+) -> Result<Validation> {
+    let response = cohort.response(&mut selection)?;
+    let known: Vec<usize> =
+        selection.used.iter().filter_map(|sample| everyone.used.binary_search(sample).ok()).collect();
+    let outcome = in_model_terms(&response.outcome, model)?;
+    let of_samples = |scores: &Scores, samples: &[usize]| -> Scores {
+        scores.iter().map(|own| pick(own, samples)).collect()
+    };
+    let scores = of_samples(&scored.scores, &known);
+    let days: Vec<f64> =
+        if let Outcome::Survival(survival) = &outcome { horizons(survival) } else { Vec::new() };
+    // A few odd samples do not make the cohort's chances wrong.
+    let is_trusted =
+        2 * known.iter().filter(|&&sample| scored.withheld[sample].is_none()).count() > known.len();
+    let baseline = model.weights.baseline.as_ref().filter(|_| is_trusted);
+
+    let patients = response.by_patient();
+    let measure = |samples: &[usize]| {
+        let own = outcome.subset(samples);
+        metrics(&own, &own, &of_samples(&scores, samples), baseline, &days)
+    };
+    let resample = |round: usize| {
+        seed.branch("bootstrap", round)
+            .draws(patients.len())
+            .into_iter()
+            .flat_map(|drawn| patients[drawn].clone())
+            .collect::<Vec<_>>()
+    };
+    let resampled: Vec<Vec<f64>> =
+        (0..RESAMPLES).into_par_iter().map(|round| measure(&resample(round))).collect();
+    let (names, values) = (metric_names(&outcome, &days), measure(&response.everyone()));
+    let bound = |metric: usize, share| {
+        quantile(
+            &mut resampled.iter().map(|own| own[metric]).filter(|value| !value.is_nan()).collect::<Vec<_>>(),
+            share,
+        )
+    };
+    let table = Table::new()
+        .text("model", names.iter().map(|_| &model.name))
+        .text("metric", &names)
+        .numbers("mean", values.iter().copied())
+        .numbers("low", (0..names.len()).map(|metric| bound(metric, 0.025)))
+        .numbers("high", (0..names.len()).map(|metric| bound(metric, 0.975)))
+        .text("protocol", names.iter().map(|_| "external"));
+    let metric = if model.classes.is_empty() { "C-index" } else { "AUC" };
+    let finding = format!(
+        "{metric} {:.3} (95% interval {:.3} to {:.3}), which holds only if the model was trained on other patients.",
+        values[0],
+        bound(0, 0.025),
+        bound(0, 0.975)
+    );
+    let (summary, mut tables) = (
+        [format!("Validated on {}", cohort.describe(&response, &selection)), finding],
+        vec![("metrics", table)],
+    );
+
+    let (Outcome::Survival(survival), Some(trained)) = (&outcome, &model.weights.baseline) else {
+        return Ok((summary, tables));
+    };
+    let chances = |(&sample, &risk): (&usize, &f64)| {
+        days.iter()
+            .map(
+                |&day| if scored.withheld[sample].is_none() { trained.survival(risk, day) } else { f64::NAN },
+            )
+            .collect()
+    };
+    // Where the model's cut-offs do not hold, the curves are of this cohort's own thirds.
+    let own = Baseline::fit(survival, &scores[0]);
+    let groups = scores[0].iter().map(|&risk| baseline.unwrap_or(&own).group(risk)).collect();
+    let grouped =
+        Grouped { model: &model.name, groups, chances: known.iter().zip(&scores[0]).map(chances).collect() };
+    tables.extend(survival_tables(survival, &[grouped], &days));
+    Ok((summary, tables))
+}
+
+/// The outcome with its classes numbered as the model's are.
+fn in_model_terms(outcome: &Outcome, model: &TrainedModel) -> Result<Outcome> {
+    let classes = match outcome {
+        Outcome::Survival(_) if model.classes.is_empty() => return Ok(outcome.clone()),
+        Outcome::Classes(classes) if !model.classes.is_empty() => classes,
+        Outcome::Classes(_) => {
+            return Err(invalid(
+                "the model predicts survival; validate it with --time and --event, without --horizon",
+            ));
+        }
+        Outcome::Survival(_) => {
+            return Err(invalid(format!(
+                "the model predicts {}; validate it with --class or --horizon",
+                list(&model.classes, 10)
+            )));
+        }
+    };
+    let position = |name: &String| {
+        let same = |is_same: &dyn Fn(&String) -> bool| model.classes.iter().position(is_same);
+        let found = same(&|own| own.eq_ignore_ascii_case(name))
+            .or_else(|| same(&|own| name_key(own) == name_key(name)));
+        found.ok_or_else(|| invalid(format!("the class `{name}` is not among the model's ({}); use the same labels, or the same --positive", list(&model.classes, 10))))
+    };
+    let positions = classes.names.iter().map(position).collect::<Result<Vec<_>>>()?;
+    Ok(Outcome::Classes(Classes { names: model.classes.clone(), labels: pick(&positions, &classes.labels) }))
+}
