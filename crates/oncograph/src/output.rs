@@ -31,16 +31,42 @@ struct Ownership {
     fingerprints: Vec<String>,
 }
 
+/// The format of tables.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[allow(missing_docs)]
+pub enum Format {
+    #[default]
+    Tsv,
+    Parquet,
+}
+
+impl Format {
+    /// The ending of such a file's name.
+    pub fn ending(self) -> &'static str {
+        ["tsv", "parquet"][self as usize]
+    }
+
+    /// Writes a table in this format.
+    pub fn write(self, out: &mut (impl Write + Send), table: &crate::Table) -> io::Result<()> {
+        match self {
+            Self::Tsv => write::tsv(out, table),
+            Self::Parquet => write::parquet(out, table),
+        }
+    }
+}
+
 /// A folder that has been checked and may receive the results of one command.
 #[derive(Debug)]
 pub struct OutputFolder {
     path: PathBuf,
+    format: Format,
 }
 
 impl OutputFolder {
     /// Checks, before any computing, that `path` can take the results of `command`. Creates nothing.
     pub fn new(path: impl Into<PathBuf>, command: &str) -> Result<Self> {
-        let folder = Self { path: path.into() };
+        let folder = Self { path: path.into(), format: Format::default() };
         let nearest = folder.nearest_existing();
         if !nearest.is_dir() {
             return Err(Error::input(nearest, "this is a file, not a folder", "choose another --out"));
@@ -48,6 +74,11 @@ impl OutputFolder {
         folder.earlier_files(command)?;
         folder.staging()?;
         Ok(folder)
+    }
+
+    /// Writes its tables in this format.
+    pub fn with_format(self, format: Format) -> Self {
+        Self { format, ..self }
     }
 
     /// The folder.
@@ -58,7 +89,7 @@ impl OutputFolder {
     /// Writes the analysis, replacing earlier results of the same command.
     pub fn write(&self, analysis: &Analysis) -> Result<()> {
         let staging = self.staging()?;
-        let files = stage(analysis, staging.path())?;
+        let files = stage(analysis, staging.path(), self.format)?;
         fs::create_dir_all(&self.path).map_err(Error::system(&self.path))?;
         // Two runs into one folder take turns. Where folders cannot be locked, the moves are still brief.
         let _lock = File::open(&self.path).and_then(|folder| folder.lock().map(|()| folder));
@@ -164,18 +195,19 @@ fn foreign(path: &Path) -> Error {
 }
 
 /// Writes the analysis and its parts into an empty folder, and lists the files, `run.json` last.
-fn stage(analysis: &Analysis, folder: &Path) -> Result<Vec<PathBuf>> {
+fn stage(analysis: &Analysis, folder: &Path, format: Format) -> Result<Vec<PathBuf>> {
     let started = Instant::now();
     let mut files = Vec::new();
     for part in &analysis.parts {
         let subfolder = folder.join(part.command);
         fs::create_dir(&subfolder).map_err(Error::system(&subfolder))?;
-        files.extend(stage(part, &subfolder)?.iter().map(|file| Path::new(part.command).join(file)));
+        files.extend(stage(part, &subfolder, format)?.iter().map(|file| Path::new(part.command).join(file)));
     }
     // Copying a large file to the system takes one thread, so the others format tables meanwhile.
     let others = analysis.files.par_iter().map(|(name, writer)| create(folder, name, |out| writer(out)));
-    let tables = (analysis.tables.par_iter())
-        .map(|(name, table)| create(folder, &format!("{name}.tsv"), |out| write::tsv(out, table)));
+    let tables = (analysis.tables.par_iter()).map(|(name, table)| {
+        create(folder, &format!("{name}.{}", format.ending()), |out| format.write(out, table))
+    });
     files.extend(others.chain(tables).collect::<Result<Vec<_>>>()?);
     let mut record = json!({ "program": PROGRAM, "format": RECORD_FORMAT });
     if let (Value::Object(head), Value::Object(body)) =

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use oncograph_core::prep::Span;
 
-use super::source::{Block, MAX_STREAMED_BYTES, Source};
+use super::source::{MAX_STREAMED_BYTES, Source};
 use super::{Loaded, quote};
 use crate::genome::chromosome;
 use crate::{Error, Result};
@@ -16,12 +16,7 @@ use crate::{Error, Result};
 pub fn gtf(path: &Path) -> Result<Loaded<Vec<(String, Span)>>> {
     let mut source = Source::open(path, MAX_STREAMED_BYTES)?;
     let first = source.first_block()?;
-    let genes = read(&mut source, first)?;
-    Ok(source.finish(genes))
-}
-
-pub(super) fn read(source: &mut Source, first: Block) -> Result<Vec<(String, Span)>> {
-    let (path, mut extents) = (source.path, BTreeMap::new());
+    let mut extents = BTreeMap::new();
     source.stream(first, |block| {
         let lines = block.text.lines().zip(block.line..);
         for (text, line) in lines.filter(|(text, _)| !text.starts_with('#') && !text.trim().is_empty()) {
@@ -42,7 +37,7 @@ pub(super) fn read(source: &mut Source, first: Block) -> Result<Vec<(String, Spa
     if genes.is_empty() {
         return Err(Error::input(path, "it has no gene on a human chromosome", "name them as 7, chr7 or X"));
     }
-    Ok(genes)
+    Ok(source.finish(genes))
 }
 
 /// A line's gene name, gene id and, if it is on a chromosome, its span.

@@ -73,6 +73,11 @@ impl<'a, 'p> Head<'a, 'p> {
         Ok(Self { dialect, first, rest: records, commented })
     }
 
+    /// Whether the comment above the first row could be a header.
+    pub fn has_commented_header(&self) -> bool {
+        self.commented.as_ref().is_some_and(|header| super::heading::names_features(&header.cells[0]))
+    }
+
     /// For a table whose first row is data: makes the comment above it the header, if it can be one.
     pub fn use_commented_header(&mut self, notes: &mut Vec<String>) -> bool {
         let Some(header) = self.commented.take() else { return false };

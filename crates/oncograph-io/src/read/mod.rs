@@ -4,6 +4,7 @@
 //! cells, `head` finds the separator and the header, and `number` reads a cell. A layout only says what the
 //! columns mean.
 
+mod binary;
 mod clinical;
 mod clinical_layouts;
 mod collapse;
@@ -17,15 +18,21 @@ mod gtf;
 mod head;
 mod heading;
 mod id_list;
+mod kind;
 mod layer;
+mod long;
 mod matrix;
 mod mirna_targets;
+mod not_genes;
 mod number;
 mod numeric_row;
+mod one_sample;
 mod orientation;
 mod preamble;
 mod probe_genes;
+mod sample_sheet;
 mod segments;
+mod several;
 mod source;
 #[cfg(test)]
 mod tests;
@@ -38,10 +45,13 @@ pub use edge_list::edge_list;
 pub use gene_sets::gene_sets;
 pub use gtf::gtf;
 pub use id_list::id_list;
+pub use kind::{Content, Kind, any};
 pub use layer::{LayerOptions, Layout, Measurements, collapsed, layer, matrix};
 pub use mirna_targets::mirna_targets;
+pub use not_genes::date_damage;
 pub use orientation::transposed;
 pub use probe_genes::{ProbeGenes, probe_genes};
+pub use several::layers;
 
 /// What a file held.
 #[derive(Debug, Clone, PartialEq)]
@@ -52,6 +62,13 @@ pub struct Loaded<T> {
     pub sha256: String,
     /// What was recognised or skipped, for the user to see.
     pub notes: Vec<String>,
+}
+
+impl<T> Loaded<T> {
+    /// The same record of a file, with its content changed.
+    pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Loaded<U> {
+        Loaded { value: change(self.value), sha256: self.sha256, notes: self.notes }
+    }
 }
 
 /// A user's value as a message quotes it: on one line, and cut if it is long.

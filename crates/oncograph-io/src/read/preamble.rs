@@ -21,6 +21,13 @@ pub enum Preamble {
 }
 
 impl Preamble {
+    /// Whether a text starts with a preamble.
+    pub fn opens(text: &str) -> bool {
+        ["!Series_", GEO_BEGIN, "#1.2", "#1.3"]
+            .iter()
+            .any(|start| text.trim_start_matches('"').starts_with(start))
+    }
+
     /// Takes any preamble off the first block, so that a plain table remains.
     pub fn strip(source: &mut Source, first: &mut Block) -> Result<Self> {
         let words = |line: usize| {

@@ -31,7 +31,7 @@ pub(super) fn is_manifest(text: &str) -> bool {
     text.lines().take(20).any(|line| line.trim_start_matches('"').starts_with("[Assay]"))
 }
 
-pub(super) fn read(source: &mut Source, mut first: Block) -> Result<ProbeGenes> {
+fn read(source: &mut Source, mut first: Block) -> Result<ProbeGenes> {
     if is_manifest(&first.text) {
         source.skip_past(&mut first, "[Assay]")?;
         source.end_at("[Controls]", &mut first);

@@ -1,11 +1,11 @@
 //! Segmented copy number, as Firehose, GDC, cBioPortal, Xena, IGV and CNVkit spell it.
 
-use foldhash::HashMap;
 use oncograph_core::prep::{Segments, Span};
 
 use super::columns::Columns;
 use super::dialect::{Cell, Row};
 use super::head::Head;
+use super::long::Numbering;
 use super::number::Decimal;
 use super::source::{Block, Source};
 use super::{quote, sample_of_file};
@@ -59,7 +59,7 @@ impl<'p> SegmentColumns<'p> {
     }
 
     pub fn read(&self, source: &mut Source, first: Block) -> Result<Segments> {
-        let (mut segments, mut numbers) = (Segments::default(), HashMap::<String, usize>::default());
+        let (mut samples, mut of_sample) = (Numbering::default(), Vec::new());
         let (own_name, mut elsewhere) = (sample_of_file(source.path), 0);
         self.columns.each_row(source, first, |row, cells| {
             let Some(chromosome) = chromosome(&cells[self.span[0]]) else {
@@ -78,17 +78,13 @@ impl<'p> SegmentColumns<'p> {
                 ));
             }
             let id = self.sample.map_or(Ok(&*own_name), |column| self.columns.id(row, cells, column))?;
-            let sample = numbers.get(id).copied().unwrap_or_else(|| {
-                numbers.insert(id.to_owned(), segments.samples.len());
-                segments.samples.push(id.to_owned());
-                segments.of_sample.push(Vec::new());
-                segments.samples.len() - 1
-            });
+            let sample = samples.number(id);
+            of_sample.resize_with(samples.ids.len(), Vec::new);
             let value = self.columns.number(row, cells, self.value, self.decimal)?;
-            segments.of_sample[sample].push((Span { chromosome, start, end }, value));
+            of_sample[sample].push((Span { chromosome, start, end }, value));
             Ok(())
         })?;
-        if segments.samples.is_empty() {
+        if of_sample.is_empty() {
             let remedy = "name the chromosomes as 7, chr7, X or 23";
             return Err(Error::input(source.path, "it has no segment on a human chromosome", remedy));
         }
@@ -98,7 +94,7 @@ impl<'p> SegmentColumns<'p> {
                 .notes
                 .push(format!("segments that are not on chromosomes 1–22, X or Y, left out: {elsewhere}"));
         }
-        Ok(segments)
+        Ok(Segments { samples: samples.ids, of_sample })
     }
 
     /// R writes round positions as `1e+05`.

@@ -9,6 +9,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use sha2::{Digest, Sha256};
 
 use super::Loaded;
+use super::binary::Binary;
 use crate::{Error, Result};
 
 /// Large enough to share among threads, small enough to stay in the processor's cache.
@@ -33,6 +34,8 @@ pub struct Block {
 pub struct Source<'a> {
     pub path: &'a Path,
     pub notes: Vec<String>,
+    /// Whether the numbers were stored as numbers, so that a point in one is a decimal point.
+    pub is_typed: bool,
     reader: Box<dyn Read + Send>,
     seen: Seen,
     file_bytes: u64,
@@ -84,12 +87,13 @@ impl<'a> Source<'a> {
             }
         };
         let file = File::open(path).map_err(unreadable)?;
-        let file_bytes = file.metadata().map_or(0, |metadata| metadata.len());
+        let size = file.metadata().map_or(0, |metadata| metadata.len());
         let seen = Seen::default();
         let mut hashed = Hashed(file, seen.clone());
         let mut magic = Vec::new();
         hashed.by_ref().take(8).read_to_end(&mut magic).map_err(unreadable)?;
         let raw = Cursor::new(magic.clone()).chain(hashed);
+        let (binary, mut notes) = (Binary::of(&magic), Vec::new());
         let bytes: Box<dyn Read + Send> = match magic[..] {
             [0x1f, 0x8b, ..] => {
                 Box::new(flate2::bufread::MultiGzDecoder::new(BufReader::with_capacity(1 << 17, raw)))
@@ -97,23 +101,24 @@ impl<'a> Source<'a> {
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
                 Box::new(zstd::Decoder::new(raw).map_err(Error::system(path))?)
             }
-            _ => match other_format(&magic) {
-                Some(format) => {
-                    let remedy =
-                        "unpack or export it as TSV or CSV, which may be compressed with gzip or zstd";
-                    return Err(Error::input(path, format!("this is {format}, not text"), remedy));
-                }
+            [b'B', b'Z', b'h', _, b'1', b'A', b'Y', ..] | [0xfd, b'7', b'z', b'X', b'Z', ..] => {
+                let remedy = "unpack it, or compress it with gzip or zstd";
+                return Err(Error::input(path, "this is a bzip2 or xz archive", remedy));
+            }
+            _ => match binary {
+                Some(binary) => binary.text(path, raw, &mut notes)?,
                 None => Box::new(raw),
             },
         };
         Ok(Self {
             path,
-            notes: Vec::new(),
+            notes,
+            is_typed: binary.is_some(),
             reader: Box::new(
                 DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes),
             ),
             seen,
-            file_bytes,
+            file_bytes: if binary.is_some() { 0 } else { size },
             text_bytes: 0,
             max_text_bytes,
             next_line: 1,
@@ -306,18 +311,6 @@ impl<'a> Source<'a> {
     fn stop(&mut self, fault: Error) {
         (self.ended, self.fault) = (true, Some(fault));
     }
-}
-
-fn other_format(magic: &[u8]) -> Option<&'static str> {
-    Some(match magic {
-        [b'P', b'K', 3, 4, ..] => "a zip archive or an Excel workbook",
-        [0xd0, 0xcf, 0x11, 0xe0, ..] => "an Excel workbook",
-        [b'P', b'A', b'R', b'1', 0x15, ..] => "a Parquet file",
-        [0x89, b'H', b'D', b'F', ..] => "an HDF5 file",
-        [b'B', b'Z', b'h', _, b'1', b'A', b'Y', ..] => "a bzip2 archive",
-        [0xfd, b'7', b'z', b'X', b'Z', ..] => "an xz archive",
-        _ => return None,
-    })
 }
 
 /// Where the first line that starts with `mark`, perhaps in quotes, lies in `text`.

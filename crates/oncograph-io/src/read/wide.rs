@@ -2,7 +2,7 @@
 
 use oncograph_core::data::{name_key, pick};
 
-use super::dialect::Dialect;
+use super::dialect::{Cell, Dialect};
 use super::head::Head;
 use super::heading::names_features;
 use super::layer::Layout;
@@ -53,14 +53,14 @@ pub struct Wide<'p> {
 
 impl<'p> Wide<'p> {
     pub fn recognise(
-        mut head: Head<'_, 'p>,
+        head: &mut Head<'_, 'p>,
         preamble: Preamble,
         stated: Option<Layout>,
         notes: &mut Vec<String>,
     ) -> Result<Self> {
         let dialect = head.dialect;
         let is_plain = matches!(preamble, Preamble::None);
-        if is_plain && stated.is_none() && starts_with_data(&head) && !head.use_commented_header(notes) {
+        if is_plain && stated.is_none() && starts_with_data(head) && !head.use_commented_header(notes) {
             let problem =
                 format!("there is no header: the first row, {}, holds values", quote(head.first.row.text));
             let remedy =
@@ -97,7 +97,7 @@ impl<'p> Wide<'p> {
             samples: Vec::new(),
             samples_in_rows: stated == Some(Layout::SamplesInRows),
         };
-        layout.take_second_header(&mut head, &names, notes)?;
+        layout.take_second_header(head, &names, notes)?;
         if stated.is_none() {
             let header: Vec<&str> = layout.columns.iter().map(|&column| &*names[column]).collect();
             let evidence = evidence_of_rows(&header, &head.column(id_column).collect::<Vec<_>>());
@@ -106,9 +106,8 @@ impl<'p> Wide<'p> {
                 evidence.map(|why| format!("samples are in rows, as {why}; --layout overrides this")),
             );
         }
-        layout.skip_annotations(&head, &names, preamble, notes)?;
+        layout.skip_annotations(head, &names, preamble, notes)?;
         layout.samples = pick(&names, &layout.columns);
-        layout.settle_decimal(&head, notes)?;
         Ok(layout)
     }
 
@@ -120,9 +119,7 @@ impl<'p> Wide<'p> {
         notes: &mut Vec<String>,
     ) -> Result<()> {
         let is_header = |cells: &[_]| {
-            let word = |column: usize| {
-                cells.get(column).map(|cell: &super::dialect::Cell| &**cell).unwrap_or_default()
-            };
+            let word = |column: usize| cells.get(column).map(|cell: &Cell| &**cell).unwrap_or_default();
             names_features(word(self.id_column))
                 && self
                     .columns
@@ -206,12 +203,13 @@ impl<'p> Wide<'p> {
         Ok(())
     }
 
-    fn settle_decimal(&mut self, head: &Head, notes: &mut Vec<String>) -> Result<()> {
+    /// Finds the decimal mark of the values.
+    pub fn settle_decimal(&mut self, head: &Head, is_typed: bool, notes: &mut Vec<String>) -> Result<()> {
         let values =
             head.rest.iter().flat_map(|record| self.columns.iter().filter_map(|&at| record.cells.get(at)));
         let cells = values.map(|cell| &**cell);
         self.decimal = Decimal::of(cells.clone());
-        if let Some(cell) = doubtful_point(self.dialect.separator, cells) {
+        if let Some(cell) = doubtful_point(self.dialect.separator, cells).filter(|_| !is_typed) {
             let (problem, remedy) = ambiguity(cell);
             let record = head.rest.iter().find(|record| record.cells.iter().any(|other| other == cell));
             return Err(self.dialect.fault(record.unwrap_or(&head.first).row, None, problem, remedy));

@@ -1,7 +1,9 @@
 //! Result tables to bytes.
 
+mod parquet;
 #[cfg(test)]
 mod tests;
 mod tsv;
 
+pub use parquet::parquet;
 pub use tsv::{tsv, tsv_rows};

@@ -40,6 +40,10 @@ pub enum Command {
     },
     /// Test each gene against the outcome: DESeq2, t-test, ANOVA or Cox regression
     Differential(AnalysisArgs<DifferentialOptions>),
+    /// Show how a file is read
+    Inspect(super::files::InspectArgs),
+    /// Write a file as the tidy table that oncograph reads from it
+    Convert(super::files::ConvertArgs),
     /// Score pathways in each patient by a directed random walk, and test them against the outcome
     Pathways(AnalysisArgs<PathwayOptions>),
     /// Cross-validate models that predict the outcome
@@ -131,6 +135,9 @@ pub struct RunArgs {
     /// The folder for the results [default: oncograph-COMMAND]
     #[arg(long, short, value_name = "DIR")]
     pub out: Option<PathBuf>,
+    /// The format of the tables
+    #[arg(long, ignore_case = true, default_value = "tsv")]
+    pub format: crate::Format,
     /// The seed of all random choices; the same seed gives the same results at any number of threads
     #[arg(long, value_name = "N", default_value_t = Job::DEFAULT_SEED)]
     pub seed: u64,

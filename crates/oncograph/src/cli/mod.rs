@@ -1,6 +1,7 @@
 //! The command line: flags in, a folder of results and a summary out.
 
 mod args;
+mod files;
 mod terminal;
 
 use std::ffi::OsString;
@@ -69,6 +70,8 @@ fn execute(command: Command) -> Result<()> {
         Command::Networks(args) => on_cohort("networks", &args, workflow::networks),
         Command::Classify(args) => on_cohort("classify", &args, workflow::classify),
         Command::Propagate(args) => on_cohort("propagate", &args, workflow::propagate),
+        Command::Inspect(args) => with_threads(args.run.threads, || files::inspect(&args)),
+        Command::Convert(args) => with_threads(args.run.threads, || files::convert(&args)),
         Command::Edges(args) => with_threads(args.threads, || print_edges(&args)),
     }
 }
@@ -97,7 +100,8 @@ fn analyse(
     workflow: impl FnOnce(&Job) -> Result<Analysis> + Send,
 ) -> Result<()> {
     let folder =
-        OutputFolder::new(run.out.clone().unwrap_or_else(|| format!("oncograph-{command}").into()), command)?;
+        OutputFolder::new(run.out.clone().unwrap_or_else(|| format!("oncograph-{command}").into()), command)?
+            .with_format(run.format);
     let terminal = Terminal::new(run.quiet);
     let analysis = with_threads(run.threads, || {
         let analysis = workflow(&Job::new(run.seed, &terminal))?;

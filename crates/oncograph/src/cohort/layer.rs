@@ -105,6 +105,9 @@ impl RawLayer {
             return Err(Error::input(path, "it has no features", "give a matrix with one row for each gene"));
         }
         let scale = resolve_scale(path, &values, kind, stated, log)?;
+        if let Some(damage) = oncograph_io::read::date_damage(values.features()) {
+            log.warn(format!("{}: {damage}", path.display()));
+        }
         let (rows, repeated) = one_row_for_each_id(&values);
         if !repeated.is_empty() {
             log.note(format!(

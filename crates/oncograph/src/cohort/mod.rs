@@ -57,9 +57,10 @@ impl Cohort {
     }
 
     /// Reads a study whose paths may stand for data that is already in memory.
-    pub fn load_with(study: &Study, mut memory: InMemory, job: &Job) -> Result<Self> {
+    pub fn load_with(study: &Study, memory: InMemory, job: &Job) -> Result<Self> {
         study.check()?;
         let planned = planned_layers(study)?;
+        let mut memory = sources::Sources::new(memory, study, planned.iter().map(|(name, ..)| &**name))?;
         let mut log = Log::default();
         job.begin("Reading", planned.len());
         // The small files first, so that a wrong column name costs no time.
@@ -67,12 +68,13 @@ impl Cohort {
         let mut clinical = Clinical::new(study, |path| memory.records(path, &mut log))?;
         let mut raw = Vec::new();
         for (name, kind, path, scale) in planned {
-            let (values, unread) = memory.layer(&path, kind, study, raw.first(), &mut log)?;
+            let (values, unread) = memory.layer((&name, kind, &path), study, raw.first(), &mut log)?;
             raw.push(RawLayer { unread, ..RawLayer::new(name, kind, &path, values, scale, &mut log)? });
             job.advance(1)?;
         }
         if let Some(path) = &study.reference {
-            let (values, _) = memory.layer(path, LayerKind::Expression, study, None, &mut log)?;
+            let (values, _) =
+                memory.layer((sources::REFERENCE, LayerKind::Expression, path), study, None, &mut log)?;
             reference::append(&mut raw[0], path, values, study, &mut log)?;
         }
 

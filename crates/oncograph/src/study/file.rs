@@ -103,9 +103,9 @@ fn standard_form(key: &str, value: Value) -> (String, Value) {
     };
     let value = match (key.as_str(), value) {
         ("covariates", Value::String(list)) => list.split(',').map(str::trim).collect::<Vec<_>>().into(),
-        ("layer" | "clinical", Value::String(one)) => vec![one].into(),
+        ("layer" | "layout" | "value_column" | "clinical", Value::String(one)) => vec![one].into(),
         ("time", Value::Array(names)) => names.iter().map(plain).collect::<Vec<_>>().join(",").into(),
-        ("layer", Value::Table(table)) => assignments(&table).into(),
+        ("layer" | "layout" | "value_column", Value::Table(table)) => assignments(&table).into(),
         ("reference_where", Value::Table(table)) if table.len() == 1 => assignments(&table).concat().into(),
         ("positive" | "horizon" | "event_value", value) => plain(&value).into(),
         ("scale" | "mirna_scale" | "time_unit" | "genome" | "probe_rule", Value::String(word)) => {

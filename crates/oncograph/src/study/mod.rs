@@ -55,6 +55,14 @@ pub struct Study {
     #[cfg_attr(feature = "cli", arg(long, value_name = "NAME=FILE"))]
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub layer: Vec<Assignment>,
+    /// A layer's layout, if not the one that is recognised: samples-in-columns, samples-in-rows, segments, one-sample, long or maf; may be repeated
+    #[cfg_attr(feature = "cli", arg(long, value_name = "LAYER=LAYOUT"))]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub layout: Vec<Assignment>,
+    /// The column to take from a layer's files of one sample, as in expression=stranded_second; may be repeated
+    #[cfg_attr(feature = "cli", arg(long, value_name = "LAYER=COLUMN"))]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub value_column: Vec<Assignment>,
     /// A table with one row for each sample or patient; may be repeated
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     #[serde(skip_serializing_if = "Vec::is_empty")]

@@ -1,0 +1,91 @@
+//! Workbooks, Parquet and h5ad files as tab-separated text, so that every reader of tables takes them.
+//!
+//! Numbers are written in the shortest form that reads back as the same value, so nothing is lost on the way.
+
+mod h5ad;
+mod parquet;
+mod workbook;
+
+use std::io::{self, Cursor, Read};
+use std::path::Path;
+
+use oncograph_core::data::Table;
+
+use crate::{Error, Result, write};
+
+/// These formats keep their index at the end, so a file is held whole.
+const MAX_BYTES: u64 = 8 << 30;
+/// About this many cells are turned into text at a time.
+const CELLS_PER_PIECE: usize = 1 << 20;
+
+type Fault = Box<dyn std::error::Error + Send + Sync>;
+type Text = Box<dyn Read + Send>;
+
+#[derive(Clone, Copy)]
+pub enum Binary {
+    Workbook,
+    Parquet,
+    H5ad,
+}
+
+impl Binary {
+    /// The format that a file's first eight bytes announce.
+    pub fn of(magic: &[u8]) -> Option<Self> {
+        match magic {
+            [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => Some(Self::Workbook),
+            [b'P', b'A', b'R', b'1', 0x15, ..] => Some(Self::Parquet),
+            [0x89, b'H', b'D', b'F', ..] => Some(Self::H5ad),
+            _ => None,
+        }
+    }
+
+    /// The file's table as text.
+    pub fn text(self, path: &Path, file: impl Read, notes: &mut Vec<String>) -> Result<Text> {
+        let mut bytes = Vec::new();
+        file.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(Error::system(path))?;
+        if bytes.len() as u64 > MAX_BYTES {
+            let problem = format!("it is larger than the limit of {} GiB", MAX_BYTES >> 30);
+            return Err(Error::input(path, problem, "export it as TSV, which is streamed"));
+        }
+        let (text, name) = match self {
+            Self::Workbook => {
+                (workbook::text(bytes, notes), "an Excel workbook; a zip archive must be unpacked first")
+            }
+            Self::Parquet => (parquet::text(bytes, notes), "a Parquet file"),
+            Self::H5ad => (h5ad::text(bytes, notes), "an h5ad file"),
+        };
+        text.map_err(|fault| {
+            Error::input(
+                path,
+                format!("it cannot be read as {name} ({fault})"),
+                "copy it again, or export it as TSV",
+            )
+        })
+    }
+}
+
+/// Successive parts of one table, formatted as they are asked for.
+struct Pieces<Tables> {
+    tables: Tables,
+    text: Cursor<Vec<u8>>,
+    has_header: bool,
+}
+
+fn pieces(tables: impl Iterator<Item = std::result::Result<Table, Fault>> + Send + 'static) -> Text {
+    Box::new(Pieces { tables, text: Cursor::default(), has_header: false })
+}
+
+impl<Tables: Iterator<Item = std::result::Result<Table, Fault>>> Read for Pieces<Tables> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while self.text.position() == self.text.get_ref().len() as u64 {
+            let Some(table) = self.tables.next() else { break };
+            let table = table.map_err(io::Error::other)?;
+            self.text.set_position(0);
+            let text = self.text.get_mut();
+            text.clear();
+            if self.has_header { write::tsv_rows(text, &table) } else { write::tsv(text, &table) }?;
+            self.has_header = true;
+        }
+        self.text.read(buffer)
+    }
+}

@@ -1,0 +1,139 @@
+//! A flat Parquet table. The index that pandas stores last comes first.
+
+use oncograph_core::data::{Column, Table};
+use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
+use parquet::data_type::DataType;
+use parquet::file::metadata::FileMetaData;
+use parquet::file::reader::{FileReader, SerializedFileReader};
+use parquet::record::Field;
+use parquet::schema::types::ColumnDescPtr;
+use rayon::prelude::*;
+
+use super::{CELLS_PER_PIECE, Fault, Text, pieces};
+use crate::read::quote;
+
+pub fn text(bytes: Vec<u8>, notes: &mut Vec<String>) -> Result<Text, Fault> {
+    let file = SerializedFileReader::new(bytes::Bytes::from(bytes))?;
+    let columns = ordered_columns(file.metadata().file_metadata())?;
+    notes.push("a Parquet file".into());
+    let mut rows = Rows { file, columns, next_group: 0, readers: Vec::new() };
+    Ok(pieces(std::iter::from_fn(move || rows.next_piece().transpose())))
+}
+
+fn ordered_columns(metadata: &FileMetaData) -> Result<Vec<(usize, ColumnDescPtr)>, Fault> {
+    let pandas = metadata.key_value_metadata().into_iter().flatten().find(|entry| entry.key == "pandas");
+    let pandas: serde_json::Value =
+        pandas.and_then(|entry| serde_json::from_str(entry.value.as_ref()?).ok()).unwrap_or_default();
+    let is_index =
+        |name: &str| pandas["index_columns"].as_array().is_some_and(|names| names.contains(&name.into()));
+    let mut columns: Vec<_> = metadata.schema_descr().columns().iter().cloned().enumerate().collect();
+    for (_, column) in &columns {
+        if column.path().parts().len() > 1 || column.max_rep_level() > 0 {
+            return Err(
+                format!("the column {} holds lists or records", quote(&column.path().string())).into()
+            );
+        }
+    }
+    columns.sort_by_key(|(_, column)| !is_index(column.name()));
+    Ok(columns)
+}
+
+struct Rows {
+    file: SerializedFileReader<bytes::Bytes>,
+    columns: Vec<(usize, ColumnDescPtr)>,
+    next_group: usize,
+    readers: Vec<ColumnReader>,
+}
+
+impl Rows {
+    fn next_piece(&mut self) -> Result<Option<Table>, Fault> {
+        let rows = 16.max(CELLS_PER_PIECE / self.columns.len().max(1));
+        loop {
+            let readers = self.readers.par_iter_mut().zip(&self.columns);
+            let cells: Vec<Column> =
+                readers.map(|(reader, (_, column))| read(reader, column, rows)).collect::<Result<_, _>>()?;
+            if cells.windows(2).any(|pair| pair[0].rows() != pair[1].rows()) {
+                return Err("its columns differ in length".into());
+            }
+            if cells.first().is_some_and(|first| first.rows() > 0) {
+                let names = self.columns.iter().map(|(_, column)| column.name());
+                let names = names.map(|name| if name == "__index_level_0__" { "" } else { name });
+                return Ok(Some(
+                    names.zip(cells).fold(Table::new(), |table, (name, cells)| table.with(name, cells)),
+                ));
+            }
+            if self.next_group == self.file.num_row_groups() {
+                return Ok(None);
+            }
+            let group = self.file.get_row_group(self.next_group)?;
+            self.readers =
+                self.columns.iter().map(|&(at, _)| group.get_column_reader(at)).collect::<Result<_, _>>()?;
+            self.next_group += 1;
+        }
+    }
+}
+
+fn read(reader: &mut ColumnReader, column: &ColumnDescPtr, rows: usize) -> Result<Column, Fault> {
+    use parquet::basic::ConvertedType::{INT_8, INT_16, INT_32, INT_64, NONE};
+    let is_whole = matches!(column.converted_type(), NONE | INT_8 | INT_16 | INT_32 | INT_64);
+    let spell = |field: Field| match field {
+        Field::Str(text) => text,
+        Field::Bytes(bytes) => String::from_utf8_lossy(bytes.data()).into_owned(),
+        Field::Float16(number) => number.to_f64().to_string(),
+        field => field.to_string(),
+    };
+    let nan = f64::NAN;
+    let text = match reader {
+        ColumnReader::DoubleColumnReader(reader) => {
+            return Ok(Column::Numbers(cells(reader, rows, nan, Ok)?));
+        }
+        ColumnReader::FloatColumnReader(reader) => {
+            return Ok(Column::Numbers(cells(reader, rows, nan, |number| Ok(number.into()))?));
+        }
+        ColumnReader::Int32ColumnReader(reader) if is_whole => {
+            return Ok(Column::Numbers(cells(reader, rows, nan, |number| Ok(number.into()))?));
+        }
+        ColumnReader::Int32ColumnReader(reader) => {
+            cells(reader, rows, String::new(), |number| Ok(spell(Field::convert_int32(column, number))))
+        }
+        // As text, since a long id would not survive as a float.
+        ColumnReader::Int64ColumnReader(reader) if is_whole => {
+            cells(reader, rows, String::new(), |n| Ok(n.to_string()))
+        }
+        ColumnReader::Int64ColumnReader(reader) => {
+            cells(reader, rows, String::new(), |number| Ok(spell(Field::convert_int64(column, number))))
+        }
+        ColumnReader::Int96ColumnReader(reader) => {
+            cells(reader, rows, String::new(), |time| Ok(spell(Field::convert_int96(column, time))))
+        }
+        ColumnReader::BoolColumnReader(reader) => {
+            cells(reader, rows, String::new(), |flag| Ok(flag.to_string()))
+        }
+        ColumnReader::ByteArrayColumnReader(reader) => {
+            cells(reader, rows, String::new(), |bytes| Ok(spell(Field::convert_byte_array(column, bytes)?)))
+        }
+        ColumnReader::FixedLenByteArrayColumnReader(reader) => cells(reader, rows, String::new(), |bytes| {
+            Ok(spell(Field::convert_byte_array(column, bytes.into())?))
+        }),
+    };
+    Ok(Column::Text(text?))
+}
+
+/// The next cells of a column. Parquet stores only those that are present, and a level for each row.
+fn cells<Stored: DataType, T: Clone>(
+    reader: &mut ColumnReaderImpl<Stored>,
+    rows: usize,
+    missing: T,
+    convert: impl Fn(Stored::T) -> Result<T, Fault>,
+) -> Result<Vec<T>, Fault> {
+    let (mut levels, mut present) = (Vec::new(), Vec::new());
+    let (rows, ..) = reader.read_records(rows, Some(&mut levels), None, &mut present)?;
+    let mut present = present.into_iter();
+    let cell = |row| {
+        (levels.get(row) != Some(&0))
+            .then(|| present.next())
+            .flatten()
+            .map_or_else(|| Ok(missing.clone()), &convert)
+    };
+    (0..rows).map(cell).collect()
+}

@@ -1,0 +1,179 @@
+//! What kind of file this is, for commands that take any.
+
+use std::path::Path;
+
+use oncograph_core::data::{EdgeList, GeneSet, Records};
+use oncograph_core::prep::Span;
+use serde::{Deserialize, Serialize};
+
+use super::dialect::used_width;
+use super::head::Head;
+use super::heading::{clinical_id_rank, names_nodes};
+use super::layer::{self, LayerOptions, Measurements};
+use super::long::Long;
+use super::number::{Decimal, is_number};
+use super::orientation::{names_sample, share};
+use super::preamble::Preamble;
+use super::segments::SegmentColumns;
+use super::source::{Block, MAX_STREAMED_BYTES, Source};
+use super::wide::Wide;
+use super::{Loaded, ProbeGenes, gtf, one_sample, probe_genes, sample_sheet};
+use crate::gene_ids::{is_numbered, names_feature};
+use crate::mirna_ids::is_mirna;
+use crate::{Error, Result};
+
+/// A header with one of these words is that of a clinical table, even above numbers alone.
+const CLINICAL_WORDS: &[&str] = &[
+    "os", "pfs", "pfi", "dfs", "dss", "rfs", "age", "event", "status", "survival", "stage", "sex", "gender",
+    "grade",
+];
+
+/// A kind of file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[allow(missing_docs)]
+pub enum Kind {
+    /// Also segments and mutations.
+    Matrix,
+    Clinical,
+    Edges,
+    GeneSets,
+    MirnaTargets,
+    Probes,
+    Gtf,
+}
+
+/// What a file of each kind holds.
+#[derive(Debug, Clone, PartialEq)]
+#[allow(missing_docs)]
+pub enum Content {
+    Measurements(Measurements),
+    Clinical(Records),
+    Edges(EdgeList),
+    GeneSets(Vec<GeneSet>),
+    MirnaTargets(EdgeList),
+    Probes(ProbeGenes),
+    Gtf(Vec<(String, Span)>),
+}
+
+/// Reads a file as the stated kind, or else as the kind that its first lines suggest.
+pub fn any(path: &Path, stated: Option<Kind>, options: LayerOptions) -> Result<Loaded<Content>> {
+    let kind = match stated {
+        Some(kind) => kind,
+        None if path.is_dir() || options.layout.is_some() => Kind::Matrix,
+        None => {
+            let mut source = Source::open(path, MAX_STREAMED_BYTES)?;
+            let first = source.first_block()?;
+            let notes = source.notes.clone();
+            let kind = recognise(&mut source, &first);
+            source.notes = notes;
+            if kind == Kind::Matrix {
+                return Ok(layer::opened(source, first, options)?.map(Content::Measurements));
+            }
+            if !path.is_file() {
+                return Err(Error::input(
+                    path,
+                    "this pipe holds no matrix, and cannot be read twice",
+                    "give --kind",
+                ));
+            }
+            kind
+        }
+    };
+    Ok(match kind {
+        Kind::Matrix => super::layer(path, options)?.map(Content::Measurements),
+        Kind::Clinical => super::clinical(path)?.map(Content::Clinical),
+        Kind::Edges => super::edge_list(path)?.map(Content::Edges),
+        Kind::GeneSets => super::gene_sets(path)?.map(Content::GeneSets),
+        Kind::MirnaTargets => super::mirna_targets(path)?.map(Content::MirnaTargets),
+        Kind::Probes => super::probe_genes(path)?.map(Content::Probes),
+        Kind::Gtf => super::gtf(path)?.map(Content::Gtf),
+    })
+}
+
+fn recognise(source: &mut Source, first: &Block) -> Kind {
+    let text = &first.text;
+    let lines = || text.lines().filter(|line| !line.starts_with('#') && !line.trim().is_empty()).take(50);
+    if Preamble::opens(text) || sample_sheet::is_sheet(text) {
+        return Kind::Matrix;
+    } else if text.trim_start().starts_with('<') {
+        return Kind::Edges;
+    } else if lines().next().and_then(gtf::record).is_some() {
+        return Kind::Gtf;
+    } else if probe_genes::is_manifest(text) {
+        return Kind::Probes;
+    } else if lines().all(is_gene_set) && lines().any(|line| line.split('\t').count() > 4) {
+        return Kind::GeneSets;
+    }
+    Head::find(source, first).map_or(Kind::Matrix, |mut head| of_table(&mut head))
+}
+
+/// An id, a description, and mostly genes.
+fn is_gene_set(line: &str) -> bool {
+    let cells: Vec<&str> = line.trim_end().split('\t').collect();
+    let is_described =
+        cells.get(1).is_some_and(|cell| !is_number(cell) && (!names_feature(cell) || cells.len() == 2));
+    let is_linked = cells.get(1).is_some_and(|cell| cell.starts_with("http"));
+    is_linked || (is_described && (cells.len() == 2 || share(&cells[2..], names_feature) >= 0.3))
+}
+
+fn of_table(head: &mut Head) -> Kind {
+    let unused = &mut Vec::new();
+    if SegmentColumns::recognise(head, false).is_some()
+        || Long::recognise(head, None).is_some()
+        || matches!(one_sample::recognise(head, LayerOptions::default(), unused), Ok(Some(_)) if head.first.cells.len() > 2 || !is_number(&head.first.cells[0]))
+    {
+        return Kind::Matrix;
+    }
+    let names: Vec<String> = head.first.cells.iter().map(|cell| cell.to_string()).collect();
+    let (width, margin) = (used_width(&head.first.cells), head.margin());
+    let has_samples = names.iter().any(|name| clinical_id_rank(name).is_some_and(|rank| rank < 2))
+        || head.column(margin).any(names_sample);
+    let mostly =
+        |column, test: &dyn Fn(&str) -> bool| share(&head.column(column).collect::<Vec<_>>(), test) > 0.5;
+    let is_text = |cell: &str| !is_number(cell) && Decimal::Point.parse(cell).is_none();
+    let are_ends = names
+        .iter()
+        .filter(|name| names_nodes(name) && name.ends_with(['1', '2', 'a', 'b', 'A', 'B']))
+        .count()
+        == 2
+        || names.iter().any(|name| ["source", "from"].contains(&&*name.to_lowercase()));
+    let text_columns = (0..width).filter(|&column| mostly(column, &is_text)).count();
+    if !has_samples && width < 20 && text_columns >= 2 {
+        if (0..width).any(|column| head.column(column).any(is_mirna))
+            && (width == 2 || names.iter().any(|name| name.to_lowercase().contains("target")))
+        {
+            return Kind::MirnaTargets;
+        } else if mostly(margin, &|id| is_numbered(id, "cg"))
+            && mostly(margin + 1, &is_text)
+            && (width == 2 || text_columns > 2)
+        {
+            return Kind::Probes;
+        } else if are_ends || (text_columns == width && mostly(margin, &names_feature)) {
+            return Kind::Edges;
+        }
+    }
+    let is_clinical_word = |word: &str| CLINICAL_WORDS.contains(&&*word.to_lowercase());
+    let is_clinical = |name: &String| name.split(|c: char| !c.is_alphanumeric()).any(is_clinical_word);
+    let has_features = mostly(margin, &names_feature);
+    if has_samples && !has_features && width < 500 && names.iter().any(is_clinical) {
+        return Kind::Clinical;
+    }
+    let Ok(wide) = Wide::recognise(head, Preamble::None, None, unused) else {
+        return if has_features && text_columns >= 2 {
+            Kind::Edges
+        } else if has_features || text_columns < 2 {
+            Kind::Matrix
+        } else {
+            Kind::Clinical
+        };
+    };
+    let words = |&column: &usize| head.column(column).filter(|cell| is_text(cell)).count();
+    let has_words = wide.columns.iter().any(|column| 2 * words(column) > head.rest.len())
+        || 10 * wide.columns.iter().map(words).sum::<usize>() > head.rest.len() * wide.columns.len();
+    match (has_words, has_features && !has_samples) {
+        (true, true) if width <= 4 && text_columns >= 2 => Kind::Edges,
+        (true, false) => Kind::Clinical,
+        _ => Kind::Matrix,
+    }
+}
