@@ -4,6 +4,7 @@ mod classify;
 mod clinical;
 #[path = "../it/folder.rs"]
 mod folder;
+mod measurement_files;
 mod networks;
 mod propagate;
 mod segments;
