@@ -1,5 +1,6 @@
 //! What kind of file this is, for commands that take any.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use oncograph_core::data::{EdgeList, GeneSet, Records};
@@ -11,7 +12,7 @@ use super::head::Head;
 use super::heading::{clinical_id_rank, names_nodes};
 use super::layer::{self, LayerOptions, Measurements};
 use super::long::Long;
-use super::number::{Decimal, is_number};
+use super::number::{Decimal, is_missing, is_number};
 use super::orientation::{names_sample, share};
 use super::preamble::Preamble;
 use super::segments::SegmentColumns;
@@ -41,6 +42,8 @@ pub enum Kind {
     MirnaTargets,
     Probes,
     Gtf,
+    /// Any other table of text, such as genes and their diseases.
+    Table,
 }
 
 /// What a file of each kind holds.
@@ -49,6 +52,7 @@ pub enum Kind {
 pub enum Content {
     Measurements(Measurements),
     Clinical(Records),
+    Table(Records),
     Edges(EdgeList),
     GeneSets(Vec<GeneSet>),
     MirnaTargets(EdgeList),
@@ -83,6 +87,7 @@ pub fn any(path: &Path, stated: Option<Kind>, options: LayerOptions) -> Result<L
     Ok(match kind {
         Kind::Matrix => super::layer(path, options)?.map(Content::Measurements),
         Kind::Clinical => super::clinical(path)?.map(Content::Clinical),
+        Kind::Table => super::clinical(path)?.map(Content::Table),
         Kind::Edges => super::edge_list(path)?.map(Content::Edges),
         Kind::GeneSets => super::gene_sets(path)?.map(Content::GeneSets),
         Kind::MirnaTargets => super::mirna_targets(path)?.map(Content::MirnaTargets),
@@ -102,17 +107,25 @@ fn recognise(source: &mut Source, first: &Block) -> Kind {
         return Kind::Gtf;
     } else if probe_genes::is_manifest(text) {
         return Kind::Probes;
-    } else if lines().all(is_gene_set) && lines().any(|line| line.split('\t').count() > 4) {
+    } else if are_gene_sets(&lines().collect::<Vec<_>>()) {
         return Kind::GeneSets;
     }
     Head::find(source, first).map_or(Kind::Matrix, |mut head| of_table(&mut head))
 }
 
+/// Lines of many lengths, or lines that each look like a set.
+fn are_gene_sets(lines: &[&str]) -> bool {
+    let widths: BTreeSet<usize> = lines.iter().map(|line| line.split('\t').count()).collect();
+    let is_ragged = widths.len() > 4.max(lines.len() / 4);
+    widths.last() > Some(&4) && (is_ragged || lines.iter().all(|line| is_gene_set(line)))
+}
+
 /// An id, a description, and mostly genes.
 fn is_gene_set(line: &str) -> bool {
     let cells: Vec<&str> = line.trim_end().split('\t').collect();
-    let is_described =
-        cells.get(1).is_some_and(|cell| !is_number(cell) && (!names_feature(cell) || cells.len() == 2));
+    let is_described = cells.get(1).is_some_and(|cell| {
+        !is_number(cell) && (is_missing(cell) || !names_feature(cell) || cells.len() == 2)
+    });
     let is_linked = cells.get(1).is_some_and(|cell| cell.starts_with("http"));
     is_linked || (is_described && (cells.len() == 2 || share(&cells[2..], names_feature) >= 0.3))
 }
@@ -172,7 +185,8 @@ fn of_table(head: &mut Head) -> Kind {
     let has_words = wide.columns.iter().any(|column| 2 * words(column) > head.rest.len())
         || 10 * wide.columns.iter().map(words).sum::<usize>() > head.rest.len() * wide.columns.len();
     match (has_words, has_features && !has_samples) {
-        (true, true) if width <= 4 && text_columns >= 2 => Kind::Edges,
+        (true, true) if width <= 3 && text_columns >= 2 => Kind::Edges,
+        (true, true) if text_columns >= 2 => Kind::Table,
         (true, false) => Kind::Clinical,
         _ => Kind::Matrix,
     }

@@ -19,7 +19,7 @@ use crate::study::{Genome, ProbeRule};
 #[cfg_attr(feature = "cli", derive(clap::Args), command(about = None, long_about = None))]
 pub struct ReadOptions {
     /// The kind of file, if not the one that is recognised; `matrix` includes segments and mutations
-    #[cfg_attr(feature = "cli", arg(long, value_parser = crate::cli::choice::<Kind>(&["matrix", "clinical", "edges", "gene-sets", "mirna-targets", "probes", "gtf"])))]
+    #[cfg_attr(feature = "cli", arg(long, value_parser = crate::cli::choice::<Kind>(&["matrix", "clinical", "edges", "gene-sets", "mirna-targets", "probes", "gtf", "table"])))]
     pub kind: Option<Kind>,
     /// The layout of a matrix, if not the one that is recognised
     #[cfg_attr(feature = "cli", arg(long, value_parser = crate::cli::choice::<Layout>(Layout::NAMES)))]
@@ -95,6 +95,7 @@ pub fn inspect(file: &Path, options: &ReadOptions) -> Result<Value> {
             let details = json!({ "first_samples": first(&records.ids), "id_column": records.id_column, "columns": columns });
             ("clinical", records.ids.len(), columns.len(), details)
         }
+        Content::Table(records) => ("table", 0, records.ids.len(), json!({ "id_column": records.id_column })),
         Content::Edges(edges) => ("edges", 0, edges.nodes.len(), graph(edges)),
         Content::MirnaTargets(edges) => ("mirna-targets", 0, edges.nodes.len(), graph(edges)),
         Content::GeneSets(sets) => {
@@ -166,7 +167,7 @@ pub fn convert(files: &[PathBuf], options: &ConvertOptions) -> Result<(Table, Lo
             Table::from_matrix("gene", genes)
         }
         Content::Measurements(Measurements::Segments(own)) => segment_table(&own),
-        Content::Clinical(records) => clinical_table(records),
+        Content::Clinical(records) | Content::Table(records) => clinical_table(records),
         Content::Edges(edges) => edge_table(edges, ["source", "target"]),
         Content::MirnaTargets(edges) => edge_table(edges, ["mirna", "gene"]),
         Content::GeneSets(sets) => {
