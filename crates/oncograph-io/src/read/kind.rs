@@ -84,7 +84,7 @@ pub fn any(path: &Path, stated: Option<Kind>, options: LayerOptions) -> Result<L
             kind
         }
     };
-    Ok(match kind {
+    let mut loaded = match kind {
         Kind::Matrix => super::layer(path, options)?.map(Content::Measurements),
         Kind::Clinical => super::clinical(path)?.map(Content::Clinical),
         Kind::Table => super::clinical(path)?.map(Content::Table),
@@ -93,7 +93,11 @@ pub fn any(path: &Path, stated: Option<Kind>, options: LayerOptions) -> Result<L
         Kind::MirnaTargets => super::mirna_targets(path)?.map(Content::MirnaTargets),
         Kind::Probes => super::probe_genes(path)?.map(Content::Probes),
         Kind::Gtf => super::gtf(path)?.map(Content::Gtf),
-    })
+    };
+    if stated.is_none() && matches!(kind, Kind::Clinical | Kind::Table) {
+        loaded.notes.push("read as a table of text, not as a matrix; --kind overrides this".into());
+    }
+    Ok(loaded)
 }
 
 fn recognise(source: &mut Source, first: &Block) -> Kind {
@@ -157,8 +161,7 @@ fn of_table(head: &mut Head) -> Kind {
             && (width == 2 || names.iter().any(|name| name.to_lowercase().contains("target")))
         {
             return Kind::MirnaTargets;
-        } else if mostly(margin, &|id| is_numbered(id, "cg"))
-            && mostly(margin + 1, &is_text)
+        } else if (0..width).any(|column| mostly(column, &|id| is_numbered(id, "cg")))
             && (width == 2 || text_columns > 2)
         {
             return Kind::Probes;
@@ -186,7 +189,7 @@ fn of_table(head: &mut Head) -> Kind {
         || 10 * wide.columns.iter().map(words).sum::<usize>() > head.rest.len() * wide.columns.len();
     match (has_words, has_features && !has_samples) {
         (true, true) if width <= 3 && text_columns >= 2 => Kind::Edges,
-        (true, true) if text_columns >= 2 => Kind::Table,
+        (true, true) if text_columns > 2 && 3 * text_columns > width => Kind::Table,
         (true, false) => Kind::Clinical,
         _ => Kind::Matrix,
     }

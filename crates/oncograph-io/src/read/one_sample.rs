@@ -34,7 +34,8 @@ pub fn recognise<'p>(
     }
     let has_header = !starts_with_data(head);
     let columns = if has_header { Columns::named(head, &mut Vec::new()) } else { Columns::unnamed(head) };
-    let (width, id_column) = (columns.names.len(), head.margin());
+    let width = columns.names.len();
+    let id_column = columns.find(&["geneid", "mirnaid", "targetid", "name"]).unwrap_or(head.margin());
     let tool = TOOLS.iter().find_map(|&(tool, counts, normalised)| {
         let found = [columns.find(&[counts])?, columns.find(&[normalised])?];
         Some((tool, found[usize::from(options.wants_normalised)]))
@@ -53,7 +54,7 @@ pub fn recognise<'p>(
             columns
                 .find(&[&name_key(name)])
                 .or(numbered.map(|number| number - 1))
-                .filter(|&at| at > id_column)
+                .filter(|&at| at != id_column)
                 .ok_or_else(|| {
                     let problem = format!("it has no column of values called {}", quote(name));
                     head.dialect.fault(head.first.row, None, problem, "give a column's name, or its number")

@@ -5,6 +5,7 @@ use oncograph_core::prep::{Segments, Span};
 use super::columns::Columns;
 use super::dialect::{Cell, Row};
 use super::head::Head;
+use super::heading::totals_note;
 use super::long::Numbering;
 use super::number::Decimal;
 use super::source::{Block, Source};
@@ -61,7 +62,12 @@ impl<'p> SegmentColumns<'p> {
     pub fn read(&self, source: &mut Source, first: Block) -> Result<Segments> {
         let (mut samples, mut of_sample) = (Numbering::default(), Vec::new());
         let (own_name, mut elsewhere) = (sample_of_file(source.path), 0);
+        let mut totals = None;
         self.columns.each_row(source, first, |row, cells| {
+            if let Some(note) = totals_note(&cells[0]) {
+                totals = Some(note);
+                return Ok(());
+            }
             let Some(chromosome) = chromosome(&cells[self.span[0]]) else {
                 elsewhere += 1;
                 return Ok(());
@@ -89,6 +95,7 @@ impl<'p> SegmentColumns<'p> {
             return Err(Error::input(source.path, "it has no segment on a human chromosome", remedy));
         }
         source.notes.push(format!("copy-number segments, with their values in column {}", self.value + 1));
+        source.notes.extend(totals);
         if elsewhere > 0 {
             source
                 .notes

@@ -28,6 +28,8 @@ const ANNOTATIONS: &[&str] = &[
     "unigene",
     "refseq",
     "genomiccoordinate",
+    "numprobes",
+    "nummark",
 ];
 /// These describe a feature only beside a chromosome: alone, they may be points in time.
 const POSITIONS: &[&str] = &["start", "end", "stop", "position"];
@@ -192,6 +194,15 @@ impl<'p> Wide<'p> {
                 None,
                 "every column describes the features, and none is a sample".into(),
                 "give a matrix",
+            );
+        }
+        let has_ids = |&&column: &&usize| names_features(&names[column]) && !head.is_numeric(column);
+        let starts_with_values = head.is_numeric(self.id_column) && !names_features(&names[self.id_column]);
+        if let Some(&ids) = skipped.iter().find(has_ids).filter(|&&ids| starts_with_values && ids > kept[0]) {
+            return fault(
+                Some(ids),
+                format!("the ids, {}, come after the values", quote(&names[ids])),
+                "put them first",
             );
         }
         self.second_id = skipped.iter().copied().find(|&column| key(column).contains("entrez"));

@@ -129,6 +129,7 @@ fn damaged_files_are_refused_and_nothing_is_overwritten() {
         ("#1.2\n1\t3\nName\tDescription\tA\nx\tna\t1\n", "line 2 announces"),
         ("gene\tsample\tvalue\nx\tA\t1\nx\tA\t2\n", "line 3: `x` has two values"),
         ("gene\tA\tB\nTP53\t1\thigh\nMYC\t1\t2\n", "`high` is not a number"),
+        ("A\tB\tHugo_Symbol\n1\t2\tTP53\n", "come after the values"),
         ("PAR1\x15....", "Parquet"),
     ] {
         folder.write("in", text);
