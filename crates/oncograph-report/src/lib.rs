@@ -1,0 +1,6 @@
+//! Saved results to figures and one HTML page. Nothing is recomputed: all starts from [`Results`].
+
+mod load;
+mod results;
+
+pub use results::{Results, Saved};

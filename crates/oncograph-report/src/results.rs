@@ -1,0 +1,45 @@
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use oncograph_core::data::Table;
+use serde_json::Value;
+
+/// The saved results of a whole run, or of one analysis.
+#[derive(Debug, Clone, Default)]
+pub struct Results {
+    /// The analyses by command, such as `pathways`. A whole run also has its own, `run` or `demo`.
+    pub analyses: BTreeMap<String, Saved>,
+}
+
+/// What one command wrote.
+#[derive(Debug, Clone, Default)]
+pub struct Saved {
+    /// Its `run.json`.
+    pub record: Value,
+    /// Its tables, by the name of their file without its ending. A matrix, such as `activity`, has its
+    /// numbers in [`Table::block`]; elsewhere every numeric column is `Numbers`.
+    pub tables: BTreeMap<String, Table>,
+    /// The tables that were too large to load.
+    pub too_large: Vec<String>,
+    /// Its folder.
+    pub folder: PathBuf,
+}
+
+impl Results {
+    /// The results of this command, if it ran.
+    pub fn analysis(&self, command: &str) -> Option<&Saved> {
+        self.analyses.get(command)
+    }
+
+    /// A table of this command, if it ran and wrote one of that name.
+    pub fn table(&self, command: &str, name: &str) -> Option<&Table> {
+        self.analysis(command)?.tables.get(name)
+    }
+}
+
+impl Saved {
+    /// The sentences of `summary`, `notes` or `warnings`.
+    pub fn lines(&self, key: &str) -> impl Iterator<Item = &str> {
+        self.record[key].as_array().into_iter().flatten().filter_map(Value::as_str)
+    }
+}
