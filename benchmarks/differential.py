@@ -10,11 +10,11 @@ COX_GENES = 16_000
 SURVIVAL = ["--time", "os_days", "--event", "os_event"]
 # Cohort, oncograph's outcome, the peer's outcome, covariates.
 DESEQ_CASES: list[tuple[str, list[str], str, list[str]]] = [
+    ("tcga-brca", [*SURVIVAL, "--horizon", "3y"], "3y", []),
     ("airway", ["--class", "dex", "--positive", "trt"], "dex=trt", []),
     ("airway", ["--class", "dex", "--positive", "trt"], "dex=trt", ["cell"]),
     ("pasilla", ["--class", "condition", "--positive", "treated"], "condition=treated", []),
     ("pasilla", ["--class", "condition", "--positive", "treated"], "condition=treated", ["type"]),
-    ("tcga-brca", [*SURVIVAL, "--horizon", "3y"], "3y", []),
 ]
 
 

@@ -4,7 +4,7 @@ use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 
 use super::lanes::vectorised;
 
-/// Applies `f` to each row of some columns of one length. Mark `f` as `#[inline(always)]`.
+/// Applies `f` to each row of some columns of one length. Mark `f` as `#[inline(always)]`, and as `move` if it captures.
 #[inline(always)]
 pub fn map_rows<const IN: usize, const OUT: usize>(
     columns: [&[f64]; IN],
@@ -15,6 +15,8 @@ pub fn map_rows<const IN: usize, const OUT: usize>(
     vectorised(
         #[inline(always)]
         || {
+            // What a `move` closure holds then stays in registers, where no output can overlap it.
+            let f = std::convert::identity(f);
             // Slices of a length that the compiler knows need no bounds checks.
             let mut columns = columns;
             for column in &mut columns {

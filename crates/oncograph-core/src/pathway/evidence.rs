@@ -112,17 +112,26 @@ pub struct Evidence<'a> {
 impl<'a> Evidence<'a> {
     /// Learns from the `training` samples, with their outcome if there is one.
     pub fn fit(omics: &'a Omics, response: Option<&Response>, training: &[usize]) -> Self {
+        let mut evidence = Self::fit_without_deseq2(omics, response, training);
+        if let (Some((layer, factors)), Some(response)) = (&omics.counts, response) {
+            evidence.layers[*layer].test_counts(&omics.layers[*layer].values, factors, response, training);
+        }
+        evidence
+    }
+
+    /// As [`fit`](Self::fit), with the far quicker t-test on counts too.
+    pub(super) fn fit_without_deseq2(
+        omics: &'a Omics,
+        response: Option<&Response>,
+        training: &[usize],
+    ) -> Self {
         let screen = response.map(|response| Screen::new(&response.subset(training)));
         let layers = omics
             .layers
             .iter()
             .map(|layer| LayerEvidence::fit(&layer.values, layer.filter, training, screen.as_ref()));
-        let mut layers: Vec<_> = layers.collect();
-        if let (Some((layer, factors)), Some(response)) = (&omics.counts, response) {
-            layers[*layer].test_counts(&omics.layers[*layer].values, factors, response, training);
-        }
         let z = omics.layers.iter().map(|layer| vec![OnceLock::new(); layer.values.features()]).collect();
-        Self { omics, training: training.to_vec(), layers, z }
+        Self { omics, training: training.to_vec(), layers: layers.collect(), z }
     }
 
     /// The tests of each layer.

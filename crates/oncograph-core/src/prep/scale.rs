@@ -3,12 +3,12 @@
 //! Counts become log2(1000 · count / UQ + 1), UQ being the sample's 75th percentile over its non-zero
 //! genes. Linear values become log2(x + 1). Either way a zero stays zero.
 
-use std::f64::consts::{FRAC_1_SQRT_2, LOG2_E};
+use std::f64::consts::LOG2_E;
 
 use rayon::prelude::*;
 
 use crate::data::Matrix;
-use crate::kernel::elementwise::{exp, map_rows};
+use crate::kernel::elementwise::{exp, ln, map_rows};
 use crate::kernel::lanes::vectorised;
 use crate::stats::quantile;
 use crate::{Result, ensure};
@@ -162,19 +162,10 @@ pub fn log_transform(matrix: &mut Matrix, factors: &[f64]) {
     });
 }
 
-/// The logarithm of a value of at least 1, without the library call that keeps a loop from vectorising.
-/// With x = 2ᵉ·m and m within a factor √2 of 1, it is e + 2·atanh((m − 1)/(m + 1))/ln 2, by its series.
+/// The logarithm of a value of at least 1, which may be missing or infinite.
 #[inline(always)]
 fn log2(x: f64) -> f64 {
-    let exponent = x.to_bits().wrapping_sub(FRAC_1_SQRT_2.to_bits()) >> 52;
-    let m = f64::from_bits(x.to_bits().wrapping_sub(exponent << 52));
-    let s = (m - 1.0) / (m + 1.0);
-    let (square, fourth) = (s * s, (s * s) * (s * s));
-    // Even and odd terms are summed apart, which halves the wait for each result.
-    let half =
-        |first: f64| (0..5).rev().fold(0.0, |sum, k| sum * fourth + 1.0 / (first + 4.0 * f64::from(k)));
-    let series = half(1.0) + square * half(3.0);
-    if x < f64::INFINITY { f64::from(exponent as i32) + 2.0 * LOG2_E * s * series } else { x }
+    if x < f64::INFINITY { ln(x) * LOG2_E } else { x }
 }
 
 /// Undoes [`log_transform`] for one feature, and rounds to whole counts as R does: halves go to the even number.

@@ -4,6 +4,7 @@ mod classify;
 mod clinical;
 mod description;
 mod faults;
+mod differential;
 mod folder;
 mod layouts;
 mod networks;

@@ -4,16 +4,19 @@
 //! less terms without α. Stirling's series gives lnΓ from a count of eight upwards; the factors below eight are
 //! the same in every sample, so they are tallied once.
 
+use std::ops::RangeInclusive;
+
 use super::LEAST_MEAN;
 use super::design::Design;
+use super::search::{End, ascend, on_grid, steep_peak};
 use crate::kernel::elementwise::{ln, map_rows};
+use crate::kernel::lanes::vectorised;
 use crate::stats::dot;
 
 pub(super) const LEAST: f64 = 1e-8;
 const TALLIED: usize = 8;
-const MOST_ROUNDS: usize = 60;
-/// In ln α. The step is still taken, which leaves an error of the order of its square.
-const TOLERANCE: f64 = 3e-3;
+/// With fewer residual degrees of freedom than this, a peak is too seldom steep to look for one.
+const MANY: usize = 20;
 
 fn greatest(samples: usize) -> f64 {
     samples.max(10) as f64
@@ -24,7 +27,7 @@ pub(super) fn by_moments(design: &Design, normalised: &[f64], mean: f64, fitted:
     let [excess, deviations] = map_rows(
         [normalised, fitted],
         #[inline(always)]
-        |[count, fitted]| {
+        move |[count, fitted]| {
             let fitted = fitted.max(1.0);
             [((count - fitted) * (count - fitted) - fitted) / (fitted * fitted), count - mean]
         },
@@ -59,46 +62,51 @@ impl<'a> Dispersion<'a> {
     pub fn new(design: &'a Design, counts: &'a [f64], coefficients: &[f64]) -> Self {
         let mut means = design.means(coefficients);
         means.iter_mut().for_each(|mean| *mean = mean.max(LEAST_MEAN));
-        let mut above = [counts.len() as f64; TALLIED];
-        for &count in counts.iter().filter(|&&count| count < TALLIED as f64) {
-            above[count as usize..].iter_mut().for_each(|tally| *tally -= 1.0);
+        let mut above = [0.0; TALLIED];
+        for (level, tally) in above.iter_mut().enumerate() {
+            *tally = vectorised(
+                #[inline(always)]
+                || counts.iter().filter(|&&count| count > level as f64).count() as f64,
+            );
         }
         Self { design, counts, means, above }
     }
 
     /// The gene's own estimate. As in DESeq2, the guess stands unless the likelihood gains a millionth.
     pub fn alone(&self, guess: f64) -> f64 {
-        if guess <= LEAST {
-            return LEAST;
+        let likelihood = |x: f64| self.at(x.exp());
+        let End { x, values: [first, last], is_immediate, is_exhausted } = self.search(likelihood, guess);
+        let alpha = if last < first + first.abs() * 1e-6 { guess } else { self.bounded(x) };
+        if (is_immediate || is_exhausted) && alpha > 10.0 * LEAST {
+            self.bounded(on_grid(likelihood, &self.range()))
+        } else {
+            alpha
         }
-        let (best, first, last) = self.maximise(guess, 0.0, 0.0);
-        if last < first + first.abs() * 1e-6 { guess } else { best }
     }
 
     /// The mode of the posterior, ln α having a normal prior around ln `expected`.
     pub fn shrunk(&self, alone: f64, expected: f64, variance: f64) -> f64 {
-        self.maximise(if alone > 0.1 * expected { alone } else { expected }, expected.ln(), 1.0 / variance).0
+        let centre = expected.ln();
+        let posterior = |x: f64| {
+            let ([value, slope, curvature], pull) = (self.at(x.exp()), (x - centre) / variance);
+            [value - pull * (x - centre) / 2.0, slope - pull, curvature - 1.0 / variance]
+        };
+        let end = self.search(posterior, if alone > 0.1 * expected { alone } else { expected });
+        self.bounded(if end.is_exhausted { on_grid(posterior, &self.range()) } else { end.x })
     }
 
-    /// Newton's method in ln α within a bracket: the best α, and the objective at the start and at the end.
-    fn maximise(&self, start: f64, centre: f64, precision: f64) -> (f64, f64, f64) {
-        let (least, most) = (LEAST.ln(), greatest(self.counts.len()).ln());
-        let (mut low, mut high) = (f64::NEG_INFINITY, f64::INFINITY);
-        let (mut x, mut first, mut last) = (start.ln().clamp(least, most), None, f64::NAN);
-        for _ in 0..MOST_ROUNDS {
-            let [value, slope, curvature] = self.at(x.exp());
-            let (slope, curvature) = (slope - precision * (x - centre), curvature - precision);
-            *(if slope > 0.0 { &mut low } else { &mut high }) = x;
-            let step = if curvature < 0.0 { (-slope / curvature).clamp(-2.0, 2.0) } else { slope.signum() };
-            let next = if (low..=high).contains(&(x + step)) { x + step } else { (low + high) / 2.0 };
-            let step = next.clamp(least, most) - x;
-            first.get_or_insert(value);
-            (x, last) = (x + step, value + slope * step / 2.0);
-            if step.abs() < TOLERANCE {
-                break;
-            }
-        }
-        (x.exp(), first.unwrap_or(last), last)
+    fn search(&self, f: impl Fn(f64) -> [f64; 3] + Copy, start: f64) -> End {
+        let may_be_steep = self.design.freedom() >= MANY && start > LEAST;
+        let peak = may_be_steep.then(|| steep_peak(f, start.ln(), &self.range())).flatten();
+        peak.unwrap_or_else(|| ascend(f, start.ln(), &self.range()))
+    }
+
+    fn range(&self) -> RangeInclusive<f64> {
+        LEAST.ln()..=greatest(self.counts.len()).ln()
+    }
+
+    fn bounded(&self, x: f64) -> f64 {
+        x.exp().clamp(LEAST, greatest(self.counts.len()))
     }
 
     /// The adjusted log-likelihood, and its first two derivatives in ln α.
@@ -108,7 +116,7 @@ impl<'a> Dispersion<'a> {
         let [values, slopes, curvatures] = map_rows(
             [self.counts, &self.means],
             #[inline(always)]
-            |[count, mean]| {
+            move |[count, mean]| {
                 let raised = count.max(TALLIED as f64);
                 let (gamma, log, inverse) = (stirling(raised + r), ln(mean + r), 1.0 / (mean + r));
                 let gap = (mean - count) * inverse;
@@ -136,7 +144,7 @@ impl<'a> Dispersion<'a> {
         let [weights, slopes, curvatures] = map_rows(
             [&self.means],
             #[inline(always)]
-            |[mean]| {
+            move |[mean]| {
                 let weight = mean / (1.0 + alpha * mean);
                 let slope = -alpha * weight * weight;
                 [weight, slope, slope * (1.0 - 2.0 * alpha * weight)]

@@ -46,7 +46,7 @@ impl Fit {
             let [slopes, curvatures] = map_rows(
                 [counts, &design.means(&coefficients)],
                 #[inline(always)]
-                |[count, free]| {
+                move |[count, free]| {
                     let mean = free.max(LEAST_MEAN);
                     let damping = 1.0 / (1.0 + alpha * mean);
                     let shortfall = -LEAST_MEAN * ln((free / LEAST_MEAN).min(1.0));
@@ -78,7 +78,7 @@ impl Fit {
         let [weights] = map_rows(
             [&means],
             #[inline(always)]
-            |[mean]| [1.0 / (1.0 / mean.max(LEAST_MEAN) + alpha)],
+            move |[mean]| [1.0 / (1.0 / mean.max(LEAST_MEAN) + alpha)],
         );
         let (covariance, log_determinant) = design.inverse_gram(&weights);
         log_determinant.is_finite().then_some(Self { coefficients, means, weights, covariance })

@@ -5,7 +5,7 @@
 //! genes. A count with a large Cook's distance is replaced and its gene fitted again where seven samples share
 //! its design; where only three to six do, the gene gets no p.
 //!
-//! Departures from the R package: optima are found by Newton's method, not by a line search or on a grid; with
+//! Departures from the R package: coefficients and steep peaks of the dispersion are found by Newton's method; with
 //! up to three residual degrees of freedom the prior's variance comes from integration, not simulation; and the
 //! local trend, used when the parametric one fails, is not locfit's.
 
@@ -14,6 +14,7 @@ mod dispersion;
 mod glm;
 mod outliers;
 mod prior;
+mod search;
 mod size_factors;
 #[cfg(test)]
 mod tests;

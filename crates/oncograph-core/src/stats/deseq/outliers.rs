@@ -35,7 +35,7 @@ impl<'a> Cooks<'a> {
             let [distances] = map_rows(
                 [counts, &fit.means, &leverages],
                 #[inline(always)]
-                |[count, mean, hat]| {
+                move |[count, mean, hat]| {
                     [(count - mean) * (count - mean) * hat
                         / ((mean + alpha * mean * mean) * p * (1.0 - hat) * (1.0 - hat))]
                 },

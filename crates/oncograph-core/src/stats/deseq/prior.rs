@@ -1,5 +1,7 @@
 //! What all genes say of a gene's dispersion: a trend in the mean, and the spread of ln α around it.
 
+use rayon::prelude::*;
+
 use super::dispersion::{LEAST, stirling};
 use crate::kernel::cholesky::Cholesky;
 use crate::stats::{add_scaled, median, normal_p};
@@ -119,10 +121,8 @@ fn local(points: &[Point]) -> Trend {
             &mut logs.iter().map(|(x, _)| (x - centre).abs()).collect::<Vec<_>>(),
             0.7,
         );
-        let rows = logs.iter().zip(points).map(|(&(x, y), &(mean, _))| {
-            let u = (x - centre) / width;
-            ([1.0, u, u * u], y, mean * (1.0 - u.abs().powi(3)).max(0.0).powi(3))
-        });
+        let rows =
+            logs.iter().zip(points).map(|(&(x, y), &(mean, _))| local_row((x - centre) / width, y, mean));
         // A handful of genes cannot carry a curve.
         let fitted = regress(rows).filter(|terms| points.len() >= 20 && terms[0].is_finite());
         fitted.map_or_else(|| median(logs.iter().map(|&(_, y)| y)), |terms| terms[0].clamp(least, most))
@@ -163,10 +163,35 @@ fn matching_variance(residuals: &[f64], half: f64) -> f64 {
             .map(|(expected, observed)| observed * (expected + smoothing).ln())
             .sum::<f64>()
     };
-    let (mut low, mut high) = (LEAST_VARIANCE, 8.0);
-    while high - low > 1e-4 {
-        let (left, right) = (low + (high - low) * 0.45, low + (high - low) * 0.55);
-        if misfit(left) <= misfit(right) { high = right } else { low = left }
-    }
-    low
+    smoothed_minimum(misfit)
+}
+
+/// Where a misfit is least between 0 and 8, once it is smoothed as by loess with a span of a fifth: local quadratics
+/// at knots, joined by cubics. The misfit is lopsided, so smoothing moves its minimum, from 0.40 to 0.52 for example.
+fn smoothed_minimum(misfit: impl Fn(f64) -> f64 + Sync) -> f64 {
+    const PIECES: usize = 32;
+    let grid = |points: u32| (0..points).map(move |i| 8.0 * f64::from(i) / f64::from(points - 1));
+    let points: Vec<Point> =
+        Vec::from_iter(grid(200)).par_iter().map(|&x| (x, misfit(x.max(1e-3)))).collect();
+    let at_knot = |centre: f64| {
+        let mut distances: Vec<f64> = points.iter().map(|(x, _)| (x - centre).abs()).collect();
+        let width = *distances.select_nth_unstable_by(points.len() / 5 - 1, f64::total_cmp).1;
+        let rows = points.iter().map(|&(x, y)| local_row((x - centre) / width, y, 1.0));
+        regress(rows).map_or([f64::NAN; 3], |[value, slope, _]| [centre, value, slope / width])
+    };
+    let last_of = |pieces: usize| (pieces * points.len()).div_ceil(PIECES).saturating_sub(1);
+    let knots: Vec<[f64; 3]> = (0..=PIECES).map(|pieces| at_knot(points[last_of(pieces)].0)).collect();
+    let smoothed = |x: f64| {
+        let next = knots.partition_point(|knot| knot[0] < x).clamp(1, PIECES);
+        let ([from, left, left_slope], [to, right, right_slope]) = (knots[next - 1], knots[next]);
+        let (t, chord) = ((x - from) / (to - from), (right - left) / (to - from));
+        left + (x - from)
+            * (chord + (1.0 - t) * ((1.0 - t) * (left_slope - chord) - t * (right_slope - chord)))
+    };
+    grid(1000).min_by(|&a, &b| smoothed(a).total_cmp(&smoothed(b))).unwrap_or(LEAST_VARIANCE)
+}
+
+/// A row of a local quadratic regression with tricube weights, `u` bandwidths from its centre.
+fn local_row(u: f64, y: f64, weight: f64) -> ([f64; 3], f64, f64) {
+    ([1.0, u, u * u], y, weight * (1.0 - u.abs().powi(3)).max(0.0).powi(3))
 }
