@@ -49,7 +49,7 @@ pub fn benjamini_hochberg(p: &[f64]) -> Vec<f64> {
     let mut q = vec![f64::NAN; p.len()];
     let mut least = 1.0_f64;
     for (rank, &i) in order.iter().enumerate().rev() {
-        least = least.min(p[i] * order.len() as f64 / (rank + 1) as f64);
+        least = least.min(p[i] * (order.len() as f64 / (rank + 1) as f64));
         q[i] = least;
     }
     q
