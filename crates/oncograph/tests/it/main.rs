@@ -3,8 +3,8 @@
 mod classify;
 mod clinical;
 mod description;
-mod faults;
 mod differential;
+mod faults;
 mod folder;
 mod layouts;
 mod networks;
