@@ -20,7 +20,6 @@ use oncograph_core::learn::metrics::{can_be_scored, discrimination};
 use oncograph_core::learn::survival_metrics::horizons;
 use oncograph_core::pathway::{self, Evidence, FoldPrediction, Model, Omics, Stability, predict_fold};
 use oncograph_core::{Observer, ensure};
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use self::default::{DefaultModel, Insight, Part};
@@ -218,7 +217,7 @@ impl<'a> Plan<'a> {
                     let (prediction, _) = default.predict(&response, split, job.seed());
                     discrimination(&response.outcome.subset(&split.test), &prediction.scores)
                 };
-                results.shuffled_omics.push(splits.par_iter().map(score).collect());
+                results.shuffled_omics.push(Split::map_all(splits, score));
             }
         }
         let unadjusted = self.response.unadjusted();
@@ -325,6 +324,7 @@ impl<'a> Plan<'a> {
             (None, None) => pathway::Protocol::Nested,
         };
         let predict = |split: &Split| {
+            job.advance(0)?;
             let mut predictions = predict_fold(
                 omics,
                 &response,
@@ -339,7 +339,7 @@ impl<'a> Plan<'a> {
             job.advance(1).map(|()| (predictions, insight))
         };
         let folds =
-            splits.par_iter().with_max_len(1).map(predict).collect::<oncograph_core::Result<Vec<_>>>()?;
+            Split::map_all(splits, predict).into_iter().collect::<oncograph_core::Result<Vec<_>>>()?;
         let (predictions, insights): (_, Vec<Option<Insight>>) = folds.into_iter().unzip();
         Ok(Round { response, splits, predictions, insights: insights.into_iter().flatten().collect() })
     }
