@@ -8,6 +8,7 @@ pub mod graphml;
 pub mod mirna_ids;
 pub mod read;
 pub mod store;
+pub mod words;
 pub mod write;
 
 pub use error::{Error, Result};

@@ -1,5 +1,6 @@
 //! Saved results to figures and one HTML page. Nothing is recomputed: all starts from [`Results`].
 
+pub mod figures;
 mod load;
 mod results;
 

@@ -12,7 +12,7 @@ mod error;
 mod job;
 mod output;
 pub mod study;
-mod words;
+use oncograph_io::words;
 pub mod workflow;
 
 pub use analysis::Analysis;

@@ -1,0 +1,113 @@
+//! Patient flow: from the samples in the files to those that each analysis used.
+
+use oncograph_core::data::Table;
+use oncograph_io::words::{count, thousands};
+
+use super::rows::{Row, grouped, rows};
+use super::style::canvas::{Area, Canvas, Pen, WIDTH};
+use super::style::colour::{BLUE, GREY};
+use super::style::font::{BODY, HEADING};
+use super::{Drawing, Request};
+
+const ANALYSES: [&str; 9] = [
+    "differential",
+    "pathways",
+    "evaluate",
+    "predict",
+    "networks",
+    "compare",
+    "subtypes",
+    "propagate",
+    "classify",
+];
+const MOST_REASONS: usize = 7;
+const LINE: f64 = 17.0;
+const ARROW: Pen = Pen::new(GREY, 1.2);
+
+/// A box: its heading, and what it counts.
+struct Stage {
+    name: &'static str,
+    heading: String,
+    parts: Vec<(String, usize)>,
+}
+
+impl Stage {
+    fn draw(&self, canvas: &mut Canvas, [x, y]: [f64; 2], width: f64, colour: &'static str) -> Area {
+        let area = Area::new(x, y, width, LINE * (1 + self.parts.len()) as f64 + 14.0);
+        canvas.rectangle(area, colour, 0.07);
+        canvas.outline(area, Pen::new(colour, 1.0));
+        canvas.text([x + 10.0, y + 15.0], &self.heading, HEADING);
+        for ((part, samples), line) in self.parts.iter().zip(1..) {
+            let y = y + 15.0 + LINE * f64::from(line);
+            canvas.text([x + 46.0, y], &thousands(*samples), BODY.end());
+            canvas.text([x + 54.0, y], &BODY.fit(part, width - 62.0), BODY);
+        }
+        area
+    }
+}
+
+fn arrow(canvas: &mut Canvas, from: [f64; 2], to @ [x, y]: [f64; 2]) {
+    let [dx, dy] = if from[0] == x { [0.0, 1.0] } else { [1.0, 0.0] };
+    let barb = |side: f64| [x - 8.0 * dx + side * dy, y - 8.0 * dy + side * dx];
+    canvas.line(&[from, to], ARROW);
+    canvas.polygon(&[to, barb(4.0), barb(-4.0)], GREY, 1.0);
+}
+
+/// The commonest texts of a column and their counts.
+fn tally(samples: &[Row], column: &str) -> Vec<(String, usize)> {
+    let mut counts: Vec<(String, usize)> =
+        grouped(samples, column).into_iter().map(|(text, rows)| (text.into(), rows.len())).collect();
+    counts.sort_by_key(|own| std::cmp::Reverse(own.1));
+    if counts.len() > MOST_REASONS {
+        let others = counts.drain(MOST_REASONS - 1..).map(|own| own.1).sum();
+        counts.push(("other".into(), others));
+    }
+    counts
+}
+
+pub fn patient_flow(Request { results, command, .. }: Request) -> Option<Drawing> {
+    let all = rows(results, command, "samples")?;
+    let (used, unused): (Vec<Row>, Vec<Row>) = all.iter().partition(|row| row.flag("used"));
+    let used_by = |name: &str| {
+        Some((name.into(), rows(results, name, "samples")?.iter().filter(|row| row.flag("used")).count()))
+    };
+    let stage = |name, heading, parts| Stage { name, heading, parts };
+    let stages = [
+        stage("in the files", format!("{} in the files", count(all.len(), "sample")), tally(&all, "role")),
+        stage("left out", format!("{} left out", thousands(unused.len())), tally(&unused, "reason")),
+        stage("usable", format!("{} usable", thousands(used.len())), tally(&used, "role")),
+        stage(
+            "analysis",
+            "Samples in each analysis".into(),
+            ANALYSES.into_iter().filter_map(used_by).collect(),
+        ),
+    ];
+    let mut canvas = Canvas::default();
+    let first = stages[0].draw(&mut canvas, [20.0, 10.0], 280.0, BLUE);
+    let lost = stages[1].draw(&mut canvas, [340.0, first.bottom() - 10.0], 360.0, GREY);
+    let kept =
+        stages[2].draw(&mut canvas, [20.0, lost.bottom().max(first.bottom() + 50.0) - 4.0], 280.0, BLUE);
+    let (x, y) = (first.centre()[0], (first.bottom() + kept.y) / 2.0 - 6.0);
+    arrow(&mut canvas, [x, first.bottom()], [x, kept.y]);
+    arrow(&mut canvas, [x, y.min(lost.bottom() - 6.0)], [lost.x, y.min(lost.bottom() - 6.0)]);
+    let mut bottom = kept.bottom();
+    if !stages[3].parts.is_empty() {
+        let last = stages[3].draw(&mut canvas, [340.0, kept.y + 20.0], 360.0, BLUE);
+        arrow(&mut canvas, [kept.right(), kept.y + 28.0], [last.x, kept.y + 28.0]);
+        bottom = bottom.max(last.bottom());
+    }
+    let parts = || stages.iter().flat_map(|stage| stage.parts.iter().map(|part| (stage.name, part)));
+    let source = Table::new()
+        .text("stage", parts().map(|(name, _)| name))
+        .text("part", parts().map(|(_, part)| &part.0))
+        .counts("samples", parts().map(|(_, part)| part.1));
+    let caption = "Each analysis takes the samples that have what it needs, so one without an outcome may take \
+                   patients who are left out here.";
+    Some(Drawing {
+        title: "Who was analysed".into(),
+        caption: caption.into(),
+        canvas,
+        size: [WIDTH, bottom + 10.0],
+        source,
+    })
+}

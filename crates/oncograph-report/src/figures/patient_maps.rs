@@ -1,0 +1,153 @@
+//! Heat maps with a column for each patient: pathway activities, and one pathway's genes with their calls.
+
+use std::collections::HashMap;
+
+use oncograph_core::data::{Matrix, Table, pick};
+use oncograph_core::learn::metrics::mean_present;
+use oncograph_core::prep::Scaling;
+use oncograph_core::stats::{Dendrogram, ascending};
+use oncograph_io::words::count;
+
+use super::rows::{Row, grouped, rows, table_of};
+use super::style::canvas::{Area, Canvas, Pen, WIDTH};
+use super::style::colour::{GREY, Ramp};
+use super::style::font::{BODY, HEADING, SMALL};
+use super::style::legend::colour_bar;
+use super::{Drawing, Request};
+
+const PATHWAYS: usize = 25;
+const MOST_GENES: usize = 30;
+/// With more patients, neighbours share a column.
+const MOST_COLUMNS: usize = 250;
+const ROW_HEIGHT: f64 = 11.5;
+
+/// A map under a heading, with its colour bar.
+struct Block<'a> {
+    heading: &'a str,
+    unit: &'a str,
+    ramp: Ramp,
+    names: Vec<String>,
+    rows: Vec<Vec<f64>>,
+}
+
+impl Block<'_> {
+    /// Returns the y below it.
+    fn draw(&self, canvas: &mut Canvas, left: f64, top: f64) -> f64 {
+        let area = Area::new(left, top + 42.0, WIDTH - left - 10.0, ROW_HEIGHT * self.rows.len() as f64);
+        canvas.text([left, top + 30.0], &HEADING.fit(self.heading, area.width - 124.0), HEADING);
+        colour_bar(canvas, [area.right() - 110.0, top + 4.0], self.unit, self.ramp);
+        canvas.cells(area, &self.rows.iter().map(|row| binned(row)).collect::<Vec<_>>(), self.ramp);
+        canvas.outline(area, Pen::new(GREY, 0.5));
+        for (n, name) in self.names.iter().enumerate() {
+            let y = area.y + ROW_HEIGHT * (n as f64 + 0.5);
+            canvas.text([left - 5.0, y], &SMALL.fit(name, left - 9.0), SMALL.end());
+        }
+        area.bottom()
+    }
+}
+
+fn binned(values: &[f64]) -> Vec<f64> {
+    let (all, bins) = (values.len(), values.len().min(MOST_COLUMNS));
+    (0..bins)
+        .map(|bin| mean_present(values[bin * all / bins..(bin + 1) * all / bins].iter().copied()))
+        .collect()
+}
+
+fn drawing(title: String, caption: &str, blocks: &[Block], order: &str, source: Table) -> Drawing {
+    let (patients, mut canvas) = (blocks[0].rows[0].len(), Canvas::default());
+    let left = SMALL.widest(blocks.iter().flat_map(|block| &block.names), 270.0) + 12.0;
+    let bottom = blocks.iter().fold(0.0, |top, block| block.draw(&mut canvas, left, top) + 2.0);
+    let axis = format!("{}, from low to high {order}", count(patients, "patient"));
+    canvas.text([(left + WIDTH) / 2.0, bottom + 12.0], &axis, BODY.middle());
+    let shared =
+        if patients > MOST_COLUMNS { " Each column is the mean of a few neighbouring patients." } else { "" };
+    Drawing { title, caption: format!("{caption}{shared}"), canvas, size: [WIDTH, bottom + 28.0], source }
+}
+
+pub fn activity(Request { results, command, with_patients }: Request) -> Option<Drawing> {
+    let activities = rows(results, command, "activity").filter(|_| with_patients)?;
+    let by_id: HashMap<_, Row> = activities.iter().map(|&row| (row.text("pathway"), row)).collect();
+    let pathways = rows(results, command, "pathways")?;
+    let mut shown: Vec<(String, Row)> = Vec::new();
+    for pathway in &pathways {
+        let id = pathway.text("pathway");
+        // With three or more classes, a pathway has a row `id|class` for each.
+        let of_class =
+            |&row: &Row<'_>| Some(row.text("pathway").strip_prefix(&*id)?.strip_prefix('|')?.to_owned());
+        match by_id.get(&id) {
+            Some(&row) => shown.push((pathway.pathway().into(), row)),
+            None => shown.extend(
+                activities
+                    .iter()
+                    .filter_map(|row| Some((format!("{}: {}", of_class(row)?, pathway.pathway()), *row))),
+            ),
+        }
+        if shown.len() >= PATHWAYS {
+            break;
+        }
+    }
+    shown.truncate(PATHWAYS);
+    let samples: Vec<String> = shown.first()?.1.cells().iter().map(|cell| cell.0.to_owned()).collect();
+    let standardised = |(_, row): &(String, Row)| {
+        let values: Vec<f64> = row.cells().iter().map(|cell| cell.1).collect();
+        let scaling = Scaling::fit(values.clone());
+        values
+            .iter()
+            .map(|&value| Some(scaling.apply(value)).filter(|z| z.abs() < 1e9).unwrap_or(0.0))
+            .collect()
+    };
+    samples.first()?;
+    let z: Vec<Vec<f64>> = shown.iter().map(standardised).collect();
+    let patients =
+        ascending(&(0..samples.len()).map(|n| z.iter().map(|row| row[n]).sum()).collect::<Vec<f64>>());
+    let leaves = Dendrogram::complete(&z).leaves;
+    let block = Block {
+        heading: "Activity",
+        unit: "z-score",
+        ramp: Ramp::diverging(2.0),
+        names: leaves.iter().map(|&leaf| shown[leaf].0.clone()).collect(),
+        rows: leaves.iter().map(|&leaf| pick(&z[leaf], &patients)).collect(),
+    };
+    let ids = leaves.iter().map(|&leaf| shown[leaf].1.text("pathway").into()).collect();
+    let source =
+        Table::from_matrix("pathway", Matrix::new(ids, pick(&samples, &patients), block.rows.concat()).ok()?);
+    let which =
+        if pathways[0].has("p") { "pathways of smallest p" } else { "first pathways, as none was tested" };
+    let caption = format!(
+        "The {which}, each standardised, with similar ones together. Patients are sorted by these same values, so \
+         a gradient is no evidence."
+    );
+    Some(drawing("Pathway activity by patient".into(), &caption, &[block], "mean activity", source))
+}
+
+pub fn pathway_genes(Request { results, command, with_patients }: Request) -> Option<Drawing> {
+    let all = rows(results, command, "pathway_patients").filter(|_| with_patients)?;
+    let layers = grouped(&all, "layer");
+    let mut genes: Vec<Vec<Row>> =
+        layers.iter().flat_map(|(_, rows)| grouped(rows, "feature")).map(|own| own.1).collect();
+    genes.truncate(MOST_GENES);
+    let block = |column: &str, heading, unit, ramp| {
+        let (mut names, mut rows) = (Vec::new(), Vec::new());
+        for own in genes.iter().filter(|own| own.iter().any(|row| row.has(column))) {
+            let (gene, layer) = (own[0].text("feature"), own[0].text("layer"));
+            let name =
+                if column == "z" && layers.len() > 1 { format!("{gene} ({layer})") } else { gene.into() };
+            if !names.contains(&name) {
+                names.push(name);
+                rows.push(own.iter().map(|row| row.number(column)).collect());
+            }
+        }
+        (!rows.is_empty()).then_some(Block { heading, unit, ramp, names, rows })
+    };
+    let name = all[0].pathway();
+    let blocks = [
+        Some(block("z", &*name, "z-score", Ramp::diverging(2.0))?),
+        block("cnv", "Copy number", "loss or gain", Ramp::diverging(2.0)),
+        block("mutation", "Mutations", "share mutated", Ramp::shares()),
+    ];
+    let caption = "The significant genes of the pathway of smallest p, at most the 20 that weigh most, with their calls \
+                   where the cohort has them. Grey is not measured. The genes were chosen on these same patients, \
+                   and patients are sorted by them, so a gradient is no evidence.";
+    let blocks: Vec<Block> = blocks.into_iter().flatten().collect();
+    Some(drawing(format!("The genes of {name}"), caption, &blocks, "activity of these genes", table_of(&all)))
+}

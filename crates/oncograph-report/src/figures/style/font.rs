@@ -1,0 +1,79 @@
+//! The built-in font, and how much room text takes in it. Arial and Helvetica have the same widths.
+
+use std::sync::LazyLock;
+
+use ttf_parser::Face;
+
+/// Regular and bold.
+pub const FONTS: [&[u8]; 2] = [
+    include_bytes!("../../../fonts/OncographSans-Regular.ttf"),
+    include_bytes!("../../../fonts/OncographSans-Bold.ttf"),
+];
+pub const FAMILIES: &str = "'Oncograph Sans',Arial,'Liberation Sans',Helvetica,sans-serif";
+
+static FACES: LazyLock<[Face; 2]> =
+    LazyLock::new(|| FONTS.map(|font| Face::parse(font, 0).expect("the built-in fonts are valid")));
+
+/// How a text is set.
+#[derive(Clone, Copy)]
+pub struct Font {
+    pub size: f64,
+    pub bold: bool,
+    pub colour: &'static str,
+    /// `start`, `middle` or `end`.
+    pub anchor: &'static str,
+    /// Whether it reads upwards.
+    pub upright: bool,
+}
+
+pub const BODY: Font =
+    Font { size: 12.0, bold: false, colour: super::colour::INK, anchor: "start", upright: false };
+pub const SMALL: Font = Font { size: 10.0, ..BODY };
+pub const HEADING: Font = Font { bold: true, ..BODY };
+
+impl Font {
+    pub fn middle(self) -> Self {
+        Self { anchor: "middle", ..self }
+    }
+
+    pub fn end(self) -> Self {
+        Self { anchor: "end", ..self }
+    }
+
+    pub fn upright(self) -> Self {
+        Self { upright: true, ..self }
+    }
+
+    pub fn coloured(self, colour: &'static str) -> Self {
+        Self { colour, ..self }
+    }
+
+    /// A letter that the font lacks counts as a full square, as in Chinese.
+    fn advance(self, letter: char) -> f64 {
+        let face = &FACES[usize::from(self.bold)];
+        let units = face.glyph_index(letter).and_then(|glyph| face.glyph_hor_advance(glyph));
+        self.size * units.map_or(1.0, |units| f64::from(units) / f64::from(face.units_per_em()))
+    }
+
+    pub fn width(self, text: &str) -> f64 {
+        text.chars().map(|letter| self.advance(letter)).sum()
+    }
+
+    /// The width of the widest text, but at most `most`.
+    pub fn widest<T: AsRef<str>>(self, texts: impl IntoIterator<Item = T>, most: f64) -> f64 {
+        texts.into_iter().map(|text| self.width(text.as_ref())).fold(0.0, f64::max).min(most)
+    }
+
+    /// The text, cut short with an ellipsis if it is wider than `room`.
+    pub fn fit(self, text: &str, room: f64) -> String {
+        if self.width(text) <= room {
+            return text.to_owned();
+        }
+        let mut used = self.advance('…');
+        let fits = |&letter: &char| {
+            used += self.advance(letter);
+            used <= room
+        };
+        text.chars().take_while(fits).chain(['…']).collect()
+    }
+}

@@ -1,0 +1,144 @@
+//! Kaplan–Meier curves with their intervals and the numbers at risk.
+
+use oncograph_core::data::Table;
+use oncograph_io::words::{probability, thousands};
+
+use super::rows::{Row, grouped, rows, rows_where, table_of};
+use super::style::axes::{Plot, Scale};
+use super::style::canvas::{Area, Canvas, Pen, Point};
+use super::style::colour::{self, BLUE, ORANGE, RED};
+use super::style::font::{Font, SMALL};
+use super::style::legend::{Key, legend};
+use super::{Drawing, Request};
+
+pub const DAYS_IN_YEAR: f64 = 365.25;
+const MOST_GROUPS: usize = 10;
+const WIDTH: f64 = 580.0;
+
+/// The colour of a risk group or, by its position, of a subtype.
+pub fn group_colour(name: &str, position: usize) -> &'static str {
+    match name {
+        "low" => BLUE,
+        "medium" => ORANGE,
+        "high" => RED,
+        _ => colour::group(position),
+    }
+}
+
+/// The rows of the default model, or else of the first that has omics.
+pub fn of_main_model<'a>(rows: &[Row<'a>]) -> Option<Vec<Row<'a>>> {
+    let models = grouped(rows, "model").into_iter();
+    Some(models.min_by_key(|(model, _)| (model != "default", model == "clinical"))?.1)
+}
+
+struct Curve<'a> {
+    name: String,
+    colour: &'static str,
+    /// Each step with its time in the plot's unit, ascending.
+    steps: Vec<(f64, Row<'a>)>,
+}
+
+impl Curve<'_> {
+    fn at_risk(&self, time: f64) -> usize {
+        self.steps.iter().find(|step| step.0 >= time).map_or(0, |step| step.1.number("at_risk") as usize)
+    }
+
+    /// Reads the curve only at the given times, so that no step is one patient's date.
+    fn coarsened(&self, times: &[f64]) -> Self {
+        let last = self.steps.last().map_or(0.0, |step| step.0);
+        let holding = |&time: &f64| Some((time, self.steps.iter().rfind(|step| step.0 <= time)?.1));
+        let steps = times.iter().filter(|&&time| time <= last).filter_map(holding).collect();
+        Self { name: self.name.clone(), colour: self.colour, steps }
+    }
+
+    fn stairs(&self, plot: Plot, column: &str) -> Vec<Point> {
+        let ends = self.steps.iter().skip(1).chain(self.steps.last()).map(|step| step.0);
+        let treads = self.steps.iter().zip(ends).map(|(&(from, row), to)| ([from, to], row.number(column)));
+        treads.flat_map(|(times, value)| times.map(|time| plot.at(time, value))).collect()
+    }
+
+    fn draw(&self, canvas: &mut Canvas, plot: Plot, with_marks: bool) {
+        let band: Vec<Point> =
+            self.stairs(plot, "high").into_iter().chain(self.stairs(plot, "low").into_iter().rev()).collect();
+        canvas.polygon(&band, self.colour, 0.12);
+        canvas.line(&self.stairs(plot, "survival"), Pen::new(self.colour, 1.8));
+        let censored = self.steps.iter().filter(|step| with_marks && step.1.number("censored") > 0.0);
+        let marks = censored.map(|(time, row)| plot.at(*time, row.number("survival")));
+        canvas.segments(marks.map(|[x, y]| [[x, y - 3.0], [x, y]]), Pen::new(self.colour, 0.6));
+    }
+}
+
+pub fn kaplan_meier(Request { results, command, with_patients }: Request) -> Option<Drawing> {
+    let all = of_main_model(&rows_where(results, command, "kaplan_meier", |row| {
+        row.has("days") && row.has("survival")
+    })?)?;
+    let (model, is_subtypes) = (all[0].text("model"), command == "subtypes");
+    let last = all.iter().map(|row| row.number("days")).fold(0.0, f64::max);
+    let (unit, days) =
+        if last > 3.0 * DAYS_IN_YEAR { ("Years", DAYS_IN_YEAR) } else { ("Months", DAYS_IN_YEAR / 12.0) };
+    let groups = grouped(&all, if is_subtypes { "subtype" } else { "group" });
+    let curves: Vec<Curve> = (groups.iter().take(MOST_GROUPS).enumerate())
+        .map(|(position, (name, rows))| Curve {
+            name: if is_subtypes { format!("subtype {name}") } else { format!("{name} risk") },
+            colour: group_colour(name, position),
+            steps: rows.iter().map(|&row| (row.number("days") / days, row)).collect(),
+        })
+        .collect();
+    let area = Area::new(96.0, 30.0, WIDTH - 120.0, 270.0);
+    let (plot, mut canvas) =
+        (Plot { area, x: Scale::around([0.0, last / days]), y: Scale::SHARES }, Canvas::default());
+    plot.axes(&mut canvas, unit, "Share without the event");
+    let test = rows(results, command, "log_rank").unwrap_or_default();
+    if let Some(test) = test.iter().find(|row| row.text("model") == model && row.has("p")) {
+        let name = if model.is_empty() { "Log-rank".into() } else { format!("{model}: log-rank") };
+        plot.heading(&mut canvas, &format!("{name} p = {}", probability(test.number("p"))));
+    }
+    let height = risk_table(&mut canvas, plot, &curves);
+    let grid: Vec<f64> = (0..=20).map(|step| plot.x.most * f64::from(step) / 20.0).collect();
+    let curves =
+        if with_patients { curves } else { curves.iter().map(|curve| curve.coarsened(&grid)).collect() };
+    curves.iter().for_each(|curve| curve.draw(&mut canvas, plot, with_patients));
+
+    let (title, groups) = match command {
+        "subtypes" => ("Survival by subtype", "The subtypes were found without the outcome."),
+        "predict" => {
+            ("Survival by predicted risk", "The groups are cut at the thirds of the training cohort's risks.")
+        }
+        _ => (
+            "Survival by predicted risk",
+            "Test patients of the first repeat, grouped by the thirds of their fold's training risks. Folds share \
+             training patients, so p is only a guide.",
+        ),
+    };
+    let (marks, source) = match with_patients {
+        true => ("Ticks mark censored patients.", table_of(&all)),
+        false => (
+            "The curves are read at even intervals, so that no step is one patient's date.",
+            grid_table(&curves, days),
+        ),
+    };
+    let caption = format!("{groups} Bands are 95% intervals. {marks}");
+    Some(Drawing { title: title.into(), caption, canvas, size: [WIDTH, height], source })
+}
+
+/// Doubles as the legend. Returns the y below it.
+fn risk_table(canvas: &mut Canvas, plot: Plot, curves: &[Curve]) -> f64 {
+    let top = plot.area.bottom() + 44.0;
+    canvas.text([4.0, top], "At risk", Font { bold: true, ..SMALL });
+    curves.iter().fold(top + 15.0, |y, curve| {
+        for (time, _) in plot.x.ticks() {
+            canvas.text([plot.at(time, 0.0)[0], y], &thousands(curve.at_risk(time)), SMALL.middle());
+        }
+        legend(canvas, [0.0, y], 84.0, [(Key::dot(curve.colour), &curve.name)])
+    })
+}
+
+fn grid_table(curves: &[Curve], days: f64) -> Table {
+    let steps = || curves.iter().flat_map(|curve| &curve.steps);
+    let table = Table::new()
+        .text("group", curves.iter().flat_map(|curve| curve.steps.iter().map(|_| &curve.name)))
+        .numbers("days", steps().map(|step| step.0 * days));
+    ["survival", "low", "high"]
+        .iter()
+        .fold(table, |table, name| table.numbers(name, steps().map(|step| step.1.number(name))))
+}

@@ -1,0 +1,79 @@
+//! Each feature's effect against its evidence, a panel for each layer.
+
+use std::collections::HashSet;
+
+use oncograph_io::words::thousands;
+
+use super::comparisons::effect_name;
+use super::rows::{Row, grouped, rows_where, table_of};
+use super::style::axes::{Plot, Scale, panels};
+use super::style::canvas::{Area, Canvas, Pen};
+use super::style::colour::{BLUE, RED, SILVER};
+use super::style::labels::{self, Mark};
+use super::style::legend::{Key, legend};
+use super::{Drawing, Request};
+
+const MOST_LAYERS: usize = 8;
+const NAMES: usize = 10;
+/// Of the dots of one colour within a square of this side, only the first is drawn.
+const GRAIN: f64 = 2.0;
+const KINDS: [(&str, &str); 3] = [(SILVER, "q ≥ 0.05"), (BLUE, "lower, q < 0.05"), (RED, "higher, q < 0.05")];
+
+/// −log₁₀ of a p or q, which may have underflowed to 0.
+pub fn evidence(p: f64) -> f64 {
+    -libm::log10(p.clamp(f64::MIN_POSITIVE, 1.0))
+}
+
+struct Feature<'a> {
+    row: Row<'a>,
+    effect: f64,
+    evidence: f64,
+    /// A position in [`KINDS`].
+    kind: usize,
+}
+
+pub fn volcano(Request { results, command, .. }: Request) -> Option<Drawing> {
+    let tested = rows_where(results, command, "differential", |row| row.has("p") && row.has("effect"))?;
+    let layers = grouped(&tested, "layer");
+    let shape = if layers.len() == 1 { [480.0, 320.0] } else { [288.0, 220.0] };
+    let ((areas, [width, height]), mut canvas) =
+        (panels(layers.len().min(MOST_LAYERS), shape, 2), Canvas::default());
+    let drawn: Vec<Row> = layers
+        .iter()
+        .zip(areas)
+        .flat_map(|((layer, rows), area)| panel(&mut canvas, area, layer, rows))
+        .collect();
+    let keys = KINDS.map(|(colour, name)| (Key::dot(colour), name));
+    let height = legend(&mut canvas, [44.0, height + 4.0], width - 50.0, keys);
+    let caption = "Each dot is a feature. Higher means higher with an earlier event, or in the positive class. Dots \
+                   that others would hide are left out, here and in the figure's table; differential.tsv has them all.";
+    let (title, source) = ("Single features against the outcome".into(), table_of(&drawn));
+    Some(Drawing { title, caption: caption.into(), canvas, size: [width, height], source })
+}
+
+/// Returns the rows that it drew.
+fn panel<'a>(canvas: &mut Canvas, area: Area, layer: &str, rows: &[Row<'a>]) -> Vec<Row<'a>> {
+    let feature = |&row: &Row<'a>| {
+        let effect = row.number("effect");
+        let kind = if row.number("q") < 0.05 { 1 + usize::from(effect > 0.0) } else { 0 };
+        Feature { row, effect, evidence: evidence(row.number("p")), kind }
+    };
+    let mut features: Vec<Feature> = rows.iter().map(feature).collect();
+    features.sort_by(|a, b| b.evidence.total_cmp(&a.evidence));
+    let x = Scale::around(features.iter().map(|own| own.effect).chain([0.0]));
+    let plot = Plot { area, x, y: Scale::around([0.0, 1.08 * features[0].evidence]) };
+    let found = features.iter().filter(|own| own.kind > 0).count();
+    plot.axes(canvas, effect_name(rows[0]), "−log₁₀ p");
+    plot.heading(canvas, &format!("{layer}: {} of {} at q < 0.05", thousands(found), thousands(rows.len())));
+    plot.vertical(canvas, 0.0);
+    let (at, mut taken) = (|own: &Feature| plot.at(own.effect, own.evidence), HashSet::new());
+    features.retain(|own| taken.insert((own.kind, at(own).map(|place| (place / GRAIN) as i64))));
+    for (kind, (colour, _)) in KINDS.into_iter().enumerate() {
+        canvas.dots(features.iter().filter(|own| own.kind == kind).map(at), Pen::new(colour, 3.2));
+    }
+    let strongest = || features.iter().filter(|own| own.kind > 0);
+    let marks: Vec<Mark> = strongest().take(10 * NAMES).map(|own| (at(own), 2.0)).collect();
+    let names = marks.iter().copied().zip(strongest().map(|own| own.row.text("feature")));
+    labels::place(canvas, area, &marks, names.take(NAMES));
+    features.iter().map(|own| own.row).collect()
+}
