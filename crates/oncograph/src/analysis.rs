@@ -1,6 +1,9 @@
 use std::io::{self, Write};
+use std::sync::Arc;
 
 use oncograph_core::data::Table;
+use oncograph_core::patient::Networks;
+use oncograph_io::store;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
@@ -23,6 +26,8 @@ pub struct Analysis {
     pub warnings: Vec<String>,
     /// The analyses of a whole run, each of which has a folder named after its command.
     pub parts: Vec<Analysis>,
+    /// What `networks` built, for `compare` and `subtypes` to start from.
+    pub networks: Option<Arc<Networks>>,
     pub(crate) files: Vec<(String, FileWriter)>,
     pub(crate) inputs: Vec<Input>,
     notes: Vec<String>,
@@ -74,6 +79,13 @@ impl Analysis {
     ) -> Self {
         self.files.push((name.to_owned(), Box::new(writer)));
         self
+    }
+
+    /// Keeps the networks, and stores them with the results.
+    pub(crate) fn with_networks(self, networks: Networks) -> Self {
+        let networks = Arc::new(networks);
+        Self { networks: Some(networks.clone()), ..self }
+            .with_file(store::networks::FILE_NAME, move |out| store::networks::write(out, &networks))
     }
 
     pub(crate) fn with_parts(self, parts: Vec<Analysis>) -> Self {

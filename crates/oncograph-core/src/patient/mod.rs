@@ -7,6 +7,7 @@
 pub mod background;
 mod calibration;
 pub mod classify;
+pub mod compare;
 mod edges;
 mod exact_test;
 mod group;
@@ -14,6 +15,7 @@ mod method;
 mod networks;
 pub mod propagation;
 mod reference;
+pub mod subtypes;
 #[cfg(test)]
 mod tests;
 mod weights;

@@ -12,9 +12,11 @@
 //! The first section is a JSON header, and each later one an array.
 
 mod container;
+mod digest;
 pub mod model;
 pub mod networks;
 #[cfg(test)]
 mod tests;
 
 pub use container::{Kind, Reader, Writer};
+pub use digest::digest;

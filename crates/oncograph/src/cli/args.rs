@@ -7,7 +7,8 @@ use clap::{Args, Parser};
 
 use crate::workflow::{
     CheckOptions, ClassifyOptions, CorrelateOptions, DifferentialOptions, EdgeOptions, EvaluateOptions,
-    NetworkOptions, PathwayOptions, PredictOptions, PropagateOptions, RunOptions, TrainOptions,
+    NetworkOptions, PathwayOptions, PredictOptions, PropagateOptions, RunOptions, SubtypeOptions,
+    TrainOptions,
 };
 use crate::{Job, Result, Study};
 
@@ -64,6 +65,15 @@ pub enum Command {
     Networks(AnalysisArgs<NetworkOptions>),
     /// Print patients' edges from stored networks
     Edges(EdgesArgs),
+    /// Find the edges, genes and pathways of stored networks that differ by class or go with survival
+    Compare(StoredArgs),
+    /// Cluster patients by their stored networks, and say whether the clusters are stable
+    Subtypes {
+        #[command(flatten)]
+        args: StoredArgs,
+        #[command(flatten)]
+        options: SubtypeOptions,
+    },
     /// Cross-validate classifiers of tumour against normal, on changes in correlation and on expression
     Classify(AnalysisArgs<ClassifyOptions>),
     /// Spread seed genes over a network of all layers, and test each gene against random seeds
@@ -80,6 +90,26 @@ pub struct AnalysisArgs<Options: Args> {
     pub options: Options,
     #[command(flatten)]
     pub run: RunArgs,
+}
+
+/// The flags of an analysis of stored networks.
+#[derive(Debug, Args)]
+#[command(about = None, long_about = None, mut_args = hide_data)]
+pub struct StoredArgs {
+    /// The results of `networks` or `run`
+    #[arg(value_name = "DIR")]
+    pub folder: PathBuf,
+    #[command(flatten)]
+    pub cohort: CohortArgs,
+    #[command(flatten)]
+    pub run: RunArgs,
+}
+
+/// The store stands in for the cohort's data, so the help leaves out the flags that name it.
+fn hide_data(flag: clap::Arg) -> clap::Arg {
+    let used = "file clinical time event time_unit horizon class positive covariates strata pathways";
+    let is_data = flag.get_help_heading() == Some("Cohort") && used.split(' ').all(|id| flag.get_id() != id);
+    if is_data { flag.hide(true) } else { flag }
 }
 
 #[derive(Debug, Args)]

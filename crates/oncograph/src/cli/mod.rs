@@ -8,9 +8,10 @@ use std::ffi::OsString;
 use std::io::{self, Write};
 
 use clap::Parser;
+use oncograph_core::patient::Networks;
 
 pub(crate) use self::args::choice;
-use self::args::{AnalysisArgs, Command, EdgesArgs, RunArgs};
+use self::args::{AnalysisArgs, Command, EdgesArgs, RunArgs, StoredArgs};
 use self::terminal::Terminal;
 use crate::{Analysis, Cohort, Error, Job, OutputFolder, Result, Study, workflow};
 
@@ -68,6 +69,10 @@ fn execute(command: Command) -> Result<()> {
             })
         }
         Command::Networks(args) => on_cohort("networks", &args, workflow::networks),
+        Command::Compare(args) => on_store("compare", &args, workflow::compare),
+        Command::Subtypes { args, options } => on_store("subtypes", &args, |networks, cohort, job| {
+            workflow::subtypes(networks, cohort, &options, job)
+        }),
         Command::Classify(args) => on_cohort("classify", &args, workflow::classify),
         Command::Propagate(args) => on_cohort("propagate", &args, workflow::propagate),
         Command::Inspect(args) => with_threads(args.run.threads, || files::inspect(&args)),
@@ -91,6 +96,19 @@ fn on_cohort<Options: clap::Args + Sync>(
 ) -> Result<()> {
     let study = args.cohort.study()?;
     analyse(command, &args.run, |job| workflow(&Cohort::load(&study, job)?, &args.options, job))
+}
+
+/// Runs a workflow on stored networks, and the clinical table that the flags name.
+fn on_store(
+    command: &str,
+    args: &StoredArgs,
+    workflow: impl FnOnce(&Networks, &Cohort, &Job) -> Result<Analysis> + Send,
+) -> Result<()> {
+    let study = args.cohort.study()?;
+    analyse(command, &args.run, |job| {
+        let (networks, cohort) = workflow::open_networks(&args.folder, &study, job)?;
+        workflow(&networks, &cohort, job)
+    })
 }
 
 /// Checks the output folder, runs a workflow, writes its results and shows its summary.

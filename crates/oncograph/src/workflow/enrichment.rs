@@ -69,7 +69,8 @@ impl Enrichment {
         analysis.with_table("enrichment", table).with_summary([summary])
     }
 
-    fn members(&self, ranked: &[String]) -> Vec<Members<'_>> {
+    /// The pathways with enough of these genes, and the positions of those.
+    pub fn members(&self, ranked: &[String]) -> Vec<Members<'_>> {
         let ids: BTreeSet<&String> = self.sets.iter().flat_map(|set| &set.members).collect();
         let ids: Vec<String> = ids.into_iter().cloned().collect();
         let found = GeneIndex::new(ranked).find_all(&ids);

@@ -5,6 +5,7 @@
 
 mod check;
 mod classify;
+mod compare;
 mod correlate;
 mod demo;
 mod design;
@@ -25,10 +26,13 @@ mod propagate;
 mod risk;
 mod run;
 mod scoring;
+mod stored;
+mod subtypes;
 mod train;
 
 pub use check::{CheckOptions, check};
 pub use classify::{Classifier, ClassifyOptions, classify};
+pub use compare::compare;
 pub use correlate::{CorrelateOptions, correlate};
 pub use demo::demo;
 pub use design::WalkOptions;
@@ -42,4 +46,6 @@ pub use pathways::{PathwayOptions, pathways};
 pub use predict::{PredictOptions, predict, read_model};
 pub use propagate::{PropagateOptions, PropagationOptions, propagate};
 pub use run::{RunOptions, run};
+pub use stored::open_networks;
+pub use subtypes::{SubtypeOptions, subtypes};
 pub use train::{TrainOptions, train};

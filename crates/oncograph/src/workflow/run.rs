@@ -5,11 +5,13 @@ use serde::Serialize;
 
 use super::check::{CheckOptions, check};
 use super::classify::{ClassifyOptions, classify};
+use super::compare::compare;
 use super::differential::{DifferentialOptions, differential};
 use super::evaluate::{self, EvaluateOptions};
 use super::networks::{NetworkOptions, networks};
 use super::pathways::{self, PathwayOptions};
 use super::propagate::{self, PropagationOptions};
+use super::subtypes::{SubtypeOptions, subtypes};
 use super::train::{TrainOptions, train};
 use crate::{Analysis, Cohort, Error, Job, Result};
 
@@ -62,6 +64,13 @@ pub fn run(cohort: &Cohort, options: &RunOptions, job: &Job) -> Result<Analysis>
         is_asked_for,
         &mut skipped,
     )?);
+    if let Some(built) = parts.iter().find_map(|part: &Analysis| part.networks.clone()) {
+        if study.has_outcome() {
+            parts.extend(or_skipped("compare", compare(&built, cohort, job), false, &mut skipped)?);
+        }
+        let clustered = subtypes(&built, cohort, &SubtypeOptions::default(), job);
+        parts.extend(or_skipped("subtypes", clustered, false, &mut skipped)?);
+    }
     if let Some(plan) = propagation {
         let networks = parts.iter().find(|part| part.command == "networks");
         parts.extend(or_skipped("propagate", plan.run(networks, job), wants_propagation, &mut skipped)?);

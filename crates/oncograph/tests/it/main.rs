@@ -13,5 +13,6 @@ mod prediction;
 mod propagate;
 mod refusals;
 mod small_study;
+mod stored;
 mod studies;
 mod to_genes;

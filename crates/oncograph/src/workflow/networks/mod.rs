@@ -8,7 +8,6 @@ use oncograph_core::data::pick;
 use oncograph_core::patient::{Networks, Reference};
 use oncograph_core::prep::{Filter, Unusable};
 use oncograph_core::{Observer, ensure};
-use oncograph_io::store;
 use serde::Serialize;
 
 pub use self::background::Background;
@@ -118,7 +117,7 @@ pub fn networks(cohort: &Cohort, options: &NetworkOptions, job: &Job) -> Result<
         .with_table("degree", Table::from_matrix("gene", group.degrees))
         .with_table("samples", patients.union(&normals, cohort).table(cohort))
         .with_table("features", feature_table([(layer, dropped)]))
-        .with_file(store::networks::FILE_NAME, move |out| store::networks::write(out, &networks));
+        .with_networks(networks);
     let analysis = top.add_to(analysis, &enrichment);
     let analysis = with_edges(analysis, "group_edges", edges, Some(genes), options.graphml);
     Ok(with_edges(analysis, "subnetwork", consistent_edges, Some(consistent_genes), options.graphml))

@@ -1,0 +1,197 @@
+//! Whether two genes' correlation goes with the outcome, given their levels.
+//!
+//! A weight is a curved function of the two levels, so adjusting it for them in a linear model would leave the
+//! curvature to pass for rewiring. This test never sees the weight. Each gene loses its regression on the classes
+//! and covariates, is scaled within each class, and is clipped. With x and y the results and r their correlation,
+//!
+//! ```text
+//! s = (x + y)² / 2(1 + r)      d = (x − y)² / 2(1 − r)      concordance = (s − d) / (4 + s + d)
+//! ```
+//!
+//! which is the score for r under a bivariate t distribution with 4 degrees of freedom, and is bounded. Classes are
+//! compared on it, so no shift in a class's level changes the result. For survival it gets the score test in a Cox
+//! model that is fitted for each edge, on the covariates and on a curve in each gene's level.
+
+use rayon::prelude::*;
+
+use super::ranked::{Test, Tester, class_means, present_mean, rank, standardise};
+use crate::data::{Outcome, Response};
+use crate::kernel::edge::Edge;
+use crate::kernel::linalg::dot;
+use crate::stats::cox::RiskSets;
+use crate::stats::likelihood::{Maximum, Point};
+use crate::stats::screen::standardised_covariates;
+use crate::stats::{Basis, add_scaled, t_p};
+
+/// The fewest patients in each class, or events, with which rewiring is tested.
+pub const FEWEST_FOR_REWIRING: usize = 10;
+const TAIL_FREEDOM: f64 = 4.0;
+/// In standard deviations.
+const CLIP: f64 = 3.0;
+/// An outlier inflates the first scale, so the clipping is repeated.
+const ROUNDS: usize = 3;
+/// Less of a variance than this is rounding error.
+const NEGLIGIBLE: f64 = 1e-10;
+/// The customary limit, which decides how flexible a level's curve may be.
+const EVENTS_PER_TERM: usize = 10;
+/// It keeps the levels' model finite where two genes are nearly one, or an outlier separates the events.
+const RIDGE: f64 = 0.1;
+
+/// Whether there are enough patients in each class, or enough events beside the covariates.
+pub fn can_test_rewiring(response: &Response) -> bool {
+    match &response.outcome {
+        Outcome::Classes(classes) => classes.sizes().iter().all(|&size| size >= FEWEST_FOR_REWIRING),
+        Outcome::Survival(survival) => {
+            let events = survival.events.iter().filter(|&&seen| seen).count();
+            events >= FEWEST_FOR_REWIRING + response.covariates.columns.len()
+        }
+    }
+}
+
+pub(super) struct Rewiring {
+    /// Empty if there is no test.
+    genes: Vec<Gene>,
+    labels: Vec<usize>,
+    classes: usize,
+    hazard: Option<Hazard>,
+}
+
+#[derive(Default)]
+struct Gene {
+    residuals: Vec<f64>,
+    /// The terms of its level in a Cox model.
+    curve: Vec<Vec<f64>>,
+}
+
+impl Rewiring {
+    /// `levels` has the expression of each gene that is in an edge.
+    pub fn new(levels: impl IndexedParallelIterator<Item = Option<Vec<f64>>>, response: &Response) -> Self {
+        let (samples, covariates) = (response.outcome.samples(), standardised_covariates(response));
+        let (labels, classes) = match &response.outcome {
+            Outcome::Classes(classes) => (classes.labels.clone(), classes.names.len()),
+            Outcome::Survival(_) => (vec![0; samples], 1),
+        };
+        let mut rewiring = Self { genes: Vec::new(), labels, classes, hazard: None };
+        if !can_test_rewiring(response) {
+            return rewiring;
+        }
+        let indicator = |class| rewiring.labels.iter().map(|&label| f64::from(label == class)).collect();
+        let mut basis = Basis::new(samples);
+        for column in (1..classes).map(indicator).chain(covariates.iter().cloned()) {
+            basis.add(&column);
+        }
+        if let Outcome::Survival(survival) = &response.outcome {
+            let (risk_sets, events) =
+                (RiskSets::new(survival), survival.events.iter().filter(|&&seen| seen).count());
+            let columns: Vec<&[f64]> = covariates.iter().map(Vec::as_slice).collect();
+            let start = Maximum::find(&risk_sets, &columns, RIDGE, &[]).coefficients;
+            rewiring.hazard = Some(Hazard { risk_sets, covariates, start, events });
+        }
+        let prepare = |level: Vec<f64>| Gene {
+            residuals: rewiring.residuals(&level, &basis),
+            curve: rewiring.hazard.as_ref().map(|hazard| hazard.curve(level)).unwrap_or_default(),
+        };
+        Self { genes: levels.map(|level| level.map(prepare).unwrap_or_default()).collect(), ..rewiring }
+    }
+
+    /// The tests of up to a panel of edges, each with its correlation in each class.
+    pub fn test(&self, edges: &[Edge], tester: &Tester) -> Vec<(Test, Vec<f64>)> {
+        if self.genes.is_empty() {
+            return vec![(Test::NONE, Vec::new()); edges.len()];
+        }
+        let pairs = edges.iter().map(|edge| edge.genes.map(|gene| &self.genes[gene as usize]));
+        if let Some(hazard) = &self.hazard {
+            return pairs.map(|pair| (hazard.test(pair).unwrap_or(Test::NONE), Vec::new())).collect();
+        }
+        let tests = tester.of_values(pairs.clone().map(concordance).collect());
+        let correlations = |pair| {
+            let [xy, xx, yy] = moments(pair).map(|row| class_means(&row, &self.labels, self.classes));
+            (0..self.classes).map(|class| xy[class] / (xx[class] * yy[class]).sqrt()).collect()
+        };
+        tests.into_iter().zip(pairs.map(correlations)).collect()
+    }
+
+    /// Missing where the level is, and in a class in which it is constant.
+    fn residuals(&self, level: &[f64], basis: &Basis) -> Vec<f64> {
+        let mut values = level.to_vec();
+        for round in 0..=ROUNDS {
+            let means = class_means(&values, &self.labels, self.classes);
+            let centre = |(value, &class): (&f64, &usize)| {
+                Some(value - means[class]).filter(|rest| !rest.is_nan()).unwrap_or(0.0)
+            };
+            let centred: Vec<f64> = values.iter().zip(&self.labels).map(centre).collect();
+            let Some(rest) = basis.direction(&centred) else { return vec![f64::NAN; level.len()] };
+            // Adding 0·value carries a missing value over.
+            let squares: Vec<f64> = rest.iter().zip(&values).map(|(x, value)| x * x + 0.0 * value).collect();
+            let least = NEGLIGIBLE / level.len() as f64;
+            let factor = |variance: f64| if variance > least { variance.sqrt().recip() } else { f64::NAN };
+            let factors: Vec<f64> =
+                class_means(&squares, &self.labels, self.classes).into_iter().map(factor).collect();
+            let limit = if round < ROUNDS { CLIP } else { f64::INFINITY };
+            for ((value, rest), &class) in values.iter_mut().zip(rest).zip(&self.labels) {
+                *value = (rest * factors[class] + 0.0 * *value).clamp(-limit, limit);
+            }
+        }
+        values
+    }
+}
+
+/// xy, x² and y², each missing where either gene is.
+fn moments([x, y]: [&Gene; 2]) -> [Vec<f64>; 3] {
+    let pairs = || x.residuals.iter().zip(&y.residuals);
+    [
+        pairs().map(|(x, y)| x * y).collect(),
+        pairs().map(|(x, y)| x * x + 0.0 * y).collect(),
+        pairs().map(|(x, y)| y * y + 0.0 * x).collect(),
+    ]
+}
+
+fn concordance(pair: [&Gene; 2]) -> Vec<f64> {
+    let [xy, xx, yy] = moments(pair).map(|row| present_mean(&row));
+    let r = Some(xy / (xx * yy).sqrt()).filter(|r| 1.0 - r * r > NEGLIGIBLE).unwrap_or(f64::NAN);
+    let (along, across) = (0.5 / (1.0 + r), 0.5 / (1.0 - r));
+    let score = |(x, y): (&f64, &f64)| {
+        let (s, d) = ((x + y).powi(2) * along, (x - y).powi(2) * across);
+        (s - d) / (TAIL_FREEDOM + s + d)
+    };
+    pair[0].residuals.iter().zip(&pair[1].residuals).map(score).collect()
+}
+
+/// The covariates' Cox model, from which each edge's starts.
+struct Hazard {
+    risk_sets: RiskSets,
+    covariates: Vec<Vec<f64>>,
+    start: Vec<f64>,
+    events: usize,
+}
+
+impl Hazard {
+    /// The level, the square of its rank, and its rank, as far as the events allow.
+    fn curve(&self, level: Vec<f64>) -> Vec<Vec<f64>> {
+        let mut ranks = level.clone();
+        rank(&mut ranks);
+        let middle = present_mean(&ranks);
+        let mut terms = vec![level, ranks.iter().map(|rank| (rank - middle).powi(2)).collect(), ranks];
+        terms.truncate(((self.events / EVENTS_PER_TERM).saturating_sub(self.covariates.len()) / 2).max(1));
+        terms.retain_mut(|term| standardise(term));
+        terms
+    }
+
+    fn test(&self, pair: [&Gene; 2]) -> Option<Test> {
+        let mut score = concordance(pair);
+        standardise(&mut score).then_some(())?;
+        let columns: Vec<&[f64]> =
+            self.covariates.iter().chain(&pair[0].curve).chain(&pair[1].curve).map(Vec::as_slice).collect();
+        let fit = Maximum::find(&self.risk_sets, &columns, RIDGE, &self.start);
+        let null = self.risk_sets.hazards(&fit.eta);
+        let curved = null.curve(&score);
+        let total = dot(&score, &curved);
+        let mut shares: Vec<f64> = columns.iter().map(|column| dot(column, &curved)).collect();
+        fit.information?.solve(&mut shares);
+        columns.iter().zip(shares).for_each(|(column, share)| add_scaled(&mut score, -share, column));
+        let variance = Some(dot(&score, &null.curve(&score))).filter(|&left| left > NEGLIGIBLE * total)?;
+        let statistic = dot(&score, null.residuals()) / variance.sqrt();
+        // The fitted terms use up events, and the normal tail would be too light where those are few.
+        Some(Test { statistic, p: t_p(statistic, self.events as f64 - columns.len() as f64) })
+    }
+}

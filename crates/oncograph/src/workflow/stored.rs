@@ -1,0 +1,92 @@
+//! What the analyses of finished networks start from.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use oncograph_core::Observer;
+use oncograph_core::data::Response;
+use oncograph_core::patient::Networks;
+use oncograph_io::store;
+
+use crate::cohort::{InMemory, Selection};
+use crate::study::StatedScale;
+use crate::{Cohort, Job, Result, Study};
+
+/// The store that a path stands for: the folder that `networks` or `run` wrote, or the store itself.
+pub(super) fn store_file(path: &Path) -> PathBuf {
+    let folder = Some(path.join("networks")).filter(|part| part.is_dir()).unwrap_or(path.into());
+    if folder.is_dir() { folder.join(store::networks::FILE_NAME) } else { folder }
+}
+
+/// Opens stored networks, and joins their patients to the clinical table of `study` as any cohort's are.
+pub fn open_networks(path: &Path, study: &Study, job: &Job) -> Result<(Networks, Cohort)> {
+    job.begin("Reading", 0);
+    let file = store_file(path);
+    let networks = store::networks::read(&file)?;
+    let Study {
+        clinical,
+        time,
+        event,
+        time_unit,
+        horizon,
+        class,
+        positive,
+        covariates,
+        strata,
+        pathways,
+        ..
+    } = study.clone();
+    let used = Study {
+        clinical,
+        time,
+        event,
+        time_unit,
+        horizon,
+        class,
+        positive,
+        covariates,
+        strata,
+        pathways,
+        ..Study::default()
+    };
+    let has_others = used != *study;
+    let stored = Study { expression: Some(file.clone()), scale: Some(StatedScale::Log), ..used };
+    let mut memory = InMemory::default();
+    memory.matrices.insert(file.clone(), networks.deviations().clone());
+    let cohort = Cohort::load_with(&stored, memory, job)?;
+    cohort.record(&file, store::digest(&file)?);
+    if has_others {
+        cohort.note(format!(
+            "of the study, only the clinical settings and the pathways are used; the data is {}",
+            file.display()
+        ));
+    }
+    Ok((networks, cohort))
+}
+
+/// The patients who have both a network and the study's outcome.
+pub(super) struct Patients {
+    pub selection: Selection,
+    pub response: Response,
+    /// Their positions in the networks.
+    pub columns: Vec<usize>,
+}
+
+impl Patients {
+    pub fn with_outcome(networks: &Networks, cohort: &Cohort) -> Result<Self> {
+        let positions: HashMap<&String, usize> = networks.patients().iter().zip(0..).collect();
+        let column = |sample: usize| positions.get(&cohort.samples[sample].id).copied();
+        let mut selection = cohort.patients(&[cohort.expression("a comparison of networks")?])?;
+        selection.exclude(|sample| column(sample).is_none().then(|| "no network".into()));
+        let response = cohort.response(&mut selection)?;
+        let columns = selection.used.iter().filter_map(|&sample| column(sample)).collect();
+        Ok(Self { selection, response, columns })
+    }
+
+    /// The tests take samples to be independent.
+    pub fn warning(&self) -> Option<String> {
+        (self.response.by_patient().len() < self.columns.len()).then(|| {
+            "some patients have several samples, which are tested as if they were independent; keep one for each".into()
+        })
+    }
+}
