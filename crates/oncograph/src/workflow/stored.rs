@@ -23,30 +23,20 @@ pub fn open_networks(path: &Path, study: &Study, job: &Job) -> Result<(Networks,
     job.begin("Reading", 0);
     let file = store_file(path);
     let networks = store::networks::read(&file)?;
-    let Study {
-        clinical,
-        time,
-        event,
-        time_unit,
-        horizon,
-        class,
-        positive,
-        covariates,
-        strata,
-        pathways,
-        ..
-    } = study.clone();
+    let given = study.clone();
     let used = Study {
-        clinical,
-        time,
-        event,
-        time_unit,
-        horizon,
-        class,
-        positive,
-        covariates,
-        strata,
-        pathways,
+        clinical: given.clinical,
+        time: given.time,
+        event: given.event,
+        event_value: given.event_value,
+        time_unit: given.time_unit,
+        horizon: given.horizon,
+        class: given.class,
+        positive: given.positive,
+        no_outcome: given.no_outcome,
+        covariates: given.covariates,
+        strata: given.strata,
+        pathways: given.pathways,
         ..Study::default()
     };
     let has_others = used != *study;

@@ -2,6 +2,7 @@
 
 mod classify;
 mod clinical;
+mod compare;
 mod differential;
 #[path = "../it/folder.rs"]
 mod folder;
