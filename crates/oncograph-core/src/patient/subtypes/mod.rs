@@ -19,8 +19,9 @@ use self::embedding::Sketch;
 use self::kmeans::Points;
 pub use self::markers::{Marker, markers};
 use super::Networks;
+use super::compare::standardise;
 use crate::random::Seed;
-use crate::stats::{mean, variance};
+use crate::stats::{add_scaled, mean};
 use crate::{Observer, Result, ensure};
 
 /// A cohort is split into at most one cluster for this many patients.
@@ -30,8 +31,8 @@ pub const NULL_COHORTS: usize = 39;
 /// The customary κ of almost perfect agreement.
 const LEAST_STABILITY: f64 = 0.8;
 const MAX_P: f64 = 0.05;
-/// Instability below this is as good as none, and its logarithm would be noise.
-const INSTABILITY_FLOOR: f64 = 0.01;
+/// A share that is nearer to 1 than this is as good as 1, and the logarithm of the rest would be noise.
+const SHORTFALL_FLOOR: f64 = 0.01;
 
 /// One number of clusters, beside the null cohorts.
 #[derive(Debug, Clone)]
@@ -44,7 +45,7 @@ pub struct Candidate {
     pub null_explained: Vec<f64>,
     /// The logarithm of how many times less unstable the cohort is than the null cohorts.
     pub gain: f64,
-    /// The chance of such a gain without clusters, at any of the numbers that were tried.
+    /// The chance of such stability and tightness without clusters, at any of the numbers that were tried.
     pub p: f64,
 }
 
@@ -52,7 +53,7 @@ impl Candidate {
     /// Whether the clusters are stable, more so than without clusters, and tighter than in any null cohort.
     pub fn is_stable(&self) -> bool {
         let is_tighter = self.null_explained.iter().all(|&null| self.consensus.explained > null);
-        self.consensus.stability >= LEAST_STABILITY && self.p <= MAX_P && is_tighter
+        self.consensus.stability >= LEAST_STABILITY && self.gain > 0.0 && is_tighter && self.p <= MAX_P
     }
 }
 
@@ -106,22 +107,26 @@ impl Subtypes {
     }
 }
 
-/// Sets each candidate's gain and p. All cohorts are standardised alike, and a null cohort counts with its best
-/// number of clusters, so that trying several numbers is paid for.
+/// Sets each candidate's gain and p. Stability alone cannot tell two clusters from one long cloud, whose halves are
+/// nearly as stable, so a cohort's score adds how tight its clusters are. All cohorts are standardised alike, and a
+/// null cohort counts with its best number of clusters, so that trying several numbers is paid for.
 fn test(candidates: &mut [Candidate]) {
+    let logs = |own: f64, nulls: &[f64]| -> Vec<f64> {
+        [own].iter().chain(nulls).map(|share| -(1.0 - share + SHORTFALL_FLOOR).ln()).collect()
+    };
     let (mut own, mut best) = (Vec::new(), [f64::NEG_INFINITY; NULL_COHORTS]);
     for candidate in candidates.iter_mut() {
-        let all = [&[candidate.consensus.stability], &candidate.null_stability[..]].concat();
-        let scores: Vec<f64> = all.iter().map(|kappa| -(1.0 - kappa + INSTABILITY_FLOOR).ln()).collect();
-        let (centre, spread) = (mean(&scores), variance(&scores).sqrt().max(1e-9));
+        let mut scores = logs(candidate.consensus.stability, &candidate.null_stability);
+        let mut tightness = logs(candidate.consensus.explained, &candidate.null_explained);
         candidate.gain = scores[0] - mean(&scores[1..]);
-        own.push((scores[0] - centre) / spread);
-        best.iter_mut()
-            .zip(&scores[1..])
-            .for_each(|(best, score)| *best = best.max((score - centre) / spread));
+        standardise(&mut scores);
+        standardise(&mut tightness);
+        add_scaled(&mut scores, 1.0, &tightness);
+        own.push(scores[0]);
+        best.iter_mut().zip(&scores[1..]).for_each(|(best, &score)| *best = best.max(score));
     }
     for (candidate, own) in candidates.iter_mut().zip(own) {
-        candidate.p =
-            (1 + best.iter().filter(|&&null| null >= own).count()) as f64 / (NULL_COHORTS + 1) as f64;
+        let reached = best.iter().filter(|&&null| null >= own).count();
+        candidate.p = (1 + reached) as f64 / (NULL_COHORTS + 1) as f64;
     }
 }

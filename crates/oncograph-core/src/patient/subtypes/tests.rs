@@ -5,6 +5,7 @@ use crate::data::Matrix;
 use crate::kernel::lanes::Lanes;
 use crate::kernel::linalg::dot;
 use crate::patient::Reference;
+use crate::stats::variance;
 
 const GENES: usize = 60;
 
