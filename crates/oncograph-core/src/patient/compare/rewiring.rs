@@ -11,6 +11,9 @@
 //! which is the score for r under a bivariate t distribution with 4 degrees of freedom, and is bounded. Classes are
 //! compared on it, so no shift in a class's level changes the result. For survival it gets the score test in a Cox
 //! model that is fitted for each edge, on the covariates and on a curve in each gene's level.
+//!
+//! A small class's own scale is so uncertain under heavy tails that it makes false findings, while one scale for
+//! all classes takes a change of variance for rewiring. So classes are compared both ways, and the larger p counts.
 
 use rayon::prelude::*;
 
@@ -58,7 +61,10 @@ pub(super) struct Rewiring {
 
 #[derive(Default)]
 struct Gene {
+    /// Scaled within each class.
     residuals: Vec<f64>,
+    /// On one scale for all classes; empty for survival.
+    pooled: Vec<f64>,
     /// The terms of its level in a Cox model.
     curve: Vec<Vec<f64>>,
 }
@@ -88,7 +94,12 @@ impl Rewiring {
             rewiring.hazard = Some(Hazard { risk_sets, covariates, start, events });
         }
         let prepare = |level: Vec<f64>| Gene {
-            residuals: rewiring.residuals(&level, &basis),
+            residuals: rewiring.residuals(&level, &basis, &rewiring.labels),
+            pooled: if classes > 1 {
+                rewiring.residuals(&level, &basis, &vec![0; samples])
+            } else {
+                Vec::new()
+            },
             curve: rewiring.hazard.as_ref().map(|hazard| hazard.curve(level)).unwrap_or_default(),
         };
         Self { genes: levels.map(|level| level.map(prepare).unwrap_or_default()).collect(), ..rewiring }
@@ -103,16 +114,21 @@ impl Rewiring {
         if let Some(hazard) = &self.hazard {
             return pairs.map(|pair| (hazard.test(pair).unwrap_or(Test::NONE), Vec::new())).collect();
         }
-        let tests = tester.of_values(pairs.clone().map(concordance).collect());
-        let correlations = |pair| {
-            let [xy, xx, yy] = moments(pair).map(|row| class_means(&row, &self.labels, self.classes));
+        let test = |rows: fn(&Gene) -> &[f64]| {
+            tester.of_values(pairs.clone().map(|pair| concordance(pair.map(rows))).collect())
+        };
+        let weaker = |(own, pooled): (Test, Test)| if own.p < pooled.p { pooled } else { own };
+        let tests = test(|gene| &gene.residuals).into_iter().zip(test(|gene| &gene.pooled)).map(weaker);
+        let correlations = |pair: [&Gene; 2]| {
+            let rows = pair.map(|gene| &gene.residuals[..]);
+            let [xy, xx, yy] = moments(rows).map(|row| class_means(&row, &self.labels, self.classes));
             (0..self.classes).map(|class| xy[class] / (xx[class] * yy[class]).sqrt()).collect()
         };
-        tests.into_iter().zip(pairs.map(correlations)).collect()
+        tests.zip(pairs.map(correlations)).collect()
     }
 
-    /// Missing where the level is, and in a class in which it is constant.
-    fn residuals(&self, level: &[f64], basis: &Basis) -> Vec<f64> {
+    /// Scaled within `groups`. Missing where the level is, and in a group in which it is constant.
+    fn residuals(&self, level: &[f64], basis: &Basis, groups: &[usize]) -> Vec<f64> {
         let mut values = level.to_vec();
         for round in 0..=ROUNDS {
             let means = class_means(&values, &self.labels, self.classes);
@@ -126,10 +142,10 @@ impl Rewiring {
             let least = NEGLIGIBLE / level.len() as f64;
             let factor = |variance: f64| if variance > least { variance.sqrt().recip() } else { f64::NAN };
             let factors: Vec<f64> =
-                class_means(&squares, &self.labels, self.classes).into_iter().map(factor).collect();
+                class_means(&squares, groups, self.classes).into_iter().map(factor).collect();
             let limit = if round < ROUNDS { CLIP } else { f64::INFINITY };
-            for ((value, rest), &class) in values.iter_mut().zip(rest).zip(&self.labels) {
-                *value = (rest * factors[class] + 0.0 * *value).clamp(-limit, limit);
+            for ((value, rest), &group) in values.iter_mut().zip(rest).zip(groups) {
+                *value = (rest * factors[group] + 0.0 * *value).clamp(-limit, limit);
             }
         }
         values
@@ -137,8 +153,8 @@ impl Rewiring {
 }
 
 /// xy, x² and y², each missing where either gene is.
-fn moments([x, y]: [&Gene; 2]) -> [Vec<f64>; 3] {
-    let pairs = || x.residuals.iter().zip(&y.residuals);
+fn moments([x, y]: [&[f64]; 2]) -> [Vec<f64>; 3] {
+    let pairs = || x.iter().zip(y);
     [
         pairs().map(|(x, y)| x * y).collect(),
         pairs().map(|(x, y)| x * x + 0.0 * y).collect(),
@@ -146,7 +162,7 @@ fn moments([x, y]: [&Gene; 2]) -> [Vec<f64>; 3] {
     ]
 }
 
-fn concordance(pair: [&Gene; 2]) -> Vec<f64> {
+fn concordance(pair: [&[f64]; 2]) -> Vec<f64> {
     let [xy, xx, yy] = moments(pair).map(|row| present_mean(&row));
     let r = Some(xy / (xx * yy).sqrt()).filter(|r| 1.0 - r * r > NEGLIGIBLE).unwrap_or(f64::NAN);
     let (along, across) = (0.5 / (1.0 + r), 0.5 / (1.0 - r));
@@ -154,7 +170,7 @@ fn concordance(pair: [&Gene; 2]) -> Vec<f64> {
         let (s, d) = ((x + y).powi(2) * along, (x - y).powi(2) * across);
         (s - d) / (TAIL_FREEDOM + s + d)
     };
-    pair[0].residuals.iter().zip(&pair[1].residuals).map(score).collect()
+    pair[0].iter().zip(pair[1]).map(score).collect()
 }
 
 /// The covariates' Cox model, from which each edge's starts.
@@ -178,7 +194,7 @@ impl Hazard {
     }
 
     fn test(&self, pair: [&Gene; 2]) -> Option<Test> {
-        let mut score = concordance(pair);
+        let mut score = concordance(pair.map(|gene| &gene.residuals[..]));
         standardise(&mut score).then_some(())?;
         let columns: Vec<&[f64]> =
             self.covariates.iter().chain(&pair[0].curve).chain(&pair[1].curve).map(Vec::as_slice).collect();
