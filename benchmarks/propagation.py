@@ -1,5 +1,6 @@
 """`propagate --validate` against SciPy and MultiXrank, on the four layers of TCGA-BRCA."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,12 @@ def same_scores(ours: Path, peer: Path) -> str:
     )
     gap = np.abs(left["tested_score"].to_numpy() - right["tested_score"].to_numpy()).max()
     assert gap < 1e-9
-    return f"{len(left):,} scores, the seeds' left out, within {gap:.0e}"
+    own, other = (json.loads((folder / "run.json").read_bytes())["seconds"] for folder in (ours, peer))
+    solves = own["Leaving out each seed"] + own["Propagating random seeds"]
+    return (
+        f"{len(left):,} scores, the seeds' left out, within {gap:.0e}\n"
+        f"  the last run's solves: {solves:.2f} s against {other['Solving']:.2f} s, {other['Solving'] / solves:.1f}×"
+    )
 
 
 def main() -> None:

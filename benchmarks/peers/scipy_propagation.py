@@ -1,10 +1,13 @@
 """The solves of `propagate --validate` with SciPy's sparse products, on the network that `--write-network` wrote.
 
-It uses oncograph's polynomial and its way to leave seeds out, and all cores. It builds no network and fits no tails.
+It uses oncograph's polynomials, precisions and way to leave seeds out, and all cores.
+It builds no network and fits no tails.
 """
 
 import argparse
+import json
 import os
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -12,11 +15,15 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 from scipy import sparse
+from scipy.stats import hypergeom
 
-LAMBDA, ALPHA, PRODUCTS, BLOCK, RANDOM_SETS = 0.2, 50, 10, 32, 1000
+LAMBDA, ALPHA, BLOCK, RANDOM_SETS = 0.2, 50, 32, 1000
 ROOT = np.sqrt(1 - LAMBDA**2)
-SERIES = [1] + [2 * (LAMBDA / (1 + ROOT)) ** k for k in range(1, PRODUCTS + 1)]
-POLYNOMIAL = np.polynomial.chebyshev.cheb2poly(SERIES) * (1 - LAMBDA) / ROOT
+SERIES = [1] + [2 * (LAMBDA / (1 + ROOT)) ** k for k in range(1, 11)]
+FULL, ROUGH = (
+    (np.polynomial.chebyshev.cheb2poly(SERIES[: products + 1]) * (1 - LAMBDA) / ROOT).astype(kind)
+    for products, kind in ((10, np.float64), (4, np.float32))
+)
 
 
 def in_blocks(work: Callable[[slice], np.ndarray], columns: int) -> np.ndarray:
@@ -34,27 +41,43 @@ class Network:
         self.brings = sparse.hstack([sparse.eye_array(genes), self.adjacency[:genes, genes:]], format="csr")
         self.degrees = np.diff(weights.indptr)
         self.worths = np.exp(np.minimum(self.degrees - ALPHA, 0)) / np.maximum(self.degrees, 1)
+        self.matrices = {terms.dtype: self.matrix.astype(terms.dtype) for terms in (FULL, ROUGH)}
+        self.targets, self.thresholds = self.brings.sum(axis=0), dict[int, np.ndarray]()
+
+    def needed(self, size: int) -> np.ndarray:
+        if size not in self.thresholds:
+            needed = np.ones(len(self.targets))
+            many = self.targets > ALPHA
+            tails = hypergeom.pmf(np.arange(size + 1)[::-1, None], self.genes, self.targets[many], size)
+            needed[many] = (tails.cumsum(axis=0) >= 0.01).sum(axis=0)
+            self.thresholds[size] = needed
+        return self.thresholds[size]
 
     def starts(self, sets: list[np.ndarray]) -> np.ndarray:
         ends = np.cumsum([0, *map(len, sets)])
         chosen = sparse.csr_array((np.ones(ends[-1]), np.concatenate(sets), ends), (len(sets), self.genes))
-        seeds = (chosen @ self.brings > 0).astype(float)
+        seeds = chosen @ self.brings
+        for row, own in enumerate(sets):
+            span = slice(*seeds.indptr[row : row + 2])
+            seeds.data[span] = seeds.data[span] >= self.needed(len(own))[seeds.indices[span]]
+        seeds.eliminate_zeros()
         return np.where(seeds.toarray(), 1, (seeds @ self.adjacency).toarray() * self.worths).T.copy()
 
-    def solve(self, starts: np.ndarray) -> np.ndarray:
-        scores = POLYNOMIAL[-1] * starts
-        for coefficient in POLYNOMIAL[-2::-1]:
-            scores = self.matrix @ scores
+    def solve(self, starts: np.ndarray, terms: np.ndarray) -> np.ndarray:
+        starts = starts.astype(terms.dtype, copy=False)
+        scores = terms[-1] * starts
+        for coefficient in terms[-2::-1]:
+            scores = self.matrices[terms.dtype] @ scores
             scores += coefficient * starts
         return scores
 
-    def scores(self, sets: list[np.ndarray]) -> np.ndarray:
-        return in_blocks(lambda part: self.solve(self.starts(sets[part]))[: self.genes], len(sets))
+    def scores(self, sets: list[np.ndarray], terms: np.ndarray) -> np.ndarray:
+        return in_blocks(lambda part: self.solve(self.starts(sets[part]), terms)[: self.genes], len(sets))
 
-    def left_out(self, sets: list[np.ndarray]) -> np.ndarray:
-        genes, scores = np.unique(np.concatenate(sets)), self.scores(sets)
+    def left_out(self, sets: list[np.ndarray], terms: np.ndarray = FULL) -> np.ndarray:
+        genes, scores = np.unique(np.concatenate(sets)), self.scores(sets, terms)
         nodes = np.arange(len(self.degrees))[:, None]
-        spreads = in_blocks(lambda part: self.solve((nodes == genes[part]).astype(float)), len(genes))
+        spreads = in_blocks(lambda part: self.solve(nodes == genes[part], terms), len(genes))
         for column, seeds in enumerate(sets):
             starts = self.starts([seeds[seeds != seed] for seed in seeds])
             scores[seeds, column] = np.einsum("ij,ij->j", spreads[:, np.searchsorted(genes, seeds)], starts)
@@ -87,6 +110,7 @@ def main() -> None:
 
     genes = nodes["gene"][: len(scored)]
     network, sets = Network(weights, len(genes)), seed_sets(genes)
+    started = time.perf_counter()
     tested = network.left_out(sets)[:, 4]
     for layer in ("expression", "methylation", "cnv"):
         own = nodes.filter(layer=layer)
@@ -97,8 +121,10 @@ def main() -> None:
     bins = np.array_split(np.argsort(network.degrees[: len(genes)]), len(genes) // 100)
     quotas = [(members, count) for members in bins if (count := np.isin(members, sets[4]).sum())]
     drawn = [np.concatenate([random.choice(*quota, False) for quota in quotas]) for _ in range(RANDOM_SETS)]
-    expected = network.scores(drawn).mean(axis=1)
+    expected = network.scores(drawn, ROUGH).mean(axis=1)
+    seconds = {"Solving": time.perf_counter() - started}
     options.out.mkdir()
+    (options.out / "run.json").write_text(json.dumps({"seconds": seconds}), encoding="utf-8")
     results = {"gene": genes, "tested_score": tested, "expected_score": expected}
     pl.DataFrame(results).write_csv(options.out / "scores.tsv", separator="\t")
 

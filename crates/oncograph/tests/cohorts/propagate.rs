@@ -25,15 +25,20 @@ fn seeds_are_found_again_hubs_are_not_favoured_and_random_seeds_find_nothing() {
         ("mirna", "mirna_rpm"),
     ];
     let line = |(key, file)| format!("{key} = '{}/cohorts/tcga-brca/{file}.tsv.gz'\n", shared.display());
-    let targets = format!("mirna_targets = '{}/knowledge/mirtarbase_strong.tsv.gz'\n", shared.display());
     let folder = Folder::new();
-    folder.write("study.toml", layers.map(line).concat() + &targets);
-    folder.run("propagate --study study.toml --validate --out real");
+    folder.write("study.toml", layers.map(line).concat());
+    folder.run("propagate --study study.toml --validate --per-patient --out real");
     let validation = |name| folder.numbers("real/validation.tsv", name)[4];
     assert_eq!(validation("seed_ratio"), 0.05);
     assert!(validation("auc") > 0.88 && validation("auc") > validation("degree_auc") + 0.05);
     let scores = |name| folder.numbers("real/scores.tsv", name);
     assert!(spearman(&scores("score"), &scores("degree")) > 0.3);
+    let [ranks, degrees] = ["rank", "degree"].map(|name| folder.numbers("real/patient_genes.tsv", name));
+    let leads: Vec<f64> = ranks.iter().zip(degrees).filter(|row| *row.0 == 1.0).map(|row| row.1).collect();
+    let mut all = scores("degree");
+    all.sort_by(f64::total_cmp);
+    let led_by_hubs = leads.iter().filter(|&&degree| degree > all[all.len() * 9 / 10]).count();
+    assert!(leads.len() > 1000 && led_by_hubs < leads.len() / 2);
 
     let mut genes = folder.column("real/scores.tsv", "gene");
     genes.sort();

@@ -1,7 +1,7 @@
 //! `propagate` on the small study, whose first six genes vary together.
 
 use crate::folder::Folder;
-use crate::small_study::small_study;
+use crate::small_study::{barcode, small_study};
 
 const DATA: &str = "propagate --expression expression.tsv --methylation methylation.tsv --ppi graph.tsv";
 
@@ -33,7 +33,8 @@ fn the_seeds_module_comes_first_and_an_absent_seed_is_listed() {
 #[test]
 fn threads_and_the_order_of_rows_and_columns_change_nothing() {
     let folder = with_seeds();
-    let command = format!("{DATA} --background graph.tsv --seed-ratio 0.1 --validate --write-network");
+    let command =
+        format!("{DATA} --background graph.tsv --seed-ratio 0.1 --validate --per-patient --write-network");
     folder.run(&format!("{command} --threads 1 --out a"));
     for layer in ["expression.tsv", "methylation.tsv"] {
         folder.edit(layer, layer, |cells| {
@@ -44,6 +45,25 @@ fn threads_and_the_order_of_rows_and_columns_change_nothing() {
     folder.run(&format!("{command} --threads 3 --out b"));
     folder.assert_same("a", "b");
     assert_eq!(folder.column("a/validation.tsv", "auc").len(), 3 * 10);
+}
+
+#[test]
+fn each_patient_gets_a_list_from_their_own_changed_genes() {
+    let folder = with_seeds();
+    // The first patient's node30 and node31, which are neighbours, are far from any normal's.
+    folder.edit("expression.tsv", "expression.tsv", |cells| {
+        [31, 32].into_iter().for_each(|row| cells[row][1] = "19".into())
+    });
+    folder.run(&format!("{DATA} --background graph.tsv --per-patient --patient-genes 4 --out a"));
+    let of_first = |table: &str| -> Vec<String> {
+        folder.cells(table).into_iter().filter(|row| row[0] == barcode(0)).map(|row| row[2].clone()).collect()
+    };
+    let (mut seeds, genes) = (of_first("a/patient_seeds.tsv"), of_first("a/patient_genes.tsv"));
+    seeds.sort();
+    assert_eq!(seeds, ["node30", "node31"]);
+    let neighbours = [23, 24, 29, 32, 37, 38].map(|gene| format!("node{gene}"));
+    assert!(genes.len() == 4 && genes.iter().all(|gene| neighbours.contains(gene)), "{genes:?}");
+    assert_eq!(folder.numbers("a/patient_genes.tsv", "rank")[..5], [1.0, 2.0, 3.0, 4.0, 1.0]);
 }
 
 #[test]
@@ -77,6 +97,9 @@ fn what_cannot_be_propagated_is_refused() {
     folder.assert_refused(&format!("{DATA} --seed-ratio 5"), &["--seed-ratio is 5"]);
     folder.assert_refused(&format!("{DATA} --seeds seeds.txt --seed-ratio 0.1"), &["no effect"]);
     folder.assert_refused(&format!("{DATA} --random-sets 3"), &["--random-sets is 3"]);
+    folder.assert_refused(&format!("{DATA} --seeds seeds.txt --per-patient"), &["their own network"]);
+    folder.assert_refused(&format!("{DATA} --patient-genes 5"), &["without --per-patient"]);
+    folder.assert_refused(&format!("{DATA} --per-patient --patient-genes 0"), &["--patient-genes is 0"]);
     folder.assert_refused("propagate --methylation methylation.tsv --ppi graph.tsv", &["--seeds"]);
     folder.assert_refused("propagate --mirna expression.tsv", &["miRNAs alone"]);
 }

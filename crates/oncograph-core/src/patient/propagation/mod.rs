@@ -2,14 +2,16 @@
 //!
 //! [`Network::fit`] learns one graph of all layers from training samples. [`Network::scores`] spreads any number of
 //! seed sets over it, [`Network::left_out_scores`] scores each seed without itself, and [`Network::test`] compares
-//! every gene with what random seeds of the same degrees give it.
+//! every gene with what random seeds of the same degrees give it. [`PatientRanking`] ranks the genes for each patient.
 //!
 //! [`Omics`] gives each gene one number for all layers. Seeds and scores are positions in [`Network::genes`].
 
 mod correlations;
 mod network;
 mod omics;
+mod patients;
 mod regression;
+mod regulators;
 mod scores;
 mod significance;
 #[cfg(test)]
@@ -17,5 +19,6 @@ mod tests;
 
 pub use network::Network;
 pub use omics::{Layer, Omics};
+pub use patients::{PatientRanking, RankedGene, changed_genes};
 pub use scores::{TOP_SHARE, top_share};
 pub use significance::{DegreeBins, GeneTests};

@@ -25,8 +25,10 @@ struct Block {
 pub struct Network {
     blocks: Vec<Block>,
     links: Vec<Link>,
-    /// For each gene, the other nodes that are seeds when it is: its copies in other layers, and its miRNAs.
+    /// For each gene, the other nodes that it can make seeds: its copies in other layers, and its miRNAs.
     pub(super) companions: Vec<Vec<u32>>,
+    /// For each node, the genes that have it as a companion.
+    pub(super) targets: Vec<usize>,
     pub(super) diffusion: Diffusion,
 }
 
@@ -67,7 +69,9 @@ impl Network {
 
     fn new(blocks: Vec<Block>, links: Vec<Link>, companions: Vec<Vec<u32>>) -> Self {
         let diffusion = Diffusion::new(blocks.last().map_or(0, |block| block.nodes.end), &links);
-        Self { blocks, links, companions, diffusion }
+        let mut targets = vec![0; diffusion.nodes()];
+        companions.iter().flatten().for_each(|&node| targets[node as usize] += 1);
+        Self { blocks, links, companions, targets, diffusion }
     }
 
     /// The network that one layer alone would have given; `None` for miRNAs, which have no genes to score.

@@ -1,12 +1,16 @@
 //! Start scores and their spread (Eq. 7 and 8).
 //!
-//! A seed gene makes seeds of its node in every layer and of the miRNAs that target it. A seed starts at D = 1. Any
-//! other node, with N neighbours of which n are seeds, starts at n/N, times e^(N − 50) if N < 50.
+//! A seed gene makes seeds of its node in every layer and of its [miRNAs](super::regulators). A seed starts at D = 1.
+//! Any other node, with N neighbours of which n are seeds, starts at n/N, times e^(N − 50) if N < 50.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use rayon::prelude::*;
 
 use super::Network;
-use crate::kernel::lanes::LANES;
+use super::regulators::seeds_needed;
+use crate::kernel::diffusion::Precision;
 use crate::kernel::linalg::dot;
 use crate::stats::ascending;
 use crate::{Observer, Result};
@@ -28,16 +32,17 @@ pub fn top_share(values: &[f64], share: f64) -> Vec<usize> {
 #[derive(Clone)]
 struct Seeds<'a> {
     network: &'a Network,
-    /// For each node, the seed genes that make it a seed.
+    /// For each node, the seed genes that it takes to make it a seed, and those that it has.
+    needed: &'a [i32],
     reasons: Vec<i32>,
     /// For each node, its neighbours that are seeds.
     near: Vec<i32>,
 }
 
 impl<'a> Seeds<'a> {
-    fn new(network: &'a Network, genes: &[usize]) -> Self {
+    fn new(network: &'a Network, needed: &'a [i32], genes: &[usize]) -> Self {
         let zeros = vec![0; network.diffusion.nodes()];
-        let mut seeds = Self { network, reasons: zeros.clone(), near: zeros };
+        let mut seeds = Self { network, needed, reasons: zeros.clone(), near: zeros };
         genes.iter().for_each(|&gene| seeds.change(gene, 1));
         seeds
     }
@@ -45,17 +50,21 @@ impl<'a> Seeds<'a> {
     /// Adds a gene with `step` 1, or takes it out with −1.
     fn change(&mut self, gene: usize, step: i32) {
         for node in self.network.companions[gene].iter().map(|&node| node as usize).chain([gene]) {
-            let was_seed = self.reasons[node] > 0;
+            let was_seed = self.is_seed(node);
             self.reasons[node] += step;
-            if was_seed != (self.reasons[node] > 0) {
+            if was_seed != self.is_seed(node) {
                 self.network.diffusion.neighbours(node).for_each(|neighbour| self.near[neighbour] += step);
             }
         }
     }
 
+    fn is_seed(&self, node: usize) -> bool {
+        self.reasons[node] >= self.needed[node]
+    }
+
     fn start(&self, worths: &[f64]) -> Vec<f64> {
-        let start = |((&reasons, &near), worth)| if reasons > 0 { 1.0 } else { f64::from(near) * worth };
-        self.reasons.iter().zip(&self.near).zip(worths).map(start).collect()
+        let start = |(node, (&near, worth))| if self.is_seed(node) { 1.0 } else { f64::from(near) * worth };
+        self.near.iter().zip(worths).enumerate().map(start).collect()
     }
 }
 
@@ -63,10 +72,22 @@ impl Network {
     /// Every gene's score, for each set of distinct seeds. Sixteen sets cost about as much as one, and the observer
     /// advances by one step a set.
     pub fn scores(&self, sets: &[Vec<usize>], observer: &dyn Observer) -> Result<Vec<Vec<f64>>> {
+        self.scores_at(Precision::Full, sets, observer)
+    }
+
+    pub(super) fn scores_at(
+        &self,
+        precision: Precision,
+        sets: &[Vec<usize>],
+        observer: &dyn Observer,
+    ) -> Result<Vec<Vec<f64>>> {
         let (worths, mut scores) = (self.worths(), Vec::new());
-        for block in sets.chunks(LANES) {
-            let starts: Vec<_> = block.par_iter().map(|set| Seeds::new(self, set).start(&worths)).collect();
-            scores.extend(self.gene_scores(&starts));
+        let sizes: BTreeSet<usize> = sets.iter().map(Vec::len).collect();
+        let needed: BTreeMap<_, _> = sizes.into_par_iter().map(|size| (size, self.needed(size))).collect();
+        let start = |set: &Vec<usize>| Seeds::new(self, &needed[&set.len()], set).start(&worths);
+        for block in sets.chunks(precision.columns()) {
+            let starts: Vec<_> = block.par_iter().map(start).collect();
+            scores.extend(self.diffusion.solve(precision, &starts, self.genes().len()));
             observer.advance(block.len())?;
         }
         Ok(scores)
@@ -74,13 +95,17 @@ impl Network {
 
     /// For each layer, the part of every gene's score that started in that layer. The parts add up to the score.
     pub fn layer_parts(&self, seeds: &[usize]) -> Vec<Vec<f64>> {
-        let start = Seeds::new(self, seeds).start(&self.worths());
-        let only = |nodes: std::ops::Range<usize>| {
+        let start = Seeds::new(self, &self.needed(seeds.len()), seeds).start(&self.worths());
+        let only = |nodes: Range<usize>| {
             let mut part = vec![0.0; start.len()];
             part[nodes.clone()].copy_from_slice(&start[nodes]);
             part
         };
-        self.gene_scores(&self.layer_nodes().map(only).collect::<Vec<_>>())
+        self.diffusion.solve(
+            Precision::Full,
+            &self.layer_nodes().map(only).collect::<Vec<_>>(),
+            self.genes().len(),
+        )
     }
 
     /// Like [`scores`](Self::scores), but each seed has the score that it gets when it is left out, together with the
@@ -89,15 +114,30 @@ impl Network {
     /// S = K·D with a symmetric K, so a gene's score is the product of D with the spread of a 1 at that gene. That is
     /// one solve for each gene, however many of the sets it is in.
     pub fn left_out_scores(&self, sets: &[Vec<usize>], observer: &dyn Observer) -> Result<Vec<Vec<f64>>> {
+        self.left_out_scores_at(Precision::Full, sets, observer)
+    }
+
+    pub(super) fn left_out_scores_at(
+        &self,
+        precision: Precision,
+        sets: &[Vec<usize>],
+        observer: &dyn Observer,
+    ) -> Result<Vec<Vec<f64>>> {
         let mut genes = sets.concat();
         genes.sort_unstable();
         genes.dedup();
         observer.begin("Leaving out each seed", sets.len() + genes.len());
-        let (worths, mut scores) = (self.worths(), self.scores(sets, observer)?);
-        let mut sets: Vec<Seeds> = sets.par_iter().map(|set| Seeds::new(self, set)).collect();
-        for block in genes.chunks(LANES) {
+        let (worths, mut scores) = (self.worths(), self.scores_at(precision, sets, observer)?);
+        let needed: Vec<_> = sets.par_iter().map(|set| self.needed(set.len().saturating_sub(1))).collect();
+        let mut sets: Vec<Seeds> =
+            sets.par_iter().zip(&needed).map(|(set, needed)| Seeds::new(self, needed, set)).collect();
+        for block in genes.chunks(precision.columns()) {
             let unit = |&gene: &usize| (0..worths.len()).map(|node| f64::from(node == gene)).collect();
-            let spreads = self.diffusion.solve(&block.iter().map(unit).collect::<Vec<_>>());
+            let spreads = self.diffusion.solve(
+                precision,
+                &block.par_iter().map(unit).collect::<Vec<_>>(),
+                worths.len(),
+            );
             sets.par_iter_mut().zip(&mut scores).for_each(|(seeds, scores)| {
                 for (&gene, spread) in block.iter().zip(&spreads) {
                     if seeds.reasons[gene] > 0 {
@@ -114,14 +154,17 @@ impl Network {
 
     /// For each layer, the share of its nodes that these genes make seeds.
     pub fn seeded_shares(&self, seeds: &[usize]) -> Vec<f64> {
-        let reasons = Seeds::new(self, seeds).reasons;
-        let share =
-            |own: &[i32]| own.iter().filter(|&&reasons| reasons > 0).count() as f64 / own.len() as f64;
-        self.layer_nodes().map(|nodes| share(&reasons[nodes])).collect()
+        let needed = self.needed(seeds.len());
+        let seeds = Seeds::new(self, &needed, seeds);
+        let share = |own: Range<usize>| {
+            own.clone().filter(|&node| seeds.is_seed(node)).count() as f64 / own.len() as f64
+        };
+        self.layer_nodes().map(share).collect()
     }
 
-    fn gene_scores(&self, starts: &[Vec<f64>]) -> Vec<Vec<f64>> {
-        self.diffusion.solve(starts).iter().map(|nodes| nodes[..self.genes().len()].to_vec()).collect()
+    /// For each node, how many of a set of this size must have it as a companion.
+    fn needed(&self, size: usize) -> Vec<i32> {
+        self.targets.iter().map(|&targets| seeds_needed(targets, size, self.genes().len()) as i32).collect()
     }
 
     /// What one seed among its neighbours adds to each node's start.

@@ -3,13 +3,14 @@
 //! A random set swaps each seed for a gene of about its degree, which brings its own miRNAs. A gene's null values are
 //! its own scores under the sets that do not hold it, so a hub is compared with itself. A seed is tested on its
 //! left-out score, which comes from one seed fewer than its null values do, and so errs on the side of caution.
+//! The null values are rough solves. So is the score that they are compared with, which keeps the test exact.
 
 use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 
 use super::Network;
 use crate::data::pick;
-use crate::kernel::lanes::LANES;
+use crate::kernel::diffusion::Precision;
 use crate::learn::metrics::auc;
 use crate::random::Seed;
 use crate::stats::{benjamini_hochberg, mean, permutation_p, variance};
@@ -17,8 +18,10 @@ use crate::{Observer, Result};
 
 /// Bins hold about this many genes, or a tenth of the genes if that is fewer, but not under ten.
 const BIN_SIZE: usize = 100;
-/// Scores that differ by less than this share are tied: sums in another order differ by less.
-const TIE: f64 = 1e-9;
+/// Scores that differ by less than this share are tied: single-precision sums in another order differ by less.
+const TIE: f64 = 1e-5;
+/// Random sets are solved and sorted by gene this many at a time.
+const SETS_AT_ONCE: usize = 4 * Precision::Rough.columns();
 
 /// Genes in groups of similar degree.
 #[derive(Debug, Clone)]
@@ -96,12 +99,15 @@ impl Network {
         observer: &dyn Observer,
     ) -> Result<GeneTests> {
         let tested = self.left_out_scores(&[seeds.to_vec()], observer)?.remove(0);
-        let nulls = self.null_scores(seeds, sets, seed, observer)?;
+        let rough = self.left_out_scores_at(Precision::Rough, &[seeds.to_vec()], observer)?.remove(0);
+        let (bins, marked) = (DegreeBins::new(&self.degrees()), self.marks(seeds));
+        let nulls =
+            self.null_scores(sets, |set| bins.draw(&marked, seed.branch("random seeds", set)), observer)?;
         observer.begin("Fitting the tails", 0);
         let moments = |null: &Vec<f64>| (mean(null), variance(null).sqrt());
         let (expected, deviations): (Vec<f64>, Vec<f64>) = nulls.par_iter().map(moments).unzip();
-        let p = permutation_p(&tested.iter().map(|score| score * (1.0 - TIE)).collect::<Vec<_>>(), nulls);
-        let z = |gene: usize| ((tested[gene] - expected[gene]) / deviations[gene]).max(f64::MIN);
+        let p = permutation_p(&rough.iter().map(|score| score * (1.0 - TIE)).collect::<Vec<_>>(), nulls);
+        let z = |gene: usize| ((rough[gene] - expected[gene]) / deviations[gene]).max(f64::MIN);
         let mut order: Vec<usize> = (0..p.len()).collect();
         order.sort_by(|&a, &b| p[a].total_cmp(&p[b]).then_with(|| z(b).total_cmp(&z(a))));
         let mut ranks = vec![0; p.len()];
@@ -109,21 +115,19 @@ impl Network {
         Ok(GeneTests { tested, expected, q: benjamini_hochberg(&p), p, ranks })
     }
 
-    fn null_scores(
+    /// Each gene's rough scores under those of the drawn sets that do not hold it.
+    pub(super) fn null_scores(
         &self,
-        seeds: &[usize],
         sets: usize,
-        seed: Seed,
+        draw: impl Fn(usize) -> Vec<usize>,
         observer: &dyn Observer,
     ) -> Result<Vec<Vec<f64>>> {
         observer.begin("Propagating random seeds", sets);
-        let (bins, marked) = (DegreeBins::new(&self.degrees()), self.marks(seeds));
-        let mut nulls: Vec<Vec<f64>> = marked.iter().map(|_| Vec::with_capacity(sets)).collect();
-        for first in (0..sets).step_by(4 * LANES) {
-            let draw = |set| bins.draw(&marked, seed.branch("random seeds", set));
-            let drawn: Vec<_> = (first..sets.min(first + 4 * LANES)).map(draw).collect();
+        let mut nulls: Vec<Vec<f64>> = self.genes().iter().map(|_| Vec::with_capacity(sets)).collect();
+        for first in (0..sets).step_by(SETS_AT_ONCE) {
+            let drawn: Vec<_> = (first..sets.min(first + SETS_AT_ONCE)).map(&draw).collect();
             let marks: Vec<_> = drawn.iter().map(|set| self.marks(set)).collect();
-            let scores = self.scores(&drawn, observer)?;
+            let scores = self.scores_at(Precision::Rough, &drawn, observer)?;
             nulls.par_iter_mut().enumerate().for_each(|(gene, null)| {
                 null.extend(
                     scores.iter().zip(&marks).filter(|(_, marks)| !marks[gene]).map(|(all, _)| all[gene]),

@@ -5,7 +5,7 @@ use crate::kernel::cholesky::Cholesky;
 use crate::kernel::diffusion::Link;
 use crate::prep::Filter;
 use crate::random::Seed;
-use crate::stats::{correlation_p, mean, variance};
+use crate::stats::{correlation_p, enrichment_p, mean, variance};
 
 const SAMPLES: usize = 60;
 const MIRNAS: usize = 12;
@@ -25,6 +25,7 @@ fn matrices(genes: usize) -> Vec<Matrix> {
 }
 
 /// The layers differ in their genes and patients. Gene 0 is a hub of the interactions, some of which repeat.
+/// The last two miRNAs target half of the genes each.
 fn omics(matrices: &[Matrix]) -> Omics<'_> {
     let layer = |(index, values): (usize, &'_ Matrix)| {
         let rows = values.features().len();
@@ -48,7 +49,10 @@ fn omics(matrices: &[Matrix]) -> Omics<'_> {
         interactions: pairs
             .map(|nodes| Link { nodes, weight: 0.5 + f64::from(nodes[0] % 5) / 10.0 })
             .collect(),
-        targets: (0..genes).step_by(2).flat_map(|gene| [(gene % 11, gene), (11, gene)]).collect(),
+        targets: (0..genes)
+            .step_by(2)
+            .flat_map(|gene| [(gene % 10, gene), (10, gene), (11, gene + 1)])
+            .collect(),
     }
 }
 
@@ -115,7 +119,13 @@ fn dense_scores(omics: &Omics, seeds: &[usize]) -> Vec<f64> {
             (w[gene][node], w[node][gene]) = (beta.abs(), beta.abs());
         }
     }
-    let is_seed: Vec<bool> = (0..n).map(|node| seeds.iter().any(|&gene| belongs(node, gene))).collect();
+    let genes = &omics.layers[0].rows;
+    let is_seed = |node: usize| {
+        let [hits, targets] =
+            [seeds, genes].map(|set| set.iter().filter(|&&gene| belongs(node, gene)).count());
+        hits > 0 && (targets <= 50 || enrichment_p(hits, targets, seeds.len(), genes.len()) < 0.01)
+    };
+    let is_seed: Vec<bool> = (0..n).map(is_seed).collect();
     let start = |v: usize| {
         let all = w[v].iter().filter(|&&weight| weight > 0.0).count() as f64;
         let seeds = (0..n).filter(|&u| w[v][u] > 0.0 && is_seed[u]).count() as f64;
@@ -132,23 +142,36 @@ fn dense_scores(omics: &Omics, seeds: &[usize]) -> Vec<f64> {
 
 #[test]
 fn four_layers_equal_a_dense_solve_and_their_parts_add_up() {
-    let matrices = matrices(96);
-    let (omics, seeds) = (omics(&matrices), vec![2, 13, 24, 40, 77]);
-    let network = fit(&omics);
-    assert!(network.degrees()[0] >= 50 && network.degrees()[1] < 50);
-    let scores = network.scores(std::slice::from_ref(&seeds), &Silent).unwrap().remove(0);
-    let (dense, parts) = (dense_scores(&omics, &seeds), network.layer_parts(&seeds));
-    for (gene, score) in scores.iter().enumerate() {
-        assert!((score - dense[gene]).abs() < 1e-10, "{score} is not {}", dense[gene]);
-        assert!((score - parts.iter().map(|part| part[gene]).sum::<f64>()).abs() < 1e-14);
+    // The miRNAs with many targets have 48 in the first case, and 60 in the others.
+    let even = vec![2, 12, 24, 40, 56, 62, 78, 90];
+    for (genes, seeds) in [(96, vec![2, 13, 24, 40, 77]), (120, vec![2, 13, 24, 40, 77]), (120, even)] {
+        let matrices = matrices(genes);
+        let (omics, network) = (omics(&matrices), fit(&omics(&matrices)));
+        assert!(network.degrees()[0] >= 50 && network.degrees()[1] < 50);
+        let scores = network.scores(std::slice::from_ref(&seeds), &Silent).unwrap().remove(0);
+        let (dense, parts) = (dense_scores(&omics, &seeds), network.layer_parts(&seeds));
+        for (gene, score) in scores.iter().enumerate() {
+            assert!((score - dense[gene]).abs() < 1e-10, "{score} is not {}", dense[gene]);
+            assert!((score - parts.iter().map(|part| part[gene]).sum::<f64>()).abs() < 1e-14);
+        }
+        assert!(parts.iter().all(|part| part[24] > 1e-6));
     }
-    assert!(parts.iter().all(|part| part[24] > 1e-6));
+}
+
+#[test]
+fn a_mirna_with_many_targets_is_a_seed_only_if_the_seeds_are_among_them() {
+    let network = fit(&omics(&matrices(120)));
+    let mirnas = |seeds: &[usize]| (network.seeded_shares(seeds)[3] * MIRNAS as f64).round();
+    assert_eq!(mirnas(&[0, 1, 10, 11, 20, 21, 30, 31]), 1.0);
+    assert_eq!(mirnas(&[0, 10, 20, 30, 40, 50, 60, 70]), 2.0);
 }
 
 #[test]
 fn leaving_seeds_out_in_a_batch_equals_doing_it_one_by_one() {
-    let network = fit(&omics(&matrices(96)));
-    let sets = [(0..96).step_by(5).collect(), vec![0, 2, 22, 24], vec![7]];
+    let network = fit(&omics(&matrices(120)));
+    // Seven even genes are just enough for a miRNA with many targets, so leaving one out gains it or loses it.
+    let even = || (0..14).step_by(2);
+    let sets = [(0..96).step_by(5).collect(), even().collect(), even().chain([33]).collect(), vec![7]];
     for (set, batch) in sets.iter().zip(network.left_out_scores(&sets, &Silent).unwrap()) {
         for (gene, score) in batch.into_iter().enumerate() {
             let others = set.iter().copied().filter(|&seed| seed != gene).collect();
@@ -201,6 +224,47 @@ fn random_seeds_give_uniform_p_for_seeds_and_hubs_too() {
     for p in [of_seeds, of_hubs] {
         assert!((0.6..1.3).contains(&below(&p, 0.1)), "{}", below(&p, 0.1));
     }
+}
+
+#[test]
+fn a_patients_seeds_are_the_genes_that_change_more_than_their_edges_explain() {
+    let (changed, edges) = ([30.0, 9.0, 0.0, f64::NAN, 1.0], [100.0, 10.0, 9.0, 50.0, 1.0]);
+    assert_eq!(changed_genes(&changed, &edges, 2), [1, 4]);
+    assert_eq!(changed_genes(&changed, &edges, 5), [1, 4, 0]);
+    assert!(changed_genes(&[0.0, f64::NAN], &[3.0, 1.0], 1).is_empty());
+}
+
+#[test]
+fn patients_in_a_batch_equal_each_alone_and_hubs_do_not_lead() {
+    let mut matrices = matrices(400);
+    matrices.truncate(1);
+    let mut omics = omics(&matrices);
+    let spokes = (1..8).flat_map(|hub| (8..400).step_by(3).map(move |gene| [hub, gene]));
+    omics.interactions.extend(spokes.map(|nodes| Link { nodes, weight: 0.8 }));
+    let (network, candidates) = (fit(&omics), (8..400).collect::<Vec<_>>());
+    let ranking = PatientRanking::fit(&network, (&candidates, 20), 500, Seed(1), &Silent).unwrap();
+    let draw = |patient| pick(&candidates, &Seed(patient).permutation(392)[..20 - patient as usize % 3]);
+    let patients: Vec<_> = (0..70).map(draw).chain([Vec::new()]).collect();
+    let (lists, mut hubs_by_z, mut hubs_by_score) = (ranking.apply(&patients, 10, &Silent).unwrap(), 0, 0);
+    assert!(lists[70].is_empty());
+    for (seeds, list) in patients.iter().zip(&lists).take(70) {
+        let alone = std::slice::from_ref(seeds);
+        let (whole, scores) = (
+            ranking.apply(alone, 400, &Silent).unwrap().remove(0),
+            network.scores(alone, &Silent).unwrap().remove(0),
+        );
+        assert_eq!(whole[..10], *list);
+        assert!(whole.is_sorted_by(|a, b| a.z >= b.z));
+        assert!(
+            whole
+                .iter()
+                .all(|entry| !seeds.contains(&entry.gene) && (entry.score - scores[entry.gene]).abs() < 1e-4)
+        );
+        hubs_by_z += usize::from(list[0].gene < 8);
+        hubs_by_score +=
+            usize::from(whole.iter().max_by(|a, b| a.score.total_cmp(&b.score)).unwrap().gene < 8);
+    }
+    assert!(hubs_by_z < 7 && hubs_by_score > 50, "{hubs_by_z} and {hubs_by_score}");
 }
 
 #[test]

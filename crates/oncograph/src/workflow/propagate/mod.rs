@@ -3,6 +3,7 @@
 mod inputs;
 mod known;
 mod lists;
+mod patients;
 mod results;
 mod validation;
 
@@ -17,6 +18,7 @@ use serde::Serialize;
 
 pub(super) use self::inputs::Inputs;
 use self::lists::GeneList;
+use self::patients::PatientSeeds;
 use self::validation::Validation;
 use super::enrichment::Enrichment;
 use super::networks::{Background, NetworkOptions, networks};
@@ -26,6 +28,7 @@ use crate::{Analysis, Cohort, Error, Job, Result};
 /// The share of the group network's genes that Lee et al. take as seeds.
 pub(super) const DEFAULT_SEED_RATIO: f64 = 0.05;
 const DEFAULT_RANDOM_SETS: usize = 1000;
+const DEFAULT_PATIENT_GENES: usize = 100;
 /// Fewer leave no tail to fit; the most take 1.6 GB for 20,000 genes.
 const RANDOM_SETS: std::ops::RangeInclusive<usize> = 100..=10_000;
 
@@ -49,6 +52,12 @@ pub struct PropagationOptions {
     /// Genes known from elsewhere, such as drivers, to measure how well they are recovered
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     pub known: Option<PathBuf>,
+    /// Also propagate each patient's own most changed genes, and list the genes that lie closest to them
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub per_patient: bool,
+    /// The length of each patient's list [default: 100]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
+    pub patient_genes: Option<usize>,
     /// Also write the edges of the network of all layers, which may be millions
     #[cfg_attr(feature = "cli", arg(long))]
     pub write_network: bool,
@@ -63,6 +72,8 @@ impl Default for PropagationOptions {
             random_sets,
             validate: false,
             known: None,
+            per_patient: false,
+            patient_genes: None,
             write_network: false,
         }
     }
@@ -131,6 +142,17 @@ impl<'a> Plan<'a> {
             options.seeds.is_none() || options.seed_ratio.is_none(),
             "--seed-ratio has no effect on the genes of --seeds; leave one of them out"
         );
+        ensure!(
+            options.seeds.is_none() || !options.per_patient,
+            "--per-patient takes each patient's seeds from their own network; leave it out, or leave out --seeds"
+        );
+        ensure!(
+            options.per_patient || options.patient_genes.is_none(),
+            "--patient-genes has no effect without --per-patient; add that, or leave it out"
+        );
+        ensure!(options.patient_genes != Some(0), "--patient-genes is 0; give 1 or more");
+        let patient_genes =
+            options.per_patient.then(|| options.patient_genes.unwrap_or(DEFAULT_PATIENT_GENES));
         job.begin("Matching genes", 0);
         let (inputs, seed_ratio) = (Inputs::new(cohort)?, options.seeds.is_none().then_some(ratio));
         let scored = inputs.layers[0].features();
@@ -140,7 +162,7 @@ impl<'a> Plan<'a> {
         let (seeds, known) = (read(&options.seeds)?, read(&options.known)?);
         Ok(Self {
             cohort,
-            options: PropagationOptions { seed_ratio, ..options.clone() },
+            options: PropagationOptions { seed_ratio, patient_genes, ..options.clone() },
             inputs,
             seeds,
             known,
@@ -158,6 +180,7 @@ impl<'a> Plan<'a> {
         let genes = inputs.ids(network.genes());
         let seeds = list.require(&genes)?;
         let known = self.known.as_ref().map(|list| list.require(&genes)).transpose()?;
+        let own_seeds = options.per_patient.then(|| PatientSeeds::new(group, &genes, ratio)).transpose()?;
 
         let tests = network.test(&seeds.found, options.random_sets, job.seed(), job)?;
         let validate = || Validation::new(inputs, &network, &self.validated_seeds(ratio, group)?, job);
@@ -189,6 +212,9 @@ impl<'a> Plan<'a> {
         }
         if let Some((table, sentence)) = recovery {
             analysis = analysis.with_table("known", table).with_summary([sentence]);
+        }
+        if let Some((own_seeds, top)) = own_seeds.zip(options.patient_genes) {
+            analysis = own_seeds.add_to(analysis, (&network, &genes), (options.random_sets, top), job)?;
         }
         if options.write_network {
             analysis = analysis.with_table("network", results::edges(inputs, &network));

@@ -74,8 +74,8 @@ pub(super) fn saturation(inputs: &Inputs, network: &Network, seeds: &[usize]) ->
     let mut shares = inputs.layers.iter().zip(network.seeded_shares(seeds));
     let (_, share) = shares.find(|(layer, share)| layer.kind == LayerKind::Mirna && *share > 0.5)?;
     Some(format!(
-        "{:.0}% of the miRNAs target a seed and so are seeds, which raises the score of any gene with many miRNAs \
-         (p and rank allow for that); give a table of well-validated targets with --mirna-targets, or leave out --mirna",
+        "{:.0}% of the miRNAs are seeds through their targets, which raises the score of any gene with many miRNAs \
+         (p and rank allow for that); give fewer seeds, or leave out --mirna",
         100.0 * share
     ))
 }
