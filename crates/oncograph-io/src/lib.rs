@@ -1,6 +1,8 @@
 //! Bytes to and from the types of `oncograph-core`, and the built-in knowledge.
 
 pub mod builtin;
+#[cfg(feature = "download")]
+pub mod download;
 mod error;
 pub mod gene_ids;
 pub mod genome;

@@ -4,8 +4,9 @@ use oncograph_core::data::name_key;
 
 use super::dialect::used_width;
 use super::head::Head;
-use super::heading::{names_nodes, names_score};
+use super::heading::{are_reversed, names_features, names_nodes, names_score};
 use super::number::{is_missing, is_number};
+use super::relation::{Sense, is_relation};
 
 /// The columns of the two ends: by name, or else the first two that are nothing else.
 pub fn end_columns(head: &Head, names: &[String], score: Option<usize>) -> Option<[usize; 2]> {
@@ -18,7 +19,7 @@ pub fn end_columns(head: &Head, names: &[String], score: Option<usize>) -> Optio
     end_columns_by_pair(names, &named).or_else(|| match (&named[..], &free[..]) {
         (&[first, second, ..], &[first_free, ..]) if first == first_free => Some([first, second]),
         (_, &[first, middle, last, ..])
-            if head.first.cells.get(middle).is_some_and(|cell| is_relation(cell)) =>
+            if head.column(middle).filter(|cell| is_relation(cell)).count() * 2 > head.rest.len() =>
         {
             Some([first, last])
         }
@@ -42,12 +43,51 @@ fn end_columns_by_pair(names: &[String], named: &[usize]) -> Option<[usize; 2]> 
     })
 }
 
-/// Whether a cell is the kind of an edge, as the middle one of a SIF row is.
-fn is_relation(cell: &str) -> bool {
-    let starts =
-        ["interact", "controls", "in-complex", "catalysis", "activat", "inhibit", "binds", "relation"];
-    matches!(cell, "pp" | "pd" | "pr" | "gl" | "->" | "-|")
-        || starts.iter().any(|start| cell.starts_with(start))
+/// Whether the table is a matrix of measurements, whose values would otherwise be taken for nodes.
+pub fn is_matrix(head: &Head, names: &[String], ends: [usize; 2], score: Option<usize>) -> bool {
+    let is_numeric = ends.map(|end| head.is_numeric(end));
+    let is_measured = |cell: &str| is_number(cell) && !cell.bytes().all(|byte| byte.is_ascii_digit());
+    if (0..2).any(|end| is_numeric[end] && head.column(ends[end]).any(is_measured)) {
+        return true;
+    }
+    let [from, to] = ends.map(|end| names.get(end).map_or("", String::as_str));
+    let are_named = are_reversed(to, from)
+        || are_reversed(from, to)
+        || (names_nodes(from)
+            && end_columns_by_pair(names, &ends).is_some()
+            && !name_key(from).starts_with("sample"));
+    let last = ends[0].max(ends[1]);
+    let more = (last + 1..head.first.cells.len()).take(8).filter(|&column| head.is_numeric(column)).count();
+    !are_named
+        && score.is_none()
+        && match is_numeric {
+            [false, true] => more > 0 || head.column(ends[1]).any(|cell| cell == "0"),
+            [true, true] => {
+                more > 1 || (!names.is_empty() && ends[0] + more > 0 && !head.may_have_index(&names[0]))
+            }
+            [_, false] => more > 2 && names_features(from) && names_features(to),
+        }
+}
+
+/// What each row of a table says of its edge's direction.
+#[derive(Clone, Copy)]
+pub enum Senses {
+    /// The column between the ends, as in Pathway Commons' tables.
+    Relations(usize),
+    /// The column `Direction` of Reactome's functional interactions.
+    Arrows(usize),
+}
+
+impl Senses {
+    pub fn find(head: &Head, names: &[String], ends: [usize; 2]) -> Option<Self> {
+        let direction = names.iter().position(|name| name_key(name) == "direction");
+        let is_arrow = |cell: &str| cell != "-" && Sense::of_arrow(cell).is_some();
+        let is_reactome = names.iter().any(|name| name_key(name) == "annotation");
+        let arrows = direction.filter(|&column| is_reactome || head.column(column).any(is_arrow));
+        let between =
+            Some(ends[0] + 1).filter(|&column| column + 1 == ends[1] && head.column(column).any(is_relation));
+        arrows.map(Self::Arrows).or(between.map(Self::Relations))
+    }
 }
 
 /// Whether the first row names the columns. In doubt it is an edge.
@@ -96,7 +136,7 @@ fn is_symbol(cell: &str) -> bool {
 }
 
 /// A word with small letters, as no human gene symbol or miRNA is.
-fn is_prose(cell: &str) -> bool {
+pub fn is_prose(cell: &str) -> bool {
     let word = cell.trim_end_matches(['1', '2']);
     word.chars().any(char::is_lowercase) && !word.contains(|c: char| c.is_ascii_digit())
 }

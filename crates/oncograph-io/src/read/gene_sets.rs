@@ -1,21 +1,34 @@
-//! Gene sets in the GMT format.
+//! Gene sets from GMT files or drawn pathways.
 
 use std::path::Path;
 
 use foldhash::{HashMap, HashSet};
 use oncograph_core::data::GeneSet;
 
+use super::bundle::Bundle;
+use super::diagrams::Diagrams;
 use super::dialect::{Cell, Dialect, used_width};
-use super::source::Source;
-use super::{Loaded, quote};
+use super::source::{Block, MAX_WHOLE_BYTES, Source};
+use super::{Loaded, quote, xml};
 use crate::{Error, Result};
 
-/// Reads a GMT file: on each line an id, a description, and the members.
+/// Reads a GMT file, or KGML or GPML pathways, of which a folder or a zip archive may hold many.
+pub fn gene_sets(path: &Path) -> Result<Loaded<Vec<GeneSet>>> {
+    let bundle = Bundle::open(path)?;
+    let Some(file) = bundle.only() else { return Ok(bundle.finish(Diagrams::all(&bundle)?.gene_sets()?)) };
+    let mut source = file.open(MAX_WHOLE_BYTES)?;
+    let first = source.first_block()?;
+    let loaded =
+        if xml::is_xml(&first) { Diagrams::one(source, first)?.gene_sets() } else { gmt(source, first) };
+    Ok(bundle.finish(loaded?))
+}
+
+/// On each line an id, a description, and the members.
 ///
 /// A member that repeats is kept once, and a set without members is skipped. An id that repeats is an error,
 /// unless its members are the same.
-pub fn gene_sets(path: &Path) -> Result<Loaded<Vec<GeneSet>>> {
-    let (mut source, block) = Source::whole(path)?;
+fn gmt(mut source: Source, first: Block) -> Result<Loaded<Vec<GeneSet>>> {
+    let (path, block) = (source.path, source.rest(first)?);
     // Rows differ in width and names hold spaces, so the separator is the first of these that a row has two of.
     let lines = || block.text.lines().filter(|line| !line.starts_with('#')).take(50);
     let separates = |separator: &u8| {
@@ -24,7 +37,7 @@ pub fn gene_sets(path: &Path) -> Result<Loaded<Vec<GeneSet>>> {
     };
     let dialect = Dialect { path, separator: b"\t;,".iter().copied().find(separates).unwrap_or(b'\t') };
     let mut sets: Vec<GeneSet> = Vec::new();
-    let mut places: HashMap<Cell, (usize, usize)> = HashMap::default();
+    let mut places: HashMap<String, (usize, usize)> = HashMap::default();
     let mut empty = Vec::new();
     for row in dialect.data_rows(&block) {
         let cells = dialect.cells(row)?;
@@ -35,16 +48,17 @@ pub fn gene_sets(path: &Path) -> Result<Loaded<Vec<GeneSet>>> {
         if cells[0].is_empty() {
             return Err(dialect.fault(row, Some(0), "the gene set has no id", "name it, or remove the line"));
         }
+        let (id, name) = id_and_name(&cells);
+        // Reactome once wrote this before the genes.
+        let start = 2 + usize::from(cells[2] == "Reactome Pathway");
         let mut seen = HashSet::default();
-        let members = cells[2..].iter().filter(|gene| !gene.is_empty() && seen.insert(*gene));
+        let members = cells[start..].iter().filter(|gene| !gene.is_empty() && seen.insert(*gene));
         let members: Vec<String> = members.map(|gene| gene.to_string()).collect();
-        let &mut (position, line) = places.entry(cells[0].clone()).or_insert((sets.len(), row.line));
+        let &mut (position, line) = places.entry(id.to_owned()).or_insert((sets.len(), row.line));
         if line == row.line {
-            let name = if cells[1].eq_ignore_ascii_case("na") { "" } else { &cells[1] };
-            sets.push(GeneSet { id: cells[0].to_string(), name: name.to_owned(), members });
+            sets.push(GeneSet { id: id.to_owned(), name: name.to_owned(), members });
         } else if sets[position].members != members {
-            let problem =
-                format!("the gene set {} is also on line {line}, with other members", quote(&cells[0]));
+            let problem = format!("the gene set {} is also on line {line}, with other members", quote(id));
             return Err(dialect.fault(row, Some(0), problem, "rename or remove one of them"));
         }
     }
@@ -58,4 +72,18 @@ pub fn gene_sets(path: &Path) -> Result<Loaded<Vec<GeneSet>>> {
             .push(format!("skipped lines without genes: {}, the first being line {first}", empty.len()));
     }
     Ok(source.finish(sets))
+}
+
+/// Reactome puts the name before the id, and WikiPathways writes `name%release%id%species`.
+fn id_and_name<'a>(cells: &'a [Cell]) -> (&'a str, &'a str) {
+    let is_reactome = |id: &str| {
+        let parts: Vec<&str> = id.split(['-', '.']).collect();
+        matches!(parts[..], ["R", species, number, ..] if species.len() == 3 && number.parse::<u64>().is_ok())
+    };
+    match cells[0].rsplitn(4, '%').collect::<Vec<_>>()[..] {
+        [_, id, release, name] if release.starts_with("WikiPathways") => (id, name),
+        _ if is_reactome(&cells[1]) && !is_reactome(&cells[0]) => (&cells[1], &cells[0]),
+        _ if cells[1].eq_ignore_ascii_case("na") => (&cells[0], ""),
+        _ => (&cells[0], &cells[1]),
+    }
 }

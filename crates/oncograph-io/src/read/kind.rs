@@ -7,6 +7,7 @@ use oncograph_core::data::{EdgeList, GeneSet, Records};
 use oncograph_core::prep::Span;
 use serde::{Deserialize, Serialize};
 
+use super::bundle::Bundle;
 use super::dialect::used_width;
 use super::head::Head;
 use super::heading::{clinical_id_rank, names_nodes};
@@ -15,9 +16,11 @@ use super::long::Long;
 use super::number::{Decimal, is_missing, is_number};
 use super::orientation::{names_sample, share};
 use super::preamble::Preamble;
+use super::relation::is_relation;
 use super::segments::SegmentColumns;
 use super::source::{Block, MAX_STREAMED_BYTES, Source};
 use super::wide::Wide;
+use super::xml::is_xml;
 use super::{Loaded, ProbeGenes, gtf, one_sample, probe_genes, sample_sheet};
 use crate::gene_ids::{is_numbered, names_feature};
 use crate::mirna_ids::is_mirna;
@@ -62,7 +65,7 @@ pub enum Content {
 
 /// Reads a file as the stated kind, or else as the kind that its first lines suggest.
 pub fn any(path: &Path, stated: Option<Kind>, options: LayerOptions) -> Result<Loaded<Content>> {
-    let kind = match stated {
+    let kind = match stated.or_else(|| of_bundle(path)) {
         Some(kind) => kind,
         None if path.is_dir() || options.layout.is_some() => Kind::Matrix,
         None => {
@@ -100,12 +103,34 @@ pub fn any(path: &Path, stated: Option<Kind>, options: LayerOptions) -> Result<L
     Ok(loaded)
 }
 
+/// The kind of a folder of drawn pathways, or of a zip archive of prior knowledge.
+fn of_bundle(path: &Path) -> Option<Kind> {
+    let bundle = Bundle::open(path).ok()?;
+    let packed = bundle.members.iter().filter(|file| file.path != path);
+    let is_drawing = |first: &Block| is_xml(first) && first.text.contains("athway ");
+    packed.take(8).find_map(|file| {
+        let mut source = file.open(MAX_STREAMED_BYTES).ok()?;
+        let first = source.first_block().ok()?;
+        let is_alone = bundle.only().is_some() && !path.is_dir();
+        let kind = (is_alone || is_drawing(&first)).then(|| recognise(&mut source, &first));
+        kind.filter(|kind| matches!(kind, Kind::Edges | Kind::GeneSets))
+    })
+}
+
+/// Most lines have a well-known relation as their second word.
+fn is_sif(lines: &[&str]) -> bool {
+    let relations =
+        lines.iter().filter_map(|line| line.split(if line.contains('\t') { '\t' } else { ' ' }).nth(1));
+    2 * relations.filter(|word| word.len() > 1 && !word.contains(' ') && is_relation(word)).count()
+        > lines.len()
+}
+
 fn recognise(source: &mut Source, first: &Block) -> Kind {
     let text = &first.text;
     let lines = || text.lines().filter(|line| !line.starts_with('#') && !line.trim().is_empty()).take(50);
     if Preamble::opens(text) || sample_sheet::is_sheet(text) {
         return Kind::Matrix;
-    } else if text.trim_start().starts_with('<') {
+    } else if text.trim_start().starts_with('<') || is_sif(&lines().collect::<Vec<_>>()) {
         return Kind::Edges;
     } else if lines().next().and_then(gtf::record).is_some() {
         return Kind::Gtf;

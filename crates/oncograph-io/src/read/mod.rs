@@ -5,19 +5,25 @@
 //! columns mean.
 
 mod binary;
+pub(crate) mod bundle;
 mod clinical;
 mod clinical_layouts;
 mod collapse;
 mod columns;
+mod diagrams;
 mod dialect;
 mod diseases;
+mod drawing;
 mod edge_columns;
 mod edge_list;
 mod gene_sets;
+mod gpml;
+mod graph;
 mod gtf;
 mod head;
 mod heading;
 mod id_list;
+mod kgml;
 mod kind;
 mod layer;
 mod long;
@@ -25,24 +31,29 @@ mod matrix;
 mod mirna_targets;
 mod not_genes;
 mod number;
+mod numbered;
 mod numeric_row;
 mod one_sample;
 mod orientation;
 mod preamble;
 mod probe_genes;
+mod relation;
 mod sample_sheet;
 mod segments;
 mod several;
+mod sif;
 mod source;
+mod string_links;
 #[cfg(test)]
 mod tests;
 mod wide;
+mod xml;
 
 pub use clinical::clinical;
 pub use collapse::{PairedExpression, ProbeOptions};
 pub use diseases::{Association, diseases};
-pub use edge_list::edge_list;
 pub use gene_sets::gene_sets;
+pub use graph::{GraphOptions, edge_list, graph};
 pub use gtf::gtf;
 pub use id_list::id_list;
 pub use kind::{Content, Kind, any};

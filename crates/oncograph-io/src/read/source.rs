@@ -18,7 +18,7 @@ const MAX_LINE_BYTES: usize = 64 << 20;
 /// The most text that a matrix or an edge list may hold.
 pub const MAX_STREAMED_BYTES: u64 = 64 << 30;
 /// The most text that a file read in one piece may hold.
-const MAX_WHOLE_BYTES: u64 = 512 << 20;
+pub const MAX_WHOLE_BYTES: u64 = 512 << 20;
 
 /// Whole lines of a file.
 #[derive(Default)]
@@ -61,9 +61,9 @@ impl Seen {
     }
 }
 
-struct Hashed(File, Seen);
+struct Hashed<R>(R, Seen);
 
-impl Read for Hashed {
+impl<R: Read> Read for Hashed<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let piece = buffer.len().min(256 << 10);
         let count = self.0.read(&mut buffer[..piece])?;
@@ -80,18 +80,22 @@ impl<'a> Source<'a> {
         if path.is_dir() {
             return Err(Error::input(path, "this is a directory, not a file", "name a file inside it"));
         }
-        let unreadable = |error: io::Error| match error.kind() {
-            io::ErrorKind::NotFound => Error::input(path, "no such file", "check the path and its spelling"),
-            _ => {
-                Error::input(path, format!("cannot be read ({error})"), "check the path and its permissions")
-            }
-        };
-        let file = File::open(path).map_err(unreadable)?;
+        let file = File::open(path).map_err(|error| unreadable(path, error))?;
         let size = file.metadata().map_or(0, |metadata| metadata.len());
+        Self::of(path, file, size, max_text_bytes)
+    }
+
+    /// Reads any bytes under the name `path`. Their number is 0 if it is unknown.
+    pub fn of(
+        path: &'a Path,
+        file: impl Read + Send + 'static,
+        size: u64,
+        max_text_bytes: u64,
+    ) -> Result<Self> {
         let seen = Seen::default();
         let mut hashed = Hashed(file, seen.clone());
         let mut magic = Vec::new();
-        hashed.by_ref().take(8).read_to_end(&mut magic).map_err(unreadable)?;
+        hashed.by_ref().take(8).read_to_end(&mut magic).map_err(|error| unreadable(path, error))?;
         let raw = Cursor::new(magic.clone()).chain(hashed);
         let (binary, mut notes) = (Binary::of(&magic), Vec::new());
         let bytes: Box<dyn Read + Send> = match magic[..] {
@@ -132,11 +136,17 @@ impl<'a> Source<'a> {
     /// Opens a small file and reads all of it.
     pub fn whole(path: &'a Path) -> Result<(Self, Block)> {
         let mut source = Self::open(path, MAX_WHOLE_BYTES)?;
-        let mut whole = source.first_block()?;
-        while let Some(block) = source.next_block(Vec::new())? {
+        let first = source.first_block()?;
+        let whole = source.rest(first)?;
+        Ok((source, whole))
+    }
+
+    /// The first block with all later ones added to it.
+    pub fn rest(&mut self, mut whole: Block) -> Result<Block> {
+        while let Some(block) = self.next_block(Vec::new())? {
             whole.text += &block.text;
         }
-        Ok((source, whole))
+        Ok(whole)
     }
 
     /// The start of the file: enough lines to recognise its layout.
@@ -310,6 +320,13 @@ impl<'a> Source<'a> {
 
     fn stop(&mut self, fault: Error) {
         (self.ended, self.fault) = (true, Some(fault));
+    }
+}
+
+fn unreadable(path: &Path, error: io::Error) -> Error {
+    match error.kind() {
+        io::ErrorKind::NotFound => Error::input(path, "no such file", "check the path and its spelling"),
+        _ => Error::input(path, format!("cannot be read ({error})"), "check the path and its permissions"),
     }
 }
 

@@ -74,6 +74,18 @@ pub enum Command {
         #[command(flatten)]
         options: SubtypeOptions,
     },
+    /// Download a TCGA cohort with its study file, or prior knowledge
+    #[cfg(feature = "fetch")]
+    Fetch {
+        #[command(flatten)]
+        options: crate::workflow::FetchOptions,
+        /// The folder for the files [default: oncograph-NAME]
+        #[arg(long, short, value_name = "DIR")]
+        out: Option<PathBuf>,
+        /// Show only warnings and errors
+        #[arg(long, short)]
+        quiet: bool,
+    },
     /// Cross-validate classifiers of tumour against normal, on changes in correlation and on expression
     Classify(AnalysisArgs<ClassifyOptions>),
     /// Spread seed genes over a network of all layers, and test each gene against random seeds

@@ -77,6 +77,14 @@ fn execute(command: Command) -> Result<()> {
         Command::Propagate(args) => on_cohort("propagate", &args, workflow::propagate),
         Command::Inspect(args) => with_threads(args.run.threads, || files::inspect(&args)),
         Command::Convert(args) => with_threads(args.run.threads, || files::convert(&args)),
+        #[cfg(feature = "fetch")]
+        Command::Fetch { options, out, quiet } => {
+            let command = options.command()?;
+            let out = out.or_else(|| Some(command.replace("fetch ", "oncograph-").into()));
+            let run =
+                RunArgs { out, format: crate::Format::Tsv, seed: Job::DEFAULT_SEED, threads: None, quiet };
+            analyse(command, &run, |job| workflow::fetch(&options, job))
+        }
         Command::Edges(args) => with_threads(args.threads, || print_edges(&args)),
     }
 }

@@ -30,6 +30,15 @@ impl Cohort {
         self.edges_or(&self.study.ppi, || (builtin::string(), "the built-in STRING network".into()))
     }
 
+    /// The graph in a user's file.
+    pub(crate) fn edges_in(&self, path: &Path) -> Result<Named<EdgeList>> {
+        let options = read::GraphOptions {
+            min_score: self.study.min_score,
+            string_info: self.study.string_info.as_deref(),
+        };
+        Ok((self.record(path, read::graph(path, options)?), path.display().to_string()))
+    }
+
     /// The pathways, in the order of their ids.
     pub(crate) fn pathways(&self) -> Result<Named<Vec<GeneSet>>> {
         let (mut sets, name) = match &self.study.pathways {
@@ -55,7 +64,7 @@ impl Cohort {
 
     fn edges_or(&self, path: &Option<PathBuf>, built_in: fn() -> Named<EdgeList>) -> Result<Named<EdgeList>> {
         let Some(path) = path else { return Ok(built_in()) };
-        Ok((self.record(path, read::edge_list(path)?), path.display().to_string()))
+        self.edges_in(path)
     }
 }
 

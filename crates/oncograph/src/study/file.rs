@@ -79,6 +79,7 @@ impl Study {
             &mut self.reference,
             &mut self.graph,
             &mut self.ppi,
+            &mut self.string_info,
             &mut self.mirna_targets,
             &mut self.probes,
             &mut self.gtf,

@@ -105,15 +105,21 @@ pub struct Study {
     /// The reference samples, by a clinical column
     #[cfg_attr(feature = "cli", arg(long, value_name = "COLUMN=VALUE"))]
     pub reference_where: Option<Assignment>,
-    /// A directed gene graph, as an edge list [default: WikiPathways]
+    /// A directed gene graph: an edge list, SIF, Reactome FI, or KGML or GPML files [default: WikiPathways]
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     pub graph: Option<PathBuf>,
-    /// Pathways, as a GMT file, or `reactome` for the built-in Reactome sets [default: WikiPathways]
+    /// Pathways: a GMT file, KGML or GPML files, or `reactome` for the built-in Reactome sets [default: WikiPathways]
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     pub pathways: Option<PathBuf>,
-    /// Protein interactions, as an edge list [default: STRING]
+    /// Protein interactions: STRING's links, or any layout of --graph [default: STRING]
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     pub ppi: Option<PathBuf>,
+    /// The `protein.info` file for STRING's links [default: the one beside them]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    pub string_info: Option<PathBuf>,
+    /// Leave out the edges of a file that score less, out of 1 [default: 0.7 for STRING's links, else 0]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "X"))]
+    pub min_score: Option<f64>,
     /// The targets of miRNAs, as two columns or miRTarBase's table [default: those that miRDB predicts]
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     pub mirna_targets: Option<PathBuf>,
@@ -127,6 +133,11 @@ impl Study {
 
     /// Refuses settings that contradict each other or would have no effect.
     pub(crate) fn check(&self) -> Result<()> {
+        let min_score = self.min_score.unwrap_or(0.0);
+        ensure!(
+            (0.0..=1.0).contains(&min_score),
+            "--min-score is {min_score}; give it out of 1, so 0.7 for 700"
+        );
         let exclusive = [
             ("--counts", self.counts.is_some(), "--expression", self.expression.is_some()),
             ("--genome", self.genome.is_some(), "--gtf", self.gtf.is_some()),

@@ -14,6 +14,8 @@ mod edges;
 mod enrichment;
 mod evaluate;
 mod features;
+#[cfg(feature = "fetch")]
+mod fetch;
 mod gene_test;
 mod graph_tables;
 mod inspect;
@@ -39,6 +41,8 @@ pub use design::WalkOptions;
 pub use differential::{DifferentialOptions, differential};
 pub use edges::{EdgeOptions, EdgeQuery, edges};
 pub use evaluate::{EvaluateOptions, Protocol, evaluate};
+#[cfg(feature = "fetch")]
+pub use fetch::{CohortLayer, FetchOptions, fetch};
 pub use gene_test::GeneTest;
 pub use inspect::{ConvertOptions, ReadOptions, convert, inspect};
 pub use networks::{Background, NetworkMethod, NetworkOptions, networks};

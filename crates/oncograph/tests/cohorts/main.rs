@@ -6,6 +6,7 @@ mod compare;
 mod differential;
 #[path = "../it/folder.rs"]
 mod folder;
+mod knowledge;
 mod measurement_files;
 mod networks;
 mod propagate;

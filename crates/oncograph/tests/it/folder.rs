@@ -25,7 +25,16 @@ impl Folder {
 
     /// Runs the program on arguments that spaces separate, and gives its exit status and its messages.
     pub fn attempt(&self, arguments: &str) -> (Option<i32>, String) {
+        self.attempt_with(arguments, &[])
+    }
+
+    /// The same, with these environment variables, and none that would lead a download elsewhere.
+    pub fn attempt_with(&self, arguments: &str, variables: &[(&str, &str)]) -> (Option<i32>, String) {
         let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_oncograph"));
+        for name in ["ALL_PROXY", "HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY"] {
+            command.env_remove(name).env_remove(name.to_lowercase());
+        }
+        command.envs(variables.iter().copied());
         let output = command.current_dir(&self.0).args(arguments.split_whitespace()).output().unwrap();
         (output.status.code(), String::from_utf8(output.stderr).unwrap())
     }

@@ -5,6 +5,8 @@ mod clinical;
 mod description;
 mod differential;
 mod faults;
+#[cfg(feature = "fetch")]
+mod fetch;
 mod folder;
 mod layouts;
 mod networks;
@@ -12,6 +14,8 @@ mod pathways;
 mod prediction;
 mod propagate;
 mod refusals;
+#[cfg(feature = "fetch")]
+mod server;
 mod small_study;
 mod stored;
 mod studies;

@@ -1,6 +1,8 @@
+mod diagrams;
 mod id_list;
 mod knowledge;
 mod matrix;
+mod providers;
 mod records;
 
 use std::fmt::Debug;

@@ -7,7 +7,6 @@ use oncograph_core::data::{EdgeList, Matrix};
 use oncograph_core::patient::{Reference, background};
 use oncograph_core::{Observer, ensure};
 use oncograph_io::gene_ids::{GeneIndex, describe};
-use oncograph_io::read;
 
 use crate::cohort::require_overlap;
 use crate::words::{count, thousands};
@@ -52,11 +51,7 @@ impl Background {
                 return Err(Error::input(path, "there is no such file or background", remedy));
             }
             Self::File(path) => {
-                return noted_pairs(
-                    cohort,
-                    (cohort.record(path, read::edge_list(path)?), self.to_string()),
-                    reference,
-                );
+                return noted_pairs(cohort, cohort.edges_in(path)?, reference);
             }
         };
         ensure!(

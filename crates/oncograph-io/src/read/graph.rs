@@ -1,0 +1,49 @@
+//! A graph in any layout, recognised by its content.
+
+use std::path::Path;
+
+use oncograph_core::data::EdgeList;
+
+use super::bundle::Bundle;
+use super::diagrams::Diagrams;
+use super::source::MAX_STREAMED_BYTES;
+use super::{Loaded, sif, xml};
+use crate::Result;
+
+/// Settings for graphs with scores.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct GraphOptions<'a> {
+    /// Edges that score less, out of 1, are left out. By default 0.7 for STRING's links, and 0 for others.
+    pub min_score: Option<f64>,
+    /// The `protein.info` file for STRING's links. By default the one beside them.
+    pub string_info: Option<&'a Path>,
+}
+
+/// Reads a graph with the default options.
+pub fn edge_list(path: &Path) -> Result<Loaded<EdgeList>> {
+    graph(path, GraphOptions::default())
+}
+
+/// Reads an edge list, SIF, Reactome's functional interactions, STRING's links, or KGML or GPML pathways, of which a
+/// folder or a zip archive may hold many. A link without a direction gives an edge each way.
+pub fn graph(path: &Path, options: GraphOptions) -> Result<Loaded<EdgeList>> {
+    let bundle = Bundle::open(path)?;
+    let mut loaded = match bundle.only() {
+        None => Diagrams::all(&bundle)?.graph()?,
+        Some(file) => {
+            let mut source = file.open(MAX_STREAMED_BYTES)?;
+            let first = source.first_block()?;
+            if xml::is_xml(&first) {
+                Diagrams::one(source, first)?.graph()?
+            } else if let Some(dialect) = sif::recognise(&source, &first) {
+                sif::read(source, first, dialect)?
+            } else {
+                super::edge_list::read(source, first, options)?
+            }
+        }
+    };
+    if options.min_score.is_some() && loaded.value.scores.is_none() {
+        loaded.notes.push("it has no scores, so --min-score does not apply to it".into());
+    }
+    Ok(bundle.finish(loaded))
+}
