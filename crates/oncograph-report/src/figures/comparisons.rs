@@ -99,8 +99,10 @@ pub fn gains(Request { results, command, .. }: Request) -> Option<Drawing> {
         baseline: (0.0, "no gain"),
     };
     let panels: Vec<Panel> = grouped(&all, "control").iter().take(CONTROLS.len()).map(panel).collect();
-    let caption =
-        format!("Paired differences on the same folds; grey where the interval includes 0. {INTERVALS}");
+    let caption = format!(
+        "Paired differences on the same folds; grey where the interval includes 0. Any covariates are \
+         in default and clinical alone, so only that pair shows what the omics add. {INTERVALS}"
+    );
     Some(drawing("Gains over the controls", caption, &panels, table_of(&all)))
 }
 

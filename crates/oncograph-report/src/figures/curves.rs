@@ -13,11 +13,11 @@ const MOST_PANELS: usize = 9;
 const MOST_CURVES: usize = 8;
 const RIM: Pen = Pen::new(WHITE, 1.0);
 
-/// Square panels in rows that fill a page's width.
-fn squares(count: usize) -> (Vec<Area>, Point) {
+/// Square panels in rows that fill a page's width, each with more room `below` it.
+fn squares(count: usize, below: f64) -> (Vec<Area>, Point) {
     match count.min(MOST_PANELS) {
-        count @ (1 | 2 | 4) => panels(count, [288.0, 250.0], 2),
-        count => panels(count, [168.0, 168.0], 3),
+        count @ (1 | 2 | 4) => panels(count, [288.0, 250.0 + below], 2),
+        count => panels(count, [168.0, 168.0 + below], 3),
     }
 }
 
@@ -25,7 +25,7 @@ pub fn calibration(Request { results, command, .. }: Request) -> Option<Drawing>
     let is_whole = |row: Row| row.has("predicted") && row.has("observed") && row.has("days");
     let all = of_main_model(&rows_where(results, command, "calibration", is_whole)?)?;
     let (horizons, groups) = (grouped(&all, "days"), grouped(&all, "group"));
-    let ((areas, [width, height]), mut canvas) = (squares(horizons.len()), Canvas::default());
+    let ((areas, [width, height]), mut canvas) = (squares(horizons.len(), 0.0), Canvas::default());
     let colour = |name: &str| group_colour(name, 0);
     for ((_, rows), area) in horizons.iter().zip(areas) {
         let values =
@@ -70,15 +70,17 @@ pub fn calibration(Request { results, command, .. }: Request) -> Option<Drawing>
 pub fn roc(Request { results, command, .. }: Request) -> Option<Drawing> {
     let all = rows_where(results, command, "roc", |row| row.has("seed_ratio"))?;
     let (ratios, layers) = (grouped(&all, "seed_ratio"), grouped(&all, "layers"));
+    let below = 15.0 * layers.len().min(MOST_CURVES).div_ceil(2) as f64 + 6.0;
     let scores = rows(results, command, "validation").unwrap_or_default();
-    let ((areas, [width, height]), mut canvas) = (squares(ratios.len()), Canvas::default());
+    let ((areas, [width, height]), mut canvas) = (squares(ratios.len(), below), Canvas::default());
     let pens: Vec<Pen> = (layers.iter().take(MOST_CURVES).enumerate())
         .map(
             |(n, (name, _))| if name == "all" { Pen::new(INK, 2.0) } else { Pen::new(colour::group(n), 1.3) },
         )
         .collect();
     for ((ratio, rows), area) in ratios.iter().zip(areas) {
-        let plot = Plot { area, x: Scale::SHARES, y: Scale::SHARES };
+        let plot =
+            Plot { area: Area { height: area.height - below, ..area }, x: Scale::SHARES, y: Scale::SHARES };
         plot.axes(&mut canvas, "False positive rate", "True positive rate");
         plot.heading(&mut canvas, &format!("Seed ratio {ratio}"));
         plot.diagonal(&mut canvas);
@@ -92,24 +94,21 @@ pub fn roc(Request { results, command, .. }: Request) -> Option<Drawing> {
             };
             aucs.extend(scores.iter().find(is_own).map(|row| (Key::Line(pen), text(row))));
         }
-        let top = area.bottom() - 15.0 * aucs.len() as f64 + 3.0;
-        if !aucs.is_empty() {
-            canvas.text([area.right(), top - 14.0], "AUC (degree alone)", SMALL.end().coloured(GREY));
-        }
-        legend(&mut canvas, [area.right() - 76.0, top], 80.0, aucs);
+        legend(&mut canvas, [area.x - 12.0, plot.area.bottom() + 48.0], area.width + 24.0, aucs);
     }
     let keys = pens.iter().zip(&layers).map(|(&pen, (name, _))| (Key::Line(pen), name));
-    let height = legend(&mut canvas, [56.0, height + 4.0], width - 60.0, keys);
+    let height = legend(&mut canvas, [44.0, height + 4.0], width - 50.0, keys);
+    canvas.text([44.0, height + 2.0], "Below each plot: AUC (AUC of degree alone)", SMALL);
     let caption = "How well propagation finds a seed that was left out, with all layers and with each alone. In \
                    brackets is the AUC of degree alone. The measure is circular, as seeds and edges come from the \
                    same correlations.";
     let (title, source) = ("Finding held-out seeds".into(), table_of(&all));
-    Some(Drawing { title, caption: caption.into(), canvas, size: [width, height], source })
+    Some(Drawing { title, caption: caption.into(), canvas, size: [width, height + 14.0], source })
 }
 
 pub fn stability(Request { results, command, .. }: Request) -> Option<Drawing> {
     let all = rows_where(results, command, "stability", |row| row.has("clusters") && row.has("stability"))?;
-    let ((areas, [width, height]), mut canvas) = (squares(2), Canvas::default());
+    let ((areas, [width, height]), mut canvas) = (squares(2, 0.0), Canvas::default());
     let x = Scale::whole(all.iter().map(|row| row.number("clusters")));
     let (own, null) = (Pen::new(BLUE, 1.8), Pen::new(GREY, 1.4).dashed());
     for (area, (column, name)) in

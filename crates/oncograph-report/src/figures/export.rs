@@ -7,14 +7,14 @@ use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg::{Options, Tree, fontdb};
 
 use super::Figure;
-use super::style::font::FONTS;
+use super::style::font::FONT;
 
 /// Pixels for each unit of the SVG: a full-width figure has 300 dpi at 183 mm.
 const ZOOM: f32 = 3.0;
 
 static DATABASE: LazyLock<Arc<fontdb::Database>> = LazyLock::new(|| {
     let mut database = fontdb::Database::new();
-    FONTS.iter().for_each(|font| database.load_font_data(font.to_vec()));
+    database.load_font_data(FONT.to_vec());
     Arc::new(database)
 });
 
@@ -31,7 +31,7 @@ impl Figure {
         let mut file = Vec::new();
         let mut encoder = png::Encoder::new(&mut file, width, height);
         encoder.set_color(png::ColorType::Rgb);
-        encoder.set_compression(png::Compression::Fast);
+        encoder.set_compression(png::Compression::Default);
         encoder.set_filter(png::FilterType::Up);
         encoder.set_pixel_dims(Some(png::PixelDimensions {
             xppu: 11811,
@@ -47,7 +47,9 @@ impl Figure {
     /// The figure as a PDF file of one page, whose text can be selected.
     pub fn pdf(&self) -> Result<Vec<u8>> {
         let page = svg2pdf::PageOptions { dpi: 100.0 };
-        svg2pdf::to_pdf(&self.tree()?, Default::default(), page).map_err(|error| self.failure(error))
+        let file =
+            svg2pdf::to_pdf(&self.tree()?, Default::default(), page).map_err(|error| self.failure(error))?;
+        Ok(with_sorted_states(&file))
     }
 
     fn tree(&self) -> Result<Tree> {
@@ -58,4 +60,12 @@ impl Figure {
     fn failure(&self, cause: impl std::fmt::Display) -> Error {
         Error::Invalid(format!("the figure {} cannot be exported: {cause}", self.name))
     }
+}
+
+/// svg2pdf lists a page's opacities (`/gs0 5 0 R`, …) in a hash map's order. Sorting those lines moves no object.
+fn with_sorted_states(pdf: &[u8]) -> Vec<u8> {
+    let is_state = |line: &[u8]| line.trim_ascii_start().starts_with(b"/gs") && line.ends_with(b" 0 R\n");
+    let mut lines: Vec<&[u8]> = pdf.split_inclusive(|&byte| byte == b'\n').collect();
+    lines.chunk_by_mut(|a, b| is_state(a) && is_state(b)).for_each(<[_]>::sort_unstable);
+    lines.concat()
 }

@@ -74,35 +74,38 @@ pub fn patient_flow(Request { results, command, .. }: Request) -> Option<Drawing
     let stage = |name, heading, parts| Stage { name, heading, parts };
     let stages = [
         stage("in the files", format!("{} in the files", count(all.len(), "sample")), tally(&all, "role")),
-        stage("left out", format!("{} left out", thousands(unused.len())), tally(&unused, "reason")),
-        stage("usable", format!("{} usable", thousands(used.len())), tally(&used, "role")),
+        stage(
+            "set aside",
+            format!("{} incomplete or set aside", thousands(unused.len())),
+            tally(&unused, "reason"),
+        ),
+        stage("complete", format!("{} complete", thousands(used.len())), tally(&used, "role")),
         stage(
             "analysis",
-            "Samples in each analysis".into(),
+            "Samples that each analysis used".into(),
             ANALYSES.into_iter().filter_map(used_by).collect(),
         ),
     ];
     let mut canvas = Canvas::default();
-    let first = stages[0].draw(&mut canvas, [20.0, 10.0], 280.0, BLUE);
-    let lost = stages[1].draw(&mut canvas, [340.0, first.bottom() - 10.0], 360.0, GREY);
-    let kept =
-        stages[2].draw(&mut canvas, [20.0, lost.bottom().max(first.bottom() + 50.0) - 4.0], 280.0, BLUE);
-    let (x, y) = (first.centre()[0], (first.bottom() + kept.y) / 2.0 - 6.0);
-    arrow(&mut canvas, [x, first.bottom()], [x, kept.y]);
-    arrow(&mut canvas, [x, y.min(lost.bottom() - 6.0)], [lost.x, y.min(lost.bottom() - 6.0)]);
-    let mut bottom = kept.bottom();
+    let first = stages[0].draw(&mut canvas, [20.0, 10.0], 260.0, BLUE);
+    let mut top = first.bottom();
     if !stages[3].parts.is_empty() {
-        let last = stages[3].draw(&mut canvas, [340.0, kept.y + 20.0], 360.0, BLUE);
-        arrow(&mut canvas, [kept.right(), kept.y + 28.0], [last.x, kept.y + 28.0]);
-        bottom = bottom.max(last.bottom());
+        let analyses = stages[3].draw(&mut canvas, [340.0, first.y], 360.0, BLUE);
+        arrow(&mut canvas, [first.right(), first.y + 15.0], [analyses.x, first.y + 15.0]);
+        top = top.max(analyses.bottom());
     }
+    let lost = stages[1].draw(&mut canvas, [340.0, top + 14.0], 360.0, GREY);
+    let kept = stages[2].draw(&mut canvas, [20.0, lost.y + 50.0], 260.0, BLUE);
+    let (x, bottom) = (first.centre()[0], kept.bottom().max(lost.bottom()));
+    arrow(&mut canvas, [x, first.bottom()], [x, kept.y]);
+    arrow(&mut canvas, [x, lost.y + 15.0], [lost.x, lost.y + 15.0]);
     let parts = || stages.iter().flat_map(|stage| stage.parts.iter().map(|part| (stage.name, part)));
     let source = Table::new()
         .text("stage", parts().map(|(name, _)| name))
         .text("part", parts().map(|(_, part)| &part.0))
         .counts("samples", parts().map(|(_, part)| part.1));
-    let caption = "Each analysis takes the samples that have what it needs, so one without an outcome may take \
-                   patients who are left out here.";
+    let caption = "A patient is complete with every layer and the outcome. Each analysis takes all samples that \
+                   have what it needs, which may be more.";
     Some(Drawing {
         title: "Who was analysed".into(),
         caption: caption.into(),

@@ -1,9 +1,9 @@
 //! The two networks of genes: Lee et al.'s group network, and that of Kim et al.'s top pathways.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use oncograph_core::data::Table;
-use oncograph_core::stats::ascending;
+use oncograph_core::stats::{descending, quantile};
 
 use super::layout::Layout;
 use super::network_view::{CHANGES, NetworkView, ViewEdge};
@@ -18,7 +18,7 @@ use oncograph_io::words::thousands;
 
 const RIM: Pen = Pen::new(GREY, 0.5);
 const HUB_RIM: Pen = Pen::new(INK, 1.4);
-const MOST_NAMES: usize = 70;
+const MOST_NAMES: usize = 110;
 const MOST_PATHWAY_GENES: usize = 150;
 
 /// A layout on the page, with nodes whose area grows with their degree.
@@ -76,15 +76,16 @@ pub fn group_network(request: Request) -> Option<Drawing> {
     let mut sizes: Vec<f64> =
         nodes.iter().map(|node| node.mean_delta.abs()).filter(|size| !size.is_nan()).collect();
     // A few extreme genes would leave all others white.
-    let ramp = Ramp::diverging(Scale::around([0.0, oncograph_core::stats::quantile(&mut sizes, 0.95)]).most);
+    let ramp = Ramp::diverging(Scale::around([0.0, quantile(&mut sizes, 0.95)]).most);
     for (node, &(centre, radius)) in nodes.iter().zip(&placed.marks) {
         canvas.circle(centre, radius, &ramp.at(node.mean_delta), RIM);
     }
-    let by_degree = ascending(&degrees.iter().map(|degree| -degree).collect::<Vec<_>>());
-    // Nodes come in the order of their strongest edges, so the first are named whatever their degree.
-    let (first, rest): (Vec<usize>, Vec<usize>) = by_degree.iter().partition(|&&node| node < 20);
-    let names =
-        first.iter().chain(&rest).take(MOST_NAMES).map(|&node| (placed.marks[node], &nodes[node].gene));
+    let by_degree = descending(&degrees);
+    let by_delta = descending(&nodes.iter().map(|node| node.mean_delta.abs().max(0.0)).collect::<Vec<_>>());
+    let mut named = HashSet::new();
+    let in_turn =
+        by_degree.into_iter().zip(by_delta).flat_map(<[usize; 2]>::from).filter(|&node| named.insert(node));
+    let names = in_turn.take(MOST_NAMES).map(|node| (placed.marks[node], &nodes[node].gene));
     labels::place(&mut canvas, placed.area, &placed.marks, names);
     let y = placed.area.bottom() + 8.0;
     legend(&mut canvas, [20.0, y + 17.0], 540.0, keys.into_iter().chain(placed.size_keys()));

@@ -16,6 +16,8 @@ mod patient_maps;
 mod rows;
 mod style;
 mod survival;
+#[cfg(test)]
+mod tests;
 mod volcano;
 
 use oncograph_core::data::Table;
@@ -23,8 +25,8 @@ use rayon::prelude::*;
 
 pub use self::network_view::{NetworkView, ViewEdge, ViewNode};
 use self::style::canvas::{Area, Canvas, Point};
-use self::style::colour::{INK, ORANGE};
-use self::style::font::{Font, SMALL};
+use self::style::colour::ORANGE;
+use self::style::font::BODY;
 use crate::Results;
 
 /// A finished figure.
@@ -111,7 +113,7 @@ impl Drawing {
         self.canvas.lower(22.0);
         self.size[1] += 22.0;
         self.canvas.rectangle(Area::new(0.0, 0.0, self.size[0], 20.0), ORANGE, 0.3);
-        self.canvas.text([8.0, 10.0], warning, Font { bold: true, colour: INK, ..SMALL });
+        self.canvas.text([8.0, 10.0], warning, BODY);
         self.caption = format!("{warning} {}", self.caption);
     }
 }

@@ -17,7 +17,7 @@ impl<'a> Row<'a> {
     /// Empty if missing. Ids may have been read as numbers.
     pub fn text(self, name: &str) -> Cow<'a, str> {
         let Some(column) = self.table.column(name) else { return "".into() };
-        let number = || column.number(self.at).map(|number| number.to_string().into());
+        let number = || self.has(name).then(|| self.number(name).to_string().into());
         column.text(self.at).map(Cow::from).or_else(number).unwrap_or_default()
     }
 

@@ -7,7 +7,7 @@ use super::rows::{Row, grouped, rows, rows_where, table_of};
 use super::style::axes::{Plot, Scale};
 use super::style::canvas::{Area, Canvas, Pen, Point};
 use super::style::colour::{self, BLUE, ORANGE, RED};
-use super::style::font::{Font, SMALL};
+use super::style::font::SMALL;
 use super::style::legend::{Key, legend};
 use super::{Drawing, Request};
 
@@ -124,7 +124,7 @@ pub fn kaplan_meier(Request { results, command, with_patients }: Request) -> Opt
 /// Doubles as the legend. Returns the y below it.
 fn risk_table(canvas: &mut Canvas, plot: Plot, curves: &[Curve]) -> f64 {
     let top = plot.area.bottom() + 44.0;
-    canvas.text([4.0, top], "At risk", Font { bold: true, ..SMALL });
+    canvas.text([4.0, top], "At risk", SMALL);
     curves.iter().fold(top + 15.0, |y, curve| {
         for (time, _) in plot.x.ticks() {
             canvas.text([plot.at(time, 0.0)[0], y], &thousands(curve.at_risk(time)), SMALL.middle());

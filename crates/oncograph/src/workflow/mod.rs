@@ -22,6 +22,7 @@ mod inspect;
 mod matching;
 mod networks;
 mod pathway_genes;
+mod pathway_patients;
 mod pathways;
 mod predict;
 mod propagate;

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::design::{Design, Scope, WalkOptions};
 use super::features::feature_table;
 use super::pathway_genes::{pathway_genes, with_scores};
+use super::pathway_patients::pathway_patients;
 use crate::words::{count, list, probability, thousands};
 use crate::{Analysis, Cohort, Job, Result};
 
@@ -45,7 +46,8 @@ impl Default for PathwayOptions {
 
 /// Finds each pathway's activity in each patient and, with an outcome, the pathways that go with it.
 ///
-/// Tables: `pathways`, `activity`, `gene_weights`, `pathway_genes`, `samples`, `features`.
+/// Tables: `pathways`, `activity`, `gene_weights`, `pathway_genes`, `samples`, `features`, and if
+/// pathways were tested `pathway_patients`.
 pub fn pathways(cohort: &Cohort, options: &PathwayOptions, job: &Job) -> Result<Analysis> {
     Plan::new(cohort, options)?.run(job)
 }
@@ -89,7 +91,7 @@ impl<'a> Plan<'a> {
         let genes = gene_table(design, &evidence, &weights);
         let in_sample = (options.in_sample && design.response.is_some())
             .then(|| "these activities saw each patient's own outcome, so they seem to predict it even when nothing does".to_owned());
-        Ok(Analysis::new("pathways", options, job)
+        let mut analysis = Analysis::new("pathways", options, job)
             .of(design.cohort)
             .with_summary(summary(design, &omics, &evidence, tests.as_ref(), &genes))
             .with_warnings(in_sample)
@@ -98,7 +100,12 @@ impl<'a> Plan<'a> {
             .with_table("gene_weights", genes)
             .with_table("pathway_genes", pathway_genes(design, &evidence, &weights, 0..design.pathways.len()))
             .with_table("samples", design.selection.table(design.cohort))
-            .with_table("features", features(design, &evidence)))
+            .with_table("features", features(design, &evidence));
+        if let Some(top) = tests.and_then(|tests| ascending(&tests.p).first().copied()) {
+            analysis =
+                analysis.with_table("pathway_patients", pathway_patients(design, &evidence, &weights, top));
+        }
+        Ok(analysis)
     }
 
     fn test(&self, omics: &Omics, response: &Response, job: &Job) -> Result<Option<PathwayTests>> {

@@ -120,3 +120,25 @@ fn degenerate_cohorts_give_results_or_a_message() {
     folder.run("evaluate --study study.toml --class halves --covariates serial --repeats 1 -o separated");
     assert_eq!(folder.metric("separated", "clinical", "auc"), 1.0);
 }
+
+#[test]
+fn the_top_pathway_has_each_patients_z_and_calls() {
+    let folder = small_study();
+    let is_high = |cell: &str| cell.parse::<f64>().unwrap() > 10.0;
+    for (name, calls) in [("cnv.tsv", ["-1", "2"]), ("mutation.tsv", ["0", "1"])] {
+        folder.edit("expression.tsv", name, |rows| {
+            let cells = rows[1..].iter_mut().flat_map(|row| &mut row[1..]);
+            cells.for_each(|cell| *cell = calls[usize::from(is_high(cell))].into());
+        });
+    }
+    folder.run(&format!("pathways {LAYER} {SURVIVAL} --cnv cnv.tsv --layer mutation=mutation.tsv -o out"));
+    let (expression, table) = (folder.cells("expression.tsv"), folder.cells("out/pathway_patients.tsv"));
+    assert_eq!(table[0], ["pathway", "name", "layer", "feature", "sample", "z", "cnv", "mutation"]);
+    assert_eq!(table.len() - 1, 3 * 6 * TUMOURS);
+    for row in &table[1..] {
+        let column = expression[0].iter().position(|sample| *sample == row[4]).unwrap();
+        let high = is_high(&expression.iter().find(|own| own[0] == row[3]).unwrap()[column]);
+        assert_eq!([&row[0], &row[6], &row[7]], if high { ["P0", "2", "1"] } else { ["P0", "-1", "0"] });
+        assert!(row[2] != "cnv" || (row[5].parse::<f64>().unwrap() > 0.0) == high);
+    }
+}

@@ -53,9 +53,14 @@ impl Scale {
     }
 }
 
-/// A number with a proper minus sign.
+/// A number with a proper minus sign, unless it rounds to 0.
 pub fn decimal(value: f64, decimals: usize) -> String {
-    if value.is_nan() { "NA".into() } else { format!("{value:.decimals$}").replace('-', "−") }
+    let digits = format!("{:.decimals$}", value.abs());
+    match value {
+        _ if value.is_nan() => "NA".into(),
+        ..0.0 if digits.contains(|digit| !matches!(digit, '0' | '.')) => format!("−{digits}"),
+        _ => digits,
+    }
 }
 
 /// An area with a scale along each side.

@@ -166,9 +166,8 @@ impl Canvas {
             true => format!(r#"transform="translate({:.1} {y:.1}) rotate(-90)""#, x + 0.35 * size),
             false => format!(r#"x="{x:.1}" y="{:.1}""#, y + 0.35 * size),
         };
-        let bold = if font.bold { r#" font-weight="bold""# } else { "" };
         self.body += &format!(
-            "<text {place} font-size=\"{size}\" fill=\"{colour}\" text-anchor=\"{anchor}\"{bold}>{}</text>\n",
+            "<text {place} font-size=\"{size}\" fill=\"{colour}\" text-anchor=\"{anchor}\">{}</text>\n",
             escaped(text)
         );
     }

@@ -4,21 +4,16 @@ use std::sync::LazyLock;
 
 use ttf_parser::Face;
 
-/// Regular and bold.
-pub const FONTS: [&[u8]; 2] = [
-    include_bytes!("../../../fonts/OncographSans-Regular.ttf"),
-    include_bytes!("../../../fonts/OncographSans-Bold.ttf"),
-];
+/// There is no bold, because svg2pdf writes two fonts in an order that differs from run to run.
+pub const FONT: &[u8] = include_bytes!("../../../fonts/OncographSans-Regular.ttf");
 pub const FAMILIES: &str = "'Oncograph Sans',Arial,'Liberation Sans',Helvetica,sans-serif";
 
-static FACES: LazyLock<[Face; 2]> =
-    LazyLock::new(|| FONTS.map(|font| Face::parse(font, 0).expect("the built-in fonts are valid")));
+static FACE: LazyLock<Face> = LazyLock::new(|| Face::parse(FONT, 0).expect("the built-in font is valid"));
 
 /// How a text is set.
 #[derive(Clone, Copy)]
 pub struct Font {
     pub size: f64,
-    pub bold: bool,
     pub colour: &'static str,
     /// `start`, `middle` or `end`.
     pub anchor: &'static str,
@@ -26,10 +21,9 @@ pub struct Font {
     pub upright: bool,
 }
 
-pub const BODY: Font =
-    Font { size: 12.0, bold: false, colour: super::colour::INK, anchor: "start", upright: false };
+pub const BODY: Font = Font { size: 12.0, colour: super::colour::INK, anchor: "start", upright: false };
 pub const SMALL: Font = Font { size: 10.0, ..BODY };
-pub const HEADING: Font = Font { bold: true, ..BODY };
+pub const HEADING: Font = Font { size: 13.0, ..BODY };
 
 impl Font {
     pub fn middle(self) -> Self {
@@ -50,9 +44,8 @@ impl Font {
 
     /// A letter that the font lacks counts as a full square, as in Chinese.
     fn advance(self, letter: char) -> f64 {
-        let face = &FACES[usize::from(self.bold)];
-        let units = face.glyph_index(letter).and_then(|glyph| face.glyph_hor_advance(glyph));
-        self.size * units.map_or(1.0, |units| f64::from(units) / f64::from(face.units_per_em()))
+        let units = FACE.glyph_index(letter).and_then(|glyph| FACE.glyph_hor_advance(glyph));
+        self.size * units.map_or(1.0, |units| f64::from(units) / f64::from(FACE.units_per_em()))
     }
 
     pub fn width(self, text: &str) -> f64 {
