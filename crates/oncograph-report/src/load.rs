@@ -1,11 +1,11 @@
 //! Reading a folder of results back: the tables that its `run.json` lists, and those of its parts.
 
 use std::fs;
-use std::io::Read;
+use std::io::{Cursor, Read};
 use std::path::{Component, Path};
 
 use oncograph_core::data::{Column, Matrix, Table};
-use oncograph_io::{Error, Result};
+use oncograph_io::{Error, Result, read};
 use rayon::prelude::*;
 use serde_json::Value;
 
@@ -15,8 +15,9 @@ const RECORD: &str = "run.json";
 const RECORD_FORMAT: u64 = 1;
 /// About two million edges.
 const LARGEST_TABLE_BYTES: u64 = 200 << 20;
+const TEXT_PER_PARQUET_BYTE: u64 = 3;
 /// Tables of features × samples.
-const MATRICES: [&str; 3] = ["activity", "degree", "pathway_scores"];
+const MATRICES: [&str; 4] = ["activity", "consensus", "degree", "pathway_scores"];
 /// Columns of users' ids and labels, which stay text even where they look like numbers.
 const NAMES: &str = "sample patient gene gene_a gene_b feature feature_a feature_b pathway pathway_a \
                      pathway_b name layer layers model term covariate disease matches row_pathway column_pathway";
@@ -71,7 +72,7 @@ fn files(record: &Value) -> impl Iterator<Item = &Path> {
 
 fn read_analysis(folder: &Path, record: Value) -> Result<Saved> {
     let listed: Vec<_> = (files(&record).filter(|file| file.components().count() == 1))
-        .filter(|file| file.extension().is_some_and(|ending| ending == "tsv"))
+        .filter(|file| file.extension().is_some_and(|ending| ending == "tsv" || ending == "parquet"))
         .filter_map(|file| Some((file.file_stem()?.to_str()?.to_owned(), folder.join(file))))
         .collect();
     let tables: Vec<_> =
@@ -90,10 +91,15 @@ fn read_table(name: &str, path: &Path) -> Result<Option<Table>> {
     if !path.is_file() {
         return Err(Error::input(path, "this result is missing", RERUN));
     }
-    if fs::metadata(path).map_err(Error::system(path))?.len() > LARGEST_TABLE_BYTES {
+    let is_parquet = path.extension().is_some_and(|ending| ending == "parquet");
+    let size = fs::metadata(path).map_err(Error::system(path))?.len();
+    if size * if is_parquet { TEXT_PER_PARQUET_BYTE } else { 1 } > LARGEST_TABLE_BYTES {
         return Ok(None);
     }
-    let text = fs::File::open(path).map_err(Error::system(path))?;
+    let text: Box<dyn Read> = match is_parquet {
+        true => Box::new(Cursor::new(read::text(path)?)),
+        false => Box::new(fs::File::open(path).map_err(Error::system(path))?),
+    };
     let table = if MATRICES.contains(&name) { matrix(text) } else { columns(text) };
     table.map(Some).map_err(|error| Error::input(path, format!("this result is damaged ({error})"), RERUN))
 }

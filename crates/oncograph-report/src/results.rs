@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
 use oncograph_core::data::Table;
@@ -29,6 +29,17 @@ impl Results {
     /// The results of this command, if it ran.
     pub fn analysis(&self, command: &str) -> Option<&Saved> {
         self.analyses.get(command)
+    }
+
+    /// The record of the whole run, unless these are the results of one analysis.
+    pub fn whole(&self) -> Option<&Saved> {
+        self.analysis("run").or(self.analysis("demo"))
+    }
+
+    /// The `notes` or `warnings` of all analyses, each once.
+    pub fn distinct_lines(&self, key: &str) -> impl Iterator<Item = &str> {
+        let mut seen = HashSet::new();
+        self.analyses.values().flat_map(move |saved| saved.lines(key)).filter(move |line| seen.insert(*line))
     }
 
     /// A table of this command, if it ran and wrote one of that name.

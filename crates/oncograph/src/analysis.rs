@@ -7,6 +7,7 @@ use oncograph_io::store;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
+use crate::ReportOptions;
 use crate::cohort::{Cohort, Input};
 use crate::job::Job;
 
@@ -28,6 +29,8 @@ pub struct Analysis {
     pub parts: Vec<Analysis>,
     /// What `networks` built, for `compare` and `subtypes` to start from.
     pub networks: Option<Arc<Networks>>,
+    /// Set if its folder gets a report.
+    pub report: Option<ReportOptions>,
     pub(crate) files: Vec<(String, FileWriter)>,
     pub(crate) inputs: Vec<Input>,
     notes: Vec<String>,

@@ -82,6 +82,11 @@ impl<T> Loaded<T> {
     }
 }
 
+/// All the text of a file. That of a Parquet table is its TSV.
+pub fn text(path: &std::path::Path) -> crate::Result<String> {
+    Ok(source::Source::whole(path)?.1.text)
+}
+
 /// A user's value as a message quotes it: on one line, and cut if it is long.
 fn quote(value: &str) -> String {
     let mut characters = value.chars().map(|c| if c.is_control() { ' ' } else { c });

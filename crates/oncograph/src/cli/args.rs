@@ -90,6 +90,8 @@ pub enum Command {
     Classify(AnalysisArgs<ClassifyOptions>),
     /// Spread seed genes over a network of all layers, and test each gene against random seeds
     Propagate(AnalysisArgs<PropagateOptions>),
+    /// Write report.html and figures/ from saved results
+    Report(ReportArgs),
 }
 
 /// The flags of an analysis of a cohort.
@@ -139,6 +141,21 @@ pub struct EdgesArgs {
     pub threads: Option<u16>,
     /// Accepted as by the other commands; this one shows only errors anyway
     #[arg(long, short, hide = true)]
+    pub quiet: bool,
+}
+
+#[derive(Debug, Args)]
+pub struct ReportArgs {
+    /// The results of `run`, `demo` or any one analysis
+    #[arg(value_name = "DIR")]
+    pub folder: PathBuf,
+    #[command(flatten)]
+    pub options: crate::ReportOptions,
+    /// The number of threads [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+    /// Show only errors
+    #[arg(long, short)]
     pub quiet: bool,
 }
 

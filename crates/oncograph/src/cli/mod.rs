@@ -85,6 +85,11 @@ fn execute(command: Command) -> Result<()> {
                 RunArgs { out, format: crate::Format::Tsv, seed: Job::DEFAULT_SEED, threads: None, quiet };
             analyse(command, &run, |job| workflow::fetch(&options, job))
         }
+        Command::Report(args) => {
+            with_threads(args.threads, || crate::report(&args.folder, args.options))?;
+            Terminal::new(args.quiet).name_report(&args.folder, args.options);
+            Ok(())
+        }
         Command::Edges(args) => with_threads(args.threads, || print_edges(&args)),
     }
 }

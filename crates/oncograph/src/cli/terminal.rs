@@ -5,8 +5,9 @@ use std::path::Path;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use oncograph_core::Observer;
+use oncograph_report::{FIGURES, PAGE};
 
-use crate::Analysis;
+use crate::{Analysis, ReportOptions};
 
 /// Shows progress when standard error is a terminal.
 pub struct Terminal {
@@ -37,6 +38,17 @@ impl Terminal {
         }
         if !self.quiet {
             say(&format!("The results are in {}", folder.display()));
+        }
+        if let Some(options) = analysis.report {
+            self.name_report(folder, options);
+        }
+    }
+
+    pub fn name_report(&self, folder: &Path, options: ReportOptions) {
+        if !self.quiet {
+            let [page, figures] = [PAGE, FIGURES].map(|name| folder.join(name).display().to_string());
+            let kind = if options.no_patients { "groups only" } else { "with data on single patients" };
+            say(&format!("Open {page} for the report ({kind}); its figures are in {figures}"));
         }
     }
 }

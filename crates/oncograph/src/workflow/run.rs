@@ -13,7 +13,7 @@ use super::pathways::{self, PathwayOptions};
 use super::propagate::{self, PropagationOptions};
 use super::subtypes::{SubtypeOptions, subtypes};
 use super::train::{TrainOptions, train};
-use crate::{Analysis, Cohort, Error, Job, Result};
+use crate::{Analysis, Cohort, Error, Job, ReportOptions, Result};
 
 /// The options of [`run`].
 #[derive(Debug, Clone, Default, Serialize)]
@@ -31,11 +31,16 @@ pub struct RunOptions {
     #[serde(flatten)]
     #[cfg_attr(feature = "cli", command(flatten))]
     pub evaluate: EvaluateOptions,
+    /// The report.
+    #[serde(flatten)]
+    #[cfg_attr(feature = "cli", command(flatten))]
+    pub report: ReportOptions,
 }
 
 /// Runs every analysis that the cohort allows, as [`Analysis::parts`], and says why it skips the others.
 pub fn run(cohort: &Cohort, options: &RunOptions, job: &Job) -> Result<Analysis> {
-    let whole = Analysis::new("run", options, job);
+    let mut whole = Analysis::new("run", options, job);
+    whole.report = Some(options.report);
     let mut skipped = Vec::new();
     // Every plan is checked before any is run, so that a wrong option for the last stage costs no time.
     let pathway_options = PathwayOptions { walk: options.evaluate.walk.clone(), ..PathwayOptions::default() };

@@ -16,6 +16,7 @@ mod propagate;
 mod refusals;
 #[cfg(feature = "fetch")]
 mod server;
+mod report;
 mod small_study;
 mod stored;
 mod studies;

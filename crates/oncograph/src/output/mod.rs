@@ -3,6 +3,8 @@
 //! Everything is written to a hidden folder first and then moved into place. `run.json` lists the files that
 //! are ours and moves last, so that a folder without it is never taken for a finished one.
 
+mod report;
+
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Component, Path, PathBuf};
@@ -13,12 +15,14 @@ use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+pub use self::report::{ReportOptions, report};
 use crate::{Analysis, Error, Result};
 
 const RECORD: &str = "run.json";
 const PROGRAM: &str = "oncograph";
 /// The version of the layout of `run.json`.
 const RECORD_FORMAT: u32 = 1;
+const REMEDY: &str = "move it, or use another folder";
 const STAGING_PREFIX: &str = ".oncograph-partial-";
 
 /// The part of `run.json` that says which files are ours.
@@ -29,6 +33,39 @@ struct Ownership {
     files: Vec<PathBuf>,
     /// Of each file, in the same order.
     fingerprints: Vec<String>,
+}
+
+impl Ownership {
+    /// The folder's record, if it has one. A `run.json` of another program is refused.
+    fn read(folder: &Path) -> Result<Option<Self>> {
+        let path = folder.join(RECORD);
+        let bytes = match fs::read(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+            other => other.map_err(Error::system(&path))?,
+        };
+        let ours = serde_json::from_slice::<Self>(&bytes).ok().filter(|record| record.program == PROGRAM);
+        ours.map(Some).ok_or_else(|| foreign(&path))
+    }
+
+    fn keep(&mut self, is_wanted: impl Fn(&Path) -> bool) {
+        let listed = self.files.drain(..).zip(self.fingerprints.drain(..));
+        (self.files, self.fingerprints) = listed.filter(|(file, _)| is_wanted(file)).unzip();
+    }
+
+    /// The files that may be replaced. One that the user has edited is refused.
+    fn unchanged(mut self, folder: &Path) -> Result<Vec<PathBuf>> {
+        for (file, written) in self.files.iter().map(|file| folder.join(file)).zip(&self.fingerprints) {
+            if fingerprint(&file).is_ok_and(|now| now != *written) {
+                return Err(Error::input(
+                    &file,
+                    "this was changed after oncograph wrote it, and will not be replaced",
+                    REMEDY,
+                ));
+            }
+        }
+        self.files.retain(|file| file.components().all(|part| matches!(part, Component::Normal(_))));
+        Ok(self.files)
+    }
 }
 
 /// The format of tables.
@@ -89,11 +126,13 @@ impl OutputFolder {
     /// Writes the analysis, replacing earlier results of the same command.
     pub fn write(&self, analysis: &Analysis) -> Result<()> {
         let staging = self.staging()?;
-        let files = stage(analysis, staging.path(), self.format)?;
+        let mut files = stage(analysis, staging.path(), self.format)?;
+        if let Some(options) = analysis.report {
+            files.splice(0..0, report::add_to_staged(staging.path(), options)?);
+        }
         fs::create_dir_all(&self.path).map_err(Error::system(&self.path))?;
-        // Two runs into one folder take turns. Where folders cannot be locked, the moves are still brief.
-        let _lock = File::open(&self.path).and_then(|folder| folder.lock().map(|()| folder));
-        let earlier = self.earlier_files(analysis.command)?;
+        let _lock = self.lock();
+        let mut earlier = self.earlier_files(analysis.command)?;
         self.refuse_foreign(&files, &earlier)?;
 
         let inputs: Vec<PathBuf> =
@@ -106,9 +145,20 @@ impl OutputFolder {
                 "choose another --out",
             ));
         }
+        earlier.retain(|file| !is_input(&self.path.join(file)));
+        self.replace(&earlier, &files, staging.path())
+    }
+
+    /// Two runs into one folder take turns. Where folders cannot be locked, the moves are still brief.
+    fn lock(&self) -> Option<File> {
+        File::open(&self.path).and_then(|folder| folder.lock().map(|()| folder)).ok()
+    }
+
+    /// Removes the `earlier` files, last first, and moves `files` in from `staging`.
+    fn replace(&self, earlier: &[PathBuf], files: &[PathBuf], staging: &Path) -> Result<()> {
         for file in earlier.iter().rev() {
             let path = self.path.join(file);
-            if path.is_file() && !is_input(&path) {
+            if path.is_file() {
                 fs::remove_file(&path).map_err(Error::system(&path))?;
                 // Fails, as it should, while the subfolder holds anything else.
                 file.parent()
@@ -116,11 +166,11 @@ impl OutputFolder {
                     .map(|parent| fs::remove_dir(self.path.join(parent)));
             }
         }
-        for file in &files {
+        for file in files {
             let target = self.path.join(file);
             let parent = target.parent().unwrap_or(&self.path);
             fs::create_dir_all(parent).map_err(Error::system(parent))?;
-            fs::rename(staging.path().join(file), &target).map_err(Error::system(&target))?;
+            fs::rename(staging.join(file), &target).map_err(Error::system(&target))?;
         }
         Ok(())
     }
@@ -137,31 +187,12 @@ impl OutputFolder {
 
     /// The files of an earlier run of the same command, `run.json` last.
     fn earlier_files(&self, command: &str) -> Result<Vec<PathBuf>> {
-        let path = self.path.join(RECORD);
-        let bytes = match fs::read(&path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
-            other => other.map_err(Error::system(&path))?,
-        };
-        let ours =
-            serde_json::from_slice::<Ownership>(&bytes).ok().filter(|record| record.program == PROGRAM);
-        let Some(mut record) = ours else { return Err(foreign(&path)) };
+        let Some(record) = Ownership::read(&self.path)? else { return Ok(Vec::new()) };
         if record.command != command {
             let problem = format!("this folder holds the results of `{}`", record.command);
             return Err(Error::input(&self.path, problem, "give each command its own --out"));
         }
-        for (file, written) in record.files.iter().map(|file| self.path.join(file)).zip(&record.fingerprints)
-        {
-            if fingerprint(&file).is_ok_and(|now| now != *written) {
-                return Err(Error::input(
-                    &file,
-                    "this was changed after oncograph wrote it, and will not be replaced",
-                    "move it, or choose another --out",
-                ));
-            }
-        }
-        record.files.retain(|file| file.components().all(|part| matches!(part, Component::Normal(_))));
-        record.files.push(RECORD.into());
-        Ok(record.files)
+        Ok([record.unchanged(&self.path)?, vec![RECORD.into()]].concat())
     }
 
     fn refuse_foreign(&self, files: &[PathBuf], earlier: &[PathBuf]) -> Result<()> {
@@ -190,7 +221,7 @@ fn foreign(path: &Path) -> Error {
     Error::input(
         path,
         "oncograph did not write this, and will not replace it",
-        "move it, or choose another --out",
+        REMEDY,
     )
 }
 
@@ -206,7 +237,7 @@ fn stage(analysis: &Analysis, folder: &Path, format: Format) -> Result<Vec<PathB
     // Copying a large file to the system takes one thread, so the others format tables meanwhile.
     let others = analysis.files.par_iter().map(|(name, writer)| create(folder, name, |out| writer(out)));
     let tables = (analysis.tables.par_iter()).map(|(name, table)| {
-        create(folder, &format!("{name}.{}", format.ending()), |out| format.write(out, table))
+        create(folder, format!("{name}.{}", format.ending()), |out| format.write(out, table))
     });
     files.extend(others.chain(tables).collect::<Result<Vec<_>>>()?);
     let mut record = json!({ "program": PROGRAM, "format": RECORD_FORMAT });
@@ -225,14 +256,14 @@ fn stage(analysis: &Analysis, folder: &Path, format: Format) -> Result<Vec<PathB
 
 fn create(
     folder: &Path,
-    name: &str,
+    name: impl AsRef<Path>,
     fill: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>,
 ) -> Result<PathBuf> {
-    let path = folder.join(name);
+    let path = folder.join(&name);
     let written = File::create(&path).and_then(|file| {
         let mut out = BufWriter::with_capacity(1 << 16, file);
         fill(&mut out)?;
         out.flush()
     });
-    written.map(|()| name.into()).map_err(Error::system(&path))
+    written.map(|()| name.as_ref().into()).map_err(Error::system(&path))
 }

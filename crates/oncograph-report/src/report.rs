@@ -1,0 +1,46 @@
+//! Every file of a report.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use oncograph_io::{Error, Result, write};
+use rayon::prelude::*;
+
+use crate::figures::{self, Figure};
+use crate::{Results, page};
+
+/// The name of the page.
+pub const PAGE: &str = "report.html";
+/// The name of the folder of figures.
+pub const FIGURES: &str = "figures";
+
+/// The page, and each figure as SVG, PNG, PDF and TSV, by their paths within the folder of the results.
+///
+/// Without patients, nothing in them is at the level of a single patient.
+pub fn report(results: &Results, with_patients: bool) -> Result<Vec<(PathBuf, Vec<u8>)>> {
+    let figures = figures::draw(results, with_patients);
+    let wanted: Vec<_> =
+        figures.iter().flat_map(|figure| ["png", "pdf", "svg", "tsv"].map(|ending| (figure, ending))).collect();
+    let file = |&(figure, ending): &(&Figure, &str)| {
+        let path = Path::new(FIGURES).join(format!("{}.{ending}", figure.name));
+        let bytes = encode(figure, ending).map_err(Error::system(&path))?;
+        Ok((path, bytes))
+    };
+    let (files, page) = rayon::join(
+        || wanted.par_iter().with_max_len(1).map(file).collect::<Result<Vec<_>>>(),
+        || page::render(results, &figures, with_patients),
+    );
+    Ok(files?.into_iter().chain([(PAGE.into(), page?.into_bytes())]).collect())
+}
+
+fn encode(figure: &Figure, ending: &str) -> io::Result<Vec<u8>> {
+    match ending {
+        "png" => figure.png().map_err(io::Error::other),
+        "pdf" => figure.pdf().map_err(io::Error::other),
+        "svg" => Ok(figure.svg.clone().into_bytes()),
+        _ => {
+            let mut text = Vec::new();
+            write::tsv(&mut text, &figure.source).map(|()| text)
+        }
+    }
+}
