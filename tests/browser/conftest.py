@@ -9,7 +9,9 @@ import pytest
 from playwright.sync_api import Browser, Page, sync_playwright
 from study import COHORT, REST, oncograph, write_study
 
-QUIET = "--disable-gpu --disable-quic --disable-background-networking --disable-component-update --disable-sync"
+QUIET = (
+    "--disable-gpu --disable-quic --disable-background-networking --disable-component-update --disable-sync"
+)
 
 
 @pytest.fixture(scope="session")
@@ -42,7 +44,9 @@ def visit(browser: Browser, folder: Path) -> Iterator[Callable[[str], Page]]:
         page.on("console", lambda message: faults.append(message.text))
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("dialog", lambda dialog: faults.append(f"dialog: {dialog.message}"))
-        page.on("request", lambda request: None if request.url.startswith(own) else faults.append(request.url))
+        page.on(
+            "request", lambda request: None if request.url.startswith(own) else faults.append(request.url)
+        )
         page.goto(address)
         return page
 

@@ -19,12 +19,32 @@ GENES = [MARKUP_GENE, FORMULA_GENE, *(f"node{k}" for k in range(46))]
 # This patient lacks one gene.
 GAP = ("node0", "case00")
 MODULE = 6
-COHORT = ["--expression", "expression.tsv", "--clinical", "clinical.tsv", "--reference-where", "tissue=normal"]
-REST = "--graph graph.tsv --pathways sets.gmt --time days --event dead --covariates age --repeats 1".split()
+COHORT = [
+    "--expression",
+    "expression.tsv",
+    "--clinical",
+    "clinical.tsv",
+    "--reference-where",
+    "tissue=normal",
+]
+REST = [
+    "--graph",
+    "graph.tsv",
+    "--pathways",
+    "sets.gmt",
+    "--time",
+    "days",
+    "--event",
+    "dead",
+    "--covariates",
+    "age",
+    "--repeats",
+    "1",
+]
 
 
 def oncograph(folder: Path, *arguments: str) -> str:
-    done = subprocess.run([PROGRAM, *arguments], cwd=folder, capture_output=True, text=True)
+    done = subprocess.run([PROGRAM, *arguments], cwd=folder, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stderr
     return done.stdout
 
@@ -48,7 +68,9 @@ def write_study(folder: Path) -> None:
     }
     # `check` names the last row in its summary, since it has no data.
     others = {"sample": [*NORMALS, "stray01"], "tissue": "normal"}
-    pd.concat([pd.DataFrame(tumours), pd.DataFrame(others)]).to_csv(folder / "clinical.tsv", sep="\t", index=False)
+    pd.concat([pd.DataFrame(tumours), pd.DataFrame(others)]).to_csv(
+        folder / "clinical.tsv", sep="\t", index=False
+    )
 
     edges = [f"{gene}\t{GENES[(k + step) % len(GENES)]}\n" for k, gene in enumerate(GENES) for step in (1, 7)]
     (folder / "graph.tsv").write_text("source\ttarget\n" + "".join(edges))

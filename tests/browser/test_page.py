@@ -33,7 +33,9 @@ def test_every_figure_and_table_shows(page: Page, folder: Path) -> None:
     widths = page.eval_on_selector_all("figure img", "images => images.map(image => image.naturalWidth)")
     assert len(widths) == len(list(folder.glob("whole/figures/*.svg"))) > 5 and min(widths) > 0
     page.eval_on_selector_all("details", "all => all.forEach(details => details.open = true)")
-    expect(page.locator("details[data-table] table")).to_have_count(page.locator("details[data-table]").count())
+    expect(page.locator("details[data-table] table")).to_have_count(
+        page.locator("details[data-table]").count()
+    )
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     expect(page.locator("#summary")).to_contain_text(f"led by: {MARKUP_PATHWAY}")
     expect(page.locator("#kind")).to_contain_text("Holds data on single patients")
@@ -105,15 +107,19 @@ def test_an_edge_shows_the_patient_on_the_reference(page: Page, folder: Path) ->
 
     expression = table(folder / "expression.tsv").set_index("gene")[[*study.NORMALS, MARKUP_SAMPLE]]
     for gene, axis, sign in zip(genes.split(" – "), ["cx", "cy"], [1, -1], strict=True):
-        places = page.eval_on_selector_all("#network-edge circle", f"all => all.map(dot => dot.{axis}.baseVal.value)")
-        assert np.allclose(np.sort(sign * standard(np.array(places[:-1]), places)), np.sort(standard(expression.loc[gene][:-1], expression.loc[gene])), atol=1e-4)
-        assert np.isclose(sign * standard(places[-1], places), standard(expression.loc[gene].iloc[-1], expression.loc[gene]), atol=1e-4)
+        places = page.eval_on_selector_all(
+            "#network-edge circle", f"all => all.map(dot => dot.{axis}.baseVal.value)"
+        )
+        drawn, values = sign * standard(np.array(places)), standard(expression.loc[gene].to_numpy())
+        # The patient comes last, and the store has its own order of the normals.
+        assert np.allclose(np.sort(drawn), np.sort(values), atol=1e-4)
+        assert np.isclose(drawn[-1], values[-1], atol=1e-4)
     page.click("#network-group")
     expect(page.locator("#network-edge .own")).to_have_count(0)
 
 
-def standard(values: np.ndarray, among: np.ndarray) -> np.ndarray:
-    return (values - np.mean(among)) / np.std(among)
+def standard(values: np.ndarray) -> np.ndarray:
+    return (values - values.mean()) / values.std()
 
 
 @pytest.mark.parametrize("method", ["delta", "ssn", "lioness", "sweet", "bonobo"])
@@ -140,7 +146,9 @@ def test_the_patient_view(page: Page, folder: Path) -> None:
     view = page.locator("#patient-view")
     page.fill("#patient-id", MARKUP_SAMPLE)
     expect(view).to_contain_text(f"Risk of {MARKUP_SAMPLE}")
-    own = table(folder / "whole/evaluate/predictions.tsv").query("model == 'default' and sample == @MARKUP_SAMPLE")
+    own = table(folder / "whole/evaluate/predictions.tsv").query(
+        "model == 'default' and sample == @MARKUP_SAMPLE"
+    )
     expect(view).to_contain_text(f"Risk group: {own.risk_group.item()}. The risk is {own.risk.item():#.3g},")
     drivers = table(folder / "whole/evaluate/drivers.tsv").query("sample == @MARKUP_SAMPLE")
     assert view.locator(".driver strong").all_text_contents() == list(drivers.name)
@@ -162,7 +170,11 @@ def test_without_patients(visit: Visit, folder: Path) -> None:
     oncograph(folder, "report", "groups", "--no-patients")
     for file in [folder / "groups/report.html", *folder.glob("groups/figures/*.[st][vs][gv]")]:
         text = file.read_text()
-        assert not [name for name in ["onerror", FORMULA_SAMPLE, *study.TUMOURS[3:], *study.NORMALS, "stray01"] if name in text], file
+        assert not [
+            name
+            for name in ["onerror", FORMULA_SAMPLE, *study.TUMOURS[3:], *study.NORMALS, "stray01"]
+            if name in text
+        ], file
     page = visit("groups")
     assert page.evaluate("[data.patients, data.network.factors]") == [None, None]
     expect(page.locator("#kind")).to_contain_text("Groups only")
@@ -173,5 +185,7 @@ def test_without_patients(visit: Visit, folder: Path) -> None:
 
 def test_print_has_the_content_and_no_controls(page: Page) -> None:
     page.emulate_media(media="print")
-    expect(page.locator("nav, input[type=search], .controls > button").locator("visible=true")).to_have_count(0)
+    expect(page.locator("nav, input[type=search], .controls > button").locator("visible=true")).to_have_count(
+        0
+    )
     expect(page.locator("#network-view")).to_be_visible()

@@ -2,6 +2,9 @@
 
 pub mod figures;
 mod load;
+mod page;
+mod report;
 mod results;
 
+pub use report::{FIGURES, PAGE, report};
 pub use results::{Results, Saved};

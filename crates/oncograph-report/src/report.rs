@@ -19,8 +19,10 @@ pub const FIGURES: &str = "figures";
 /// Without patients, nothing in them is at the level of a single patient.
 pub fn report(results: &Results, with_patients: bool) -> Result<Vec<(PathBuf, Vec<u8>)>> {
     let figures = figures::draw(results, with_patients);
-    let wanted: Vec<_> =
-        figures.iter().flat_map(|figure| ["png", "pdf", "svg", "tsv"].map(|ending| (figure, ending))).collect();
+    let wanted: Vec<_> = figures
+        .iter()
+        .flat_map(|figure| ["png", "pdf", "svg", "tsv"].map(|ending| (figure, ending)))
+        .collect();
     let file = |&(figure, ending): &(&Figure, &str)| {
         let path = Path::new(FIGURES).join(format!("{}.{ending}", figure.name));
         let bytes = encode(figure, ending).map_err(Error::system(&path))?;

@@ -26,28 +26,64 @@ const REFERENCES: [(&str, &str); 9] = [
         "Constructing cancer patient-specific and group-specific gene networks with multi-omics data. BMC Medical \
          Genomics 13 (Suppl 6): 81.",
     ),
-    ("Love et al. 2014", "Moderated estimation of fold change and dispersion for RNA-seq data with DESeq2. Genome Biology 15: 550."),
+    (
+        "Love et al. 2014",
+        "Moderated estimation of fold change and dispersion for RNA-seq data with DESeq2. Genome Biology 15: 550.",
+    ),
     ("Nadeau and Bengio 2003", "Inference for the generalization error. Machine Learning 52: 239–281."),
-    ("Liu et al. 2016", "Personalized characterization of diseases using sample-specific networks. Nucleic Acids Research 44: e164."),
+    (
+        "Liu et al. 2016",
+        "Personalized characterization of diseases using sample-specific networks. Nucleic Acids Research 44: e164.",
+    ),
     ("Kuijjer et al. 2019", "Estimating sample-specific regulatory networks. iScience 14: 226–240."),
-    ("Chen et al. 2023", "SWEET: a single-sample network inference method for deciphering individual features in disease. Briefings in Bioinformatics 24: bbad032."),
-    ("Saha et al. 2024", "Bayesian inference of sample-specific coexpression networks. Genome Research 34: 1397–1410."),
-    ("Benjamini and Hochberg 1995", "Controlling the false discovery rate. Journal of the Royal Statistical Society B 57: 289–300."),
+    (
+        "Chen et al. 2023",
+        "SWEET: a single-sample network inference method for deciphering individual features in disease. Briefings in Bioinformatics 24: bbad032.",
+    ),
+    (
+        "Saha et al. 2024",
+        "Bayesian inference of sample-specific coexpression networks. Genome Research 34: 1397–1410.",
+    ),
+    (
+        "Benjamini and Hochberg 1995",
+        "Controlling the false discovery rate. Journal of the Royal Statistical Society B 57: 289–300.",
+    ),
 ];
 
 /// The commands in the order of the text.
 const ORDER: [&str; 11] = [
-    "differential", "pathways", "evaluate", "train", "predict", "correlate", "networks", "propagate", "classify", "subtypes", "compare",
+    "differential",
+    "pathways",
+    "evaluate",
+    "train",
+    "predict",
+    "correlate",
+    "networks",
+    "propagate",
+    "classify",
+    "subtypes",
+    "compare",
 ];
 
 pub fn describe(results: &Results, audience: &Audience) -> Value {
     let mut sentences: Vec<_> = (results.analyses.values().next().iter())
-        .map(|saved| format!("Data were analysed with oncograph {}, with seed {}.", plain(&saved.record["version"]), saved.record["seed"]))
+        .map(|saved| {
+            format!(
+                "Data were analysed with oncograph {}, with seed {}.",
+                plain(&saved.record["version"]),
+                saved.record["seed"]
+            )
+        })
         .collect();
     sentences.extend(layers(results).map(|layers| format!("They comprised {layers}.")));
     sentences.extend(results.analyses.values().find_map(outcome));
     sentences.extend(ORDER.iter().filter_map(|&command| Some(method(command, results.analysis(command)?))));
-    if results.analyses.values().flat_map(|saved| saved.tables.values()).any(|table| table.column("q").is_some()) {
+    if results
+        .analyses
+        .values()
+        .flat_map(|saved| saved.tables.values())
+        .any(|table| table.column("q").is_some())
+    {
         sentences.push("False discovery rates follow Benjamini and Hochberg 1995.".into());
     }
     let cited = REFERENCES.iter().filter(|(key, _)| sentences.iter().any(|sentence| sentence.contains(key)));
@@ -76,13 +112,21 @@ pub fn tables(results: &Results, audience: &Audience) -> [(String, Value); 2] {
             paths.push(path);
         }
     }
-    for (command, saved) in results.analyses.iter().filter(|(command, _)| results.whole().is_none() || ORDER.contains(&command.as_str())) {
+    for (command, saved) in results
+        .analyses
+        .iter()
+        .filter(|(command, _)| results.whole().is_none() || ORDER.contains(&command.as_str()))
+    {
         for (name, value) in saved.record["parameters"].as_object().into_iter().flatten() {
             let value = plain(value);
             let names_a_file = value.contains(['/', '\\']) || paths.iter().any(|path| value.contains(path));
             if !value.is_empty() && (audience.with_patients || !names_a_file) {
                 let is_text = saved.record["parameters"][name].is_string();
-                parameters.push(json!([command, name, if is_text { audience.sentence(&value) } else { value }]));
+                parameters.push(json!([
+                    command,
+                    name,
+                    if is_text { audience.sentence(&value) } else { value }
+                ]));
             }
         }
     }
@@ -111,16 +155,27 @@ fn with(saved: &Saved, name: &str, text: &str) -> String {
 }
 
 fn outcome(saved: &Saved) -> Option<String> {
-    let what = parameter(saved, "class").map(|class| format!("the class in the column {class}")).or_else(|| {
-        Some(format!("survival (columns {} and {})", parameter(saved, "time")?, parameter(saved, "event")?))
-    })?;
-    let details = [("horizon", ", split into two groups at {}"), ("covariates", ", with the covariates {}"), ("strata", ", stratified by {}")];
+    let what =
+        parameter(saved, "class").map(|class| format!("the class in the column {class}")).or_else(|| {
+            Some(format!(
+                "survival (columns {} and {})",
+                parameter(saved, "time")?,
+                parameter(saved, "event")?
+            ))
+        })?;
+    let details = [
+        ("horizon", ", split into two groups at {}"),
+        ("covariates", ", with the covariates {}"),
+        ("strata", ", stratified by {}"),
+    ];
     Some(format!("The outcome was {what}{}.", details.map(|(name, text)| with(saved, name, text)).concat()))
 }
 
 fn method(command: &str, saved: &Saved) -> String {
     let value = |name| parameter(saved, name).unwrap_or_default();
-    let source = |name, built_in: &str| parameter(saved, name).map_or(built_in.to_owned(), |_| "a file of the study".into());
+    let source = |name, built_in: &str| {
+        parameter(saved, name).map_or(built_in.to_owned(), |_| "a file of the study".into())
+    };
     let distinct = |table: &str, column: &str| {
         let mut seen = Vec::new();
         let cells = saved.tables.get(table).and_then(|table| table.column(column));

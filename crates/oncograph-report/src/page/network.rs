@@ -9,10 +9,10 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use oncograph_core::data::Table;
 use oncograph_core::kernel::edge::Recipe;
 use oncograph_core::patient::Method;
+use oncograph_io::words::thousands;
 use oncograph_io::{Error, Result, store};
 use serde_json::{Value, json};
 
-use super::opening::thousands;
 use super::rows::{number, text};
 use crate::figures::{NetworkView, ViewEdge};
 use crate::{Results, Saved};
@@ -32,7 +32,9 @@ pub fn view(results: &Results, with_patients: bool) -> Result<Option<Value>> {
         json!({ "a": a, "b": b, "class": class, "weight": mean_delta, "r": r_reference, "counts": counts })
     });
     let factors = with_patients.then(|| factors(&view, saved)).transpose()?;
-    Ok(Some(json!({ "nodes": view.nodes, "edges": edges.collect::<Value>(), "cap": cap(&view), "factors": factors })))
+    Ok(Some(
+        json!({ "nodes": view.nodes, "edges": edges.collect::<Value>(), "cap": cap(&view), "factors": factors }),
+    ))
 }
 
 fn cap(view: &NetworkView) -> Option<String> {
@@ -48,7 +50,8 @@ fn cap(view: &NetworkView) -> Option<String> {
 /// For each shown edge, the patients in each class.
 fn class_counts(view: &NetworkView, group: &Table) -> Vec<[Option<f64>; 4]> {
     let name = |node: usize| Some(view.nodes[node].gene.as_str());
-    let positions: HashMap<_, _> = view.edges.iter().map(|edge| [name(edge.a), name(edge.b)]).zip(0..).collect();
+    let positions: HashMap<_, _> =
+        view.edges.iter().map(|edge| [name(edge.a), name(edge.b)]).zip(0..).collect();
     let mut counts = vec![[None; 4]; view.edges.len()];
     for row in 0..group.rows() {
         if let Some(&edge) = positions.get(&["gene_a", "gene_b"].map(|end| text(group, end, row))) {
@@ -65,7 +68,11 @@ fn factors(view: &NetworkView, saved: &Saved) -> Result<Value> {
     let row_of = |gene: &str| {
         // A table spells a missing cell as it does a gene called NA.
         positions.get(if gene.is_empty() { "NA" } else { gene }).copied().ok_or_else(|| {
-            Error::input(&path, format!("the gene `{gene}` of the group network is not stored"), "run `networks` again")
+            Error::input(
+                &path,
+                format!("the gene `{gene}` of the group network is not stored"),
+                "run `networks` again",
+            )
         })
     };
     let rows: Vec<usize> = view.nodes.iter().map(|node| row_of(&node.gene)).collect::<Result<_>>()?;
@@ -86,5 +93,7 @@ fn factors(view: &NetworkView, saved: &Saved) -> Result<Value> {
 
 /// Little-endian single-precision numbers, as base64.
 fn packed(values: &[f64]) -> Value {
-    BASE64_STANDARD.encode(values.iter().flat_map(|&value| (value as f32).to_le_bytes()).collect::<Vec<_>>()).into()
+    BASE64_STANDARD
+        .encode(values.iter().flat_map(|&value| (value as f32).to_le_bytes()).collect::<Vec<_>>())
+        .into()
 }

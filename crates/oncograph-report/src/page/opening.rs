@@ -1,6 +1,7 @@
 //! The opening summary: who was analysed, what was found, and how far to trust it.
 
 use oncograph_core::data::Table;
+use oncograph_io::words::thousands;
 use serde_json::{Value, json};
 
 use super::catalogue::SECTIONS;
@@ -13,15 +14,27 @@ const DISCOVERY_RATE: f64 = 0.05;
 
 /// What a reader must know of each command's findings.
 const CAUTIONS: [(&str, &str); 6] = [
-    ("pathways", "A pathway that goes with the outcome need not cause it, and pathways that share genes rise together."),
-    ("predict", "The model does not know who it was trained on: a validation holds only if none of these patients was."),
+    (
+        "pathways",
+        "A pathway that goes with the outcome need not cause it, and pathways that share genes rise together.",
+    ),
+    (
+        "predict",
+        "The model does not know who it was trained on: a validation holds only if none of these patients was.",
+    ),
     (
         "networks",
         "Gained and lost edges describe, and do not test. A shift in one gene's level, or in the mix of cells, also \
          changes its edges.",
     ),
-    ("propagate", "Propagation finds genes that lie near the seeds, which does not show that they matter in cancer."),
-    ("classify", "Telling tumour from normal tissue is easy: judge the network classifiers against plain expression."),
+    (
+        "propagate",
+        "Propagation finds genes that lie near the seeds, which does not show that they matter in cancer.",
+    ),
+    (
+        "classify",
+        "Telling tumour from normal tissue is easy: judge the network classifiers against plain expression.",
+    ),
     ("subtypes", "Subtypes come from this cohort alone, and may follow batch or tumour purity."),
 ];
 
@@ -44,10 +57,12 @@ pub fn summary(results: &Results, audience: &Audience) -> Value {
 }
 
 fn who(results: &Results) -> Vec<String> {
-    let example = results.analysis("demo").and_then(|demo| demo.lines("summary").find(|line| line.contains("TCGA")));
+    let example =
+        results.analysis("demo").and_then(|demo| demo.lines("summary").find(|line| line.contains("TCGA")));
     let first = results.analysis("check").or(results.analyses.values().next());
     let is_about_patients = |&(k, line): &(usize, &str)| k == 0 || line.starts_with("Median follow-up");
-    let cohort = first.into_iter().flat_map(|saved| saved.lines("summary").enumerate().filter(is_about_patients));
+    let cohort =
+        first.into_iter().flat_map(|saved| saved.lines("summary").enumerate().filter(is_about_patients));
     let layers = super::methods::layers(results).map(|layers| format!("The data: {layers}."));
     example.into_iter().chain(cohort.map(|(_, line)| line)).map(str::to_owned).chain(layers).collect()
 }
@@ -84,16 +99,23 @@ fn discoveries(table: &Table, plural: &str, label: &str) -> Option<String> {
     let led = if names.is_empty() { String::new() } else { format!(", led by: {}", names.join("; ")) };
     let count = if passing.is_empty() { "None".into() } else { thousands(passing.len()) };
     let all = thousands(tested.len());
-    (!tested.is_empty()).then(|| format!("{count} of {all} {plural} go with the outcome at a false discovery rate of 5%{led}."))
+    (!tested.is_empty()).then(|| {
+        format!("{count} of {all} {plural} go with the outcome at a false discovery rate of 5%{led}.")
+    })
 }
 
 fn accuracy(metrics: &Table, setting: &str) -> Option<String> {
     let model = leading_model(metrics);
     let row_of = |model: Option<&str>, metric: &str| {
-        (0..metrics.rows()).find(|&row| text(metrics, "model", row) == model && text(metrics, "metric", row) == Some(metric))
+        (0..metrics.rows())
+            .find(|&row| text(metrics, "model", row) == model && text(metrics, "metric", row) == Some(metric))
     };
-    let kinds = [("c_index", "C-index", "which of two patients has the event first"), ("auc", "AUC", "two patients of different classes apart")];
-    let (row, (metric, name, task)) = kinds.into_iter().find_map(|kind| Some((row_of(model, kind.0)?, kind)))?;
+    let kinds = [
+        ("c_index", "C-index", "which of two patients has the event first"),
+        ("auc", "AUC", "two patients of different classes apart"),
+    ];
+    let (row, (metric, name, task)) =
+        kinds.into_iter().find_map(|kind| Some((row_of(model, kind.0)?, kind)))?;
     let mean = number(metrics, "mean", row)?;
     let clinical = row_of(Some("clinical"), metric).filter(|&other| other != row);
     let baseline = (clinical.and_then(|row| number(metrics, "mean", row)))
@@ -115,11 +137,15 @@ fn interval(table: &Table, row: usize) -> String {
 /// Whether the evaluation leaks, and whether the omics add to the covariates.
 fn prediction_trust(results: &Results) -> Option<String> {
     if results.analysis("evaluate")?.record["parameters"]["protocol"] == "published" {
-        return Some("The published protocol lets test patients into the model, so its scores are too high.".into());
+        return Some(
+            "The published protocol lets test patients into the model, so its scores are too high.".into(),
+        );
     }
     let gain = results.table("evaluate", "gains").and_then(|gains| {
         let model = leading_model(gains);
-        let is_wanted = |&row: &usize| text(gains, "model", row) == model && text(gains, "control", row) == Some("clinical");
+        let is_wanted = |&row: &usize| {
+            text(gains, "model", row) == model && text(gains, "control", row) == Some("clinical")
+        };
         let row = (0..gains.rows()).find(is_wanted)?;
         let verdict = match (number(gains, "low", row), number(gains, "high", row)) {
             (Some(low), _) if low > 0.0 => "predicts better than",
@@ -127,12 +153,14 @@ fn prediction_trust(results: &Results) -> Option<String> {
             _ => "is not shown to predict better than",
         };
         let gain = number(gains, "gain", row)?;
-        Some(format!("The {} model {verdict} the clinical covariates alone (gain {gain:+.3}{}).", model?, interval(gains, row)))
+        Some(format!(
+            "The {} model {verdict} the clinical covariates alone (gain {gain:+.3}{}).",
+            model?,
+            interval(gains, row)
+        ))
     });
-    let gain = gain.unwrap_or("No clinical baseline was compared, so the omics may add nothing to age and stage.".into());
+    let gain = gain.unwrap_or(
+        "No clinical baseline was compared, so the omics may add nothing to age and stage.".into(),
+    );
     Some(format!("{gain} Every model was learned from training patients and scored on others."))
-}
-
-pub fn thousands(n: usize) -> String {
-    if n < 1000 { n.to_string() } else { format!("{},{:03}", thousands(n / 1000), n % 1000) }
 }

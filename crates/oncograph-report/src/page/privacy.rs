@@ -21,7 +21,9 @@ pub struct Audience<'a> {
 impl<'a> Audience<'a> {
     pub fn new(results: &'a Results, with_patients: bool) -> Self {
         let mut hidden = HashSet::new();
-        for table in results.analyses.values().flat_map(|saved| saved.tables.values()).filter(|_| !with_patients) {
+        for table in
+            results.analyses.values().flat_map(|saved| saved.tables.values()).filter(|_| !with_patients)
+        {
             for column in ID_COLUMNS.iter().filter_map(|name| table.column(name)) {
                 hidden.extend((0..table.rows()).filter_map(|row| column.text(row)));
             }
@@ -45,7 +47,11 @@ impl<'a> Audience<'a> {
                 let is_introduced = || BEFORE_AN_ID.iter().any(|before| text[..start].ends_with(before));
                 self.hidden.contains(word) && (word.parse::<f64>().is_err() || is_introduced())
             };
-            if bounds[k..].iter().take_while(|&&end| end - start <= self.longest).any(|&end| is_id(&text[start..end])) {
+            if bounds[k..]
+                .iter()
+                .take_while(|&&end| end - start <= self.longest)
+                .any(|&end| is_id(&text[start..end]))
+            {
                 return format!("{} {CUT}", text[..start].trim_end_matches([' ', '(', '`', ':']));
             }
         }

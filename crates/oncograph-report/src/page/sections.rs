@@ -45,10 +45,11 @@ pub fn fill(
             tables.push(json!({ "key": key, "title": title, "open": tables.is_empty() }));
         }
     }
-    let figures = figures.iter().filter(|figure| section.commands.contains(&&*figure.command)).map(|figure| {
-        let base64 = BASE64_STANDARD.encode(&figure.svg);
-        json!({ "name": figure.name, "title": figure.title, "caption": figure.caption, "base64": base64 })
-    });
+    let figures =
+        figures.iter().filter(|figure| section.commands.contains(&&*figure.command)).map(|figure| {
+            let base64 = BASE64_STANDARD.encode(&figure.svg);
+            json!({ "name": figure.name, "title": figure.title, "caption": figure.caption, "base64": base64 })
+        });
     json!({
         "id": section.id,
         "title": section.title,

@@ -218,11 +218,7 @@ fn fingerprint(path: &Path) -> io::Result<String> {
 }
 
 fn foreign(path: &Path) -> Error {
-    Error::input(
-        path,
-        "oncograph did not write this, and will not replace it",
-        REMEDY,
-    )
+    Error::input(path, "oncograph did not write this, and will not replace it", REMEDY)
 }
 
 /// Writes the analysis and its parts into an empty folder, and lists the files, `run.json` last.

@@ -59,7 +59,9 @@ fn stage(results: &Results, staging: &Path, options: ReportOptions) -> Result<Ve
 fn amended(folder: &Path, removed: &[PathBuf], added: &[PathBuf], source: &Path) -> Result<Value> {
     let path = folder.join(RECORD);
     let bytes = fs::read(&path).map_err(Error::system(&path))?;
-    let (Ok(mut record), Some(mut listed)) = (serde_json::from_slice::<Value>(&bytes), Ownership::read(folder)?) else {
+    let (Ok(mut record), Some(mut listed)) =
+        (serde_json::from_slice::<Value>(&bytes), Ownership::read(folder)?)
+    else {
         return Err(super::foreign(&path));
     };
     listed.keep(|file| !removed.iter().chain(added).any(|other| other == file));

@@ -93,7 +93,9 @@ impl Folder {
 
     #[track_caller]
     pub fn assert_same(&self, first: &str, second: &str) {
-        let (first, second) = (self.contents(first), self.contents(second));
+        let (mut first, mut second) = (self.contents(first), self.contents(second));
+        // The report names the input files.
+        [&mut first, &mut second].into_iter().for_each(|files| drop(files.remove("report.html")));
         assert!(!first.is_empty() && first.keys().eq(second.keys()));
         first.iter().for_each(|(path, bytes)| assert!(*bytes == second[path], "{path} differs"));
     }
