@@ -30,8 +30,8 @@ def column(within: Locator, position: int) -> list[str]:
 
 
 def test_every_figure_and_table_shows(page: Page, folder: Path) -> None:
-    widths = page.eval_on_selector_all("figure img", "images => images.map(image => image.naturalWidth)")
-    assert len(widths) == len(list(folder.glob("whole/figures/*.svg"))) > 5 and min(widths) > 0
+    assert page.locator("figure > svg").count() == len(list(folder.glob("whole/figures/*.svg"))) > 5
+    assert page.evaluate("document.fonts.ready.then(all => [...all].map(font => font.status))") == ["loaded"]
     page.eval_on_selector_all("details", "all => all.forEach(details => details.open = true)")
     expect(page.locator("details[data-table] table")).to_have_count(
         page.locator("details[data-table]").count()
@@ -74,15 +74,15 @@ def test_the_network_filters_and_searches(page: Page, folder: Path) -> None:
     edges, status = page.locator("#network-view .edge"), page.locator("#network-status")
     expect(edges).to_have_count(len(group))
     page.get_by_label("gained").uncheck()
-    expect(edges).to_have_count((group.dominant != "gained").sum())
+    expect(edges).to_have_count(len(group.query("dominant != 'gained'")))
     page.get_by_label("gained").check()
     page.fill("#network-strength", "50")
-    expect(edges).to_have_count((group.mean_delta.abs() >= group.mean_delta.abs().max() / 2).sum())
+    expect(edges).to_have_count(int((group.mean_delta.abs() >= group.mean_delta.abs().max() / 2).sum()))
     page.fill("#network-strength", "0")
 
     page.fill("#network-gene", MARKUP_GENE)
     touching = ((group.gene_a == MARKUP_GENE) | (group.gene_b == MARKUP_GENE)).sum()
-    expect(page.locator("#network-view .edge:not(.faded)")).to_have_count(touching)
+    expect(page.locator("#network-view .edge:not(.faded)")).to_have_count(int(touching))
     chosen = page.locator(".node.chosen")
     expect(chosen).to_have_text(MARKUP_GENE)
     home = chosen.get_attribute("cx")
@@ -124,11 +124,7 @@ def standard(values: np.ndarray) -> np.ndarray:
 
 @pytest.mark.parametrize("method", ["delta", "ssn", "lioness", "sweet", "bonobo"])
 def test_a_patients_edges_are_those_of_the_program(visit: Visit, folder: Path, method: str) -> None:
-    # A small cohort, in which one patient changes many edges even when the others are the reference.
-    small = table(folder / "expression.tsv")[["gene", *study.TUMOURS[:8], *study.NORMALS]]
-    small.to_csv(folder / "small.tsv", sep="\t", index=False, na_rep="NA")
-    flags = ["--expression", "small.tsv", *COHORT[2:], "--background", "graph.tsv", "--method", method]
-    oncograph(folder, "networks", *flags, "--out", method)
+    oncograph(folder, "networks", *COHORT, "--background", "graph.tsv", "--method", method, "--out", method)
     oncograph(folder, "report", method)
     page = visit(method)
     page.get_by_text("The edges in view").click()

@@ -52,7 +52,7 @@ class Explorer {
     const listed = edges.filter((edge) => gene < 0 || edge.a === gene || edge.b === gene);
     const table = this.patient < 0 ? this.groupTable(listed) : this.networks.table(listed);
     refill(byId("network-edges"), tableView("edges", table, (row) => this.chooseEdge(listed[row].position)));
-    const who = this.patient < 0 ? "The group, each edge in its most common class" : `Patient ${this.networks.patients[this.patient]}`;
+    const who = this.patient < 0 ? "The group, each edge by its most common change" : `Patient ${this.networks.patients[this.patient]}`;
     byId("network-status").textContent = [
       typedPatient && this.patient < 0 ? `There is no patient “${typedPatient}”.` : "",
       typedGene && gene < 0 ? `“${typedGene}” is not among the ${counted(this.genes.length, "gene")} of this view.` : "",
@@ -66,7 +66,7 @@ class Explorer {
 
   groupTable(edges) {
     const row = (edge) => [this.genes[edge.a], this.genes[edge.b], edge.class, edge.r, edge.weight, ...edge.counts];
-    return { columns: ["gene_a", "gene_b", "dominant", "r_reference", "mean_delta", ...CLASSES], rows: edges.map(row) };
+    return { columns: ["gene_a", "gene_b", "change", "r_reference", "mean_delta", ...CLASSES], rows: edges.map(row) };
   }
 
   explain() {

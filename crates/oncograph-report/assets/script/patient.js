@@ -37,6 +37,7 @@ class PatientView {
       own.risk_group ? `Risk group: ${own.risk_group}.` : "",
       own.predicted ? `Predicted class: ${own.predicted}.` : "",
       `The risk is ${shown(own.risk)}, above that of ${lower}% of the ${counted(risks.length, "patient")}.`,
+      own.risk_group ? "It is a log relative hazard: 0.7 more means twice the rate of events." : "",
       ...chances.map(([name, value]) => `${name}: ${Math.round(100 * value)}%.`),
       own.withheld ? `Withheld: ${own.withheld === true ? "group and probabilities" : own.withheld}.` : "",
       own.days ? `Observed: ${own.event ? "the event" : "no event when last seen,"} on day ${shown(own.days)}.` : "",
@@ -84,7 +85,7 @@ class PatientView {
       this.explorer.show(id, edge);
       byId("explorer").scrollIntoView();
     };
-    const count = `This patient changes ${shown(changed.length)} of the ${counted(networks.edges.length, "edge")} in the network view. `;
+    const count = `This patient changes ${shown(changed.length)} of the ${counted(networks.edges.length, "edge")} in the network view, which are those that change most often. `;
     return [
       title,
       html("p", {}, count, html("button", { id: "patient-network", onclick: () => open() }, "Show in the network")),

@@ -61,9 +61,21 @@ pub struct ViewEdge {
 impl NetworkView {
     /// `None` without a group network, or if all its edges are mostly invariant.
     pub fn of(results: &Results) -> Option<Self> {
+        Self::by_class(results, |row| CHANGES.into_iter().find(|&class| class == row.text("dominant")))
+    }
+
+    /// The edges that change most often, even if most patients leave them as they are. That is the rule where the
+    /// patients are their own reference.
+    pub fn of_rare_changes(results: &Results) -> Option<Self> {
+        Self::by_class(results, |row| {
+            CHANGES.into_iter().max_by(|a, b| row.number(a).total_cmp(&row.number(b)))
+        })
+    }
+
+    fn by_class(results: &Results, class: fn(Row) -> Option<&'static str>) -> Option<Self> {
         let all = rows_where(results, "networks", "group_edges", |row| row.has("mean_delta"))?;
         let mut changed: Vec<(Row, ViewEdge)> =
-            all.iter().filter_map(|&row| Some((row, unplaced_edge(row)?))).collect();
+            all.iter().filter_map(|&row| Some((row, unplaced_edge(row, class(row)?)?))).collect();
         changed.sort_by(|(_, a), (_, b)| {
             b.strength.total_cmp(&a.strength).then(b.mean_delta.abs().total_cmp(&a.mean_delta.abs()))
         });
@@ -100,9 +112,7 @@ impl NetworkView {
     }
 }
 
-fn unplaced_edge(row: Row) -> Option<ViewEdge> {
-    let dominant = row.text("dominant");
-    let class = CHANGES.into_iter().find(|&class| class == dominant)?;
+fn unplaced_edge(row: Row, class: &'static str) -> Option<ViewEdge> {
     let patients = CHANGES.iter().map(|class| row.number(class)).sum::<f64>() + row.number("invariant");
     let strength = Some(row.number(class) / patients).filter(|share| share.is_finite())?;
     let (mean_delta, r_reference) = (row.number("mean_delta"), row.number("r_reference"));

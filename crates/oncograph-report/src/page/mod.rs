@@ -25,6 +25,7 @@ use crate::figures::Figure;
 
 const TEMPLATE: &str = include_str!("../../assets/page.html");
 const STYLE: &str = include_str!("../../assets/style.css");
+const FONT: &[u8] = include_bytes!("../../fonts/OncographSans-Regular.ttf");
 const SCRIPT: &str = concat!(
     "\"use strict\";\n",
     include_str!("../../assets/script/elements.js"),
@@ -57,12 +58,18 @@ pub fn render(results: &Results, figures: &[Figure], with_patients: bool) -> Res
         "methods": methods::describe(results, &audience),
         // Inside a script element only `<` can begin markup.
         "data": data.to_string().replace('<', "\\u003c"),
-        "style": allowed(STYLE),
+        "style": allowed(&(font_face() + STYLE)),
         "script": allowed(SCRIPT),
     });
     // The name's ending turns escaping on.
     (minijinja::Environment::new().render_named_str(crate::PAGE, TEMPLATE, context))
         .map_err(|error| Error::system(crate::PAGE.as_ref())(io::Error::other(error)))
+}
+
+/// The figures' labels were measured in this font, and a wider one would cut them off.
+fn font_face() -> String {
+    let font = BASE64_STANDARD.encode(FONT);
+    format!("@font-face {{ font-family: 'Oncograph Sans'; src: url(data:font/ttf;base64,{font}); }}\n")
 }
 
 /// Inline code, with the hash by which the page's security policy allows it and nothing else.

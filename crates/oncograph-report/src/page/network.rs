@@ -22,8 +22,9 @@ const CLASSES: [&str; 4] = ["gained", "lost", "reversed", "invariant"];
 
 /// The shown nodes and edges, with their factors unless patients are left out.
 pub fn view(results: &Results, with_patients: bool) -> Result<Option<Value>> {
+    let view = NetworkView::of(results).or_else(|| NetworkView::of_rare_changes(results));
     let (Some(view), Some(saved), Some(group)) =
-        (NetworkView::of(results), results.analysis("networks"), results.table("networks", "group_edges"))
+        (view, results.analysis("networks"), results.table("networks", "group_edges"))
     else {
         return Ok(None);
     };

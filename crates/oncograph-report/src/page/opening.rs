@@ -1,6 +1,6 @@
 //! The opening summary: who was analysed, what was found, and how far to trust it.
 
-use oncograph_core::data::Table;
+use oncograph_core::data::{Column, Table};
 use oncograph_io::words::thousands;
 use serde_json::{Value, json};
 
@@ -63,8 +63,30 @@ fn who(results: &Results) -> Vec<String> {
     let is_about_patients = |&(k, line): &(usize, &str)| k == 0 || line.starts_with("Median follow-up");
     let cohort =
         first.into_iter().flat_map(|saved| saved.lines("summary").enumerate().filter(is_about_patients));
+    // The sections say who was not used, and why.
+    let cohort = cohort.filter_map(|(_, line)| line.split(" Not used: ").next());
+    let cohort = cohort.collect::<Vec<_>>().join(" ");
     let layers = super::methods::layers(results).map(|layers| format!("The data: {layers}."));
-    example.into_iter().chain(cohort.map(|(_, line)| line)).map(str::to_owned).chain(layers).collect()
+    example.map(str::to_owned).into_iter().chain([cohort]).chain(sizes(results)).chain(layers).collect()
+}
+
+/// The patients of each analysis, if their numbers differ.
+fn sizes(results: &Results) -> Option<String> {
+    let size = |command: &str| {
+        let samples = results.table(command, "samples")?;
+        let Column::Flags(used) = samples.column("used")? else { return None };
+        Some(
+            (0..used.len()).filter(|&row| used[row] && text(samples, "role", row) == Some("patient")).count(),
+        )
+    };
+    let sizes: Vec<_> = SECTIONS[1..]
+        .iter()
+        .filter_map(|section| Some((section.title, size(section.commands[0])?)))
+        .collect();
+    let each: Vec<_> =
+        sizes.iter().map(|&(title, size)| format!("{} {}", title.to_lowercase(), thousands(size))).collect();
+    let differ = sizes.iter().any(|&(_, size)| size != sizes[0].1);
+    differ.then(|| format!("Each analysis takes the patients who have what it needs: {}.", each.join("; ")))
 }
 
 fn finding(results: &Results, command: &str) -> Option<String> {
@@ -73,17 +95,25 @@ fn finding(results: &Results, command: &str) -> Option<String> {
         let lines: Vec<_> = saved.lines("summary").skip(skipped).take(taken).map(str::trim).collect();
         (!lines.is_empty()).then(|| lines.join(" "))
     };
+    let is_adjusted = saved.record["parameters"]["covariates"].as_array().is_some_and(|all| !all.is_empty());
+    let discoveries = |name: &str, plural: &str, label: &str| {
+        let claim = format!(
+            "{plural} go with the outcome{}",
+            if is_adjusted { " beyond the covariates" } else { "" }
+        );
+        discoveries(saved.tables.get(name)?, &claim, label)
+    };
     match command {
-        "differential" => discoveries(saved.tables.get("differential")?, "features", "feature"),
-        "pathways" => discoveries(saved.tables.get("pathways")?, "pathways", "name"),
+        "differential" => discoveries("differential", "features", "feature"),
+        "pathways" => discoveries("pathways", "pathways", "name"),
         "evaluate" => accuracy(saved.tables.get("metrics")?, "In patients that it had not seen"),
         "predict" => accuracy(saved.tables.get("metrics")?, "In these patients"),
         "networks" => own_words(0, 2),
         "propagate" | "subtypes" | "correlate" => own_words(1, 1),
-        "classify" => own_words(1, usize::MAX),
+        "classify" => separation(saved.tables.get("metrics")?),
         "compare" => {
             let tested = [("edges", ""), ("genes", "gene"), ("pathways", "name")].into_iter();
-            let lines = tested.filter_map(|(name, label)| discoveries(saved.tables.get(name)?, name, label));
+            let lines = tested.filter_map(|(name, label)| discoveries(name, name, label));
             Some(lines.collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty())
         }
         _ => None,
@@ -91,7 +121,7 @@ fn finding(results: &Results, command: &str) -> Option<String> {
 }
 
 /// How many rows pass the false discovery rate, and the first three by `label`.
-fn discoveries(table: &Table, plural: &str, label: &str) -> Option<String> {
+fn discoveries(table: &Table, claim: &str, label: &str) -> Option<String> {
     let tested: Vec<_> =
         ordered(table, "p").into_iter().filter_map(|row| Some((row, number(table, "q", row)?))).collect();
     let passing: Vec<_> = tested.iter().filter(|&&(_, q)| q <= DISCOVERY_RATE).collect();
@@ -99,9 +129,7 @@ fn discoveries(table: &Table, plural: &str, label: &str) -> Option<String> {
     let led = if names.is_empty() { String::new() } else { format!(", led by: {}", names.join("; ")) };
     let count = if passing.is_empty() { "None".into() } else { thousands(passing.len()) };
     let all = thousands(tested.len());
-    (!tested.is_empty()).then(|| {
-        format!("{count} of {all} {plural} go with the outcome at a false discovery rate of 5%{led}.")
-    })
+    (!tested.is_empty()).then(|| format!("{count} of {all} {claim} at a false discovery rate of 5%{led}."))
 }
 
 fn accuracy(metrics: &Table, setting: &str) -> Option<String> {
@@ -127,6 +155,13 @@ fn accuracy(metrics: &Table, setting: &str) -> Option<String> {
         interval(metrics, row),
         baseline.unwrap_or_default()
     ))
+}
+
+fn separation(metrics: &Table) -> Option<String> {
+    let rows = (0..metrics.rows()).filter(|&row| text(metrics, "metric", row) == Some("mcc"));
+    let score = |row| Some(format!("{} {:.2}", text(metrics, "model", row)?, number(metrics, "mean", row)?));
+    let scores = rows.map(score).collect::<Option<Vec<_>>>()?.join(", ");
+    Some(format!("How well tumours are told from normal samples, from 0 (chance) to 1 (perfect): {scores}."))
 }
 
 fn interval(table: &Table, row: usize) -> String {

@@ -1,6 +1,5 @@
 //! A section's sentences, figures and tables, or why it has none.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Map, Value, json};
 
 use super::catalogue::Section;
@@ -27,6 +26,8 @@ pub fn fill(
     }
     let too_large = ran.iter().flat_map(|saved| &saved.too_large);
     let mut lines: Vec<_> = (ran.iter().flat_map(|saved| saved.lines("summary")))
+        // The time that a run will take is no finding.
+        .filter(|line| !line.starts_with("Expect `run`"))
         .map(|line| audience.sentence(line))
         .chain(too_large.map(|name| format!("The table `{name}` is too large for this report.")))
         .collect();
@@ -47,8 +48,7 @@ pub fn fill(
     }
     let figures =
         figures.iter().filter(|figure| section.commands.contains(&&*figure.command)).map(|figure| {
-            let base64 = BASE64_STANDARD.encode(&figure.svg);
-            json!({ "name": figure.name, "title": figure.title, "caption": figure.caption, "base64": base64 })
+                json!({ "name": figure.name, "title": figure.title, "caption": figure.caption, "svg": figure.svg })
         });
     json!({
         "id": section.id,

@@ -14,9 +14,9 @@ mod pathways;
 mod prediction;
 mod propagate;
 mod refusals;
+mod report;
 #[cfg(feature = "fetch")]
 mod server;
-mod report;
 mod small_study;
 mod stored;
 mod studies;
