@@ -127,6 +127,9 @@ fn matrix(text: impl Read) -> Parsed {
             values.push(number(cell).ok_or_else(|| format!("`{cell}` is not a number"))?);
         }
     }
+    if ids.is_empty() {
+        return Ok(Table::new());
+    }
     let samples = header.iter().skip(1).map(str::to_owned).collect();
     Ok(Table::from_matrix(header.get(0).unwrap_or_default(), Matrix::new(ids, samples, values)?))
 }

@@ -82,9 +82,9 @@ impl<T> Loaded<T> {
     }
 }
 
-/// All the text of a file. That of a Parquet table is its TSV.
+/// All the text of a file. That of a Parquet table is its TSV, or nothing if it has no rows.
 pub fn text(path: &std::path::Path) -> crate::Result<String> {
-    Ok(source::Source::whole(path)?.1.text)
+    Ok(source::Source::open(path, source::MAX_WHOLE_BYTES)?.rest(source::Block::default())?.text)
 }
 
 /// A user's value as a message quotes it: on one line, and cut if it is long.

@@ -77,7 +77,7 @@ class NetworkDrawing {
     const line = (edge) => {
       const [a, b] = ends(edge);
       const place = { x1: a.x, y1: a.y, x2: b.x, y2: b.y };
-      const state = edge.position === chosen ? "chosen" : isNear(edge) ? "" : "faded";
+      const state = `${edge.position === chosen ? "chosen" : ""} ${isNear(edge) ? "" : "faded"}`;
       return svg(
         "g",
         { class: `edge ${edge.class} ${state}`, onclick: () => this.chooseEdge(edge.position) },

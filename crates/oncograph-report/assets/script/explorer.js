@@ -58,7 +58,7 @@ class Explorer {
       typedGene && gene < 0 ? `“${typedGene}” is not among the ${counted(this.genes.length, "gene")} of this view.` : "",
       `${who}: ${shown(edges.length)} of ${counted(this.group.length, "edge")} pass the filters.`,
       gene >= 0 ? `${this.genes[gene]} has ${shown(listed.length)} of them.` : "",
-      "A gene's size is its changed edges, and its colour their mean weight (red above 0, blue below).",
+      "A gene's size is its changed edges, and its colour the mean weight of all (red above 0, blue below).",
       this.view.cap ?? "",
     ].join(" ");
     this.explain();

@@ -39,7 +39,7 @@ class PatientView {
       `The risk is ${shown(own.risk)}, above that of ${lower}% of the ${counted(risks.length, "patient")}.`,
       own.risk_group ? "It is a log relative hazard: 0.7 more means twice the rate of events." : "",
       ...chances.map(([name, value]) => `${name}: ${Math.round(100 * value)}%.`),
-      own.withheld ? `Withheld: ${own.withheld === true ? "group and probabilities" : own.withheld}.` : "",
+      own.withheld ? `The probabilities are withheld: ${own.withheld}.` : "",
       own.days ? `Observed: ${own.event ? "the event" : "no event when last seen,"} on day ${shown(own.days)}.` : "",
       own.class ? `Observed class: ${own.class}.` : "",
     ];

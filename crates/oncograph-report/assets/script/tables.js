@@ -40,8 +40,9 @@ function tableView(name, { columns, rows, total = rows.length }, choose) {
   const search = html("input", { type: "search", placeholder: "search", "aria-label": "Search", oninput: arrange });
   const turn = (label, step) => html("button", { onclick: () => show(page + step) }, label);
   const [previous, next] = [turn("Previous", -1), turn("Next", 1)];
+  const breakable = (text) => text.split(/(?<=_)/).map((part) => [part, html("wbr")]);
   const heads = columns.map((column, k) =>
-    html("th", { class: kinds[k] }, html("button", { onclick: () => sort(k) }, column)),
+    html("th", { class: kinds[k] }, html("button", { onclick: () => sort(k) }, breakable(column))),
   );
 
   function sort(column) {

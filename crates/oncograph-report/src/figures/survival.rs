@@ -101,9 +101,10 @@ pub fn kaplan_meier(Request { results, command, with_patients }: Request) -> Opt
 
     let (title, groups) = match command {
         "subtypes" => ("Survival by subtype", "The subtypes were found without the outcome."),
-        "predict" => {
-            ("Survival by predicted risk", "The groups are cut at the thirds of the training cohort's risks.")
-        }
+        "predict" => (
+            "Survival by predicted risk",
+            "The groups are cut at the thirds of the training cohort's risks, or of this cohort's if most probabilities are withheld.",
+        ),
         _ => (
             "Survival by predicted risk",
             "Test patients of the first repeat, grouped by the thirds of their fold's training risks. Folds share \

@@ -111,11 +111,7 @@ fn finding(results: &Results, command: &str) -> Option<String> {
         "networks" => own_words(0, 2),
         "propagate" | "subtypes" | "correlate" => own_words(1, 1),
         "classify" => separation(saved.tables.get("metrics")?),
-        "compare" => {
-            let tested = [("edges", ""), ("genes", "gene"), ("pathways", "name")].into_iter();
-            let lines = tested.filter_map(|(name, label)| discoveries(name, name, label));
-            Some(lines.collect::<Vec<_>>().join(" ")).filter(|text| !text.is_empty())
-        }
+        "compare" => own_words(1, usize::MAX),
         _ => None,
     }
 }
