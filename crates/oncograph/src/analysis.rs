@@ -85,10 +85,10 @@ impl Analysis {
     }
 
     /// Keeps the networks, and stores them with the results.
-    pub(crate) fn with_networks(self, networks: Networks) -> Self {
+    pub(crate) fn with_networks(self, networks: Networks, origin: store::networks::Origin) -> Self {
         let networks = Arc::new(networks);
         Self { networks: Some(networks.clone()), ..self }
-            .with_file(store::networks::FILE_NAME, move |out| store::networks::write(out, &networks))
+            .with_file(store::networks::FILE_NAME, move |out| store::networks::write(out, &networks, &origin))
     }
 
     pub(crate) fn with_parts(self, parts: Vec<Analysis>) -> Self {

@@ -50,6 +50,12 @@ pub fn pooled(
     absent_from_reference(&UnitRows::weighted(values, &weights)?.0, reference, min_r, observer)
 }
 
+/// Without normals: the pairs that correlate among the patients, who are the `reference`.
+pub fn correlated(reference: &Reference, min_r: f64, observer: &dyn Observer) -> Result<Vec<[u32; 2]>> {
+    let pairs = pairs_above(reference.rows(), min_r, observer)?;
+    Ok(given(pairs.iter().map(|pair| [pair.a, pair.b]).collect(), reference))
+}
+
 /// Given pairs of the reference's genes, each once and in order, less loops and genes that do not vary in it.
 pub fn given(mut pairs: Vec<[u32; 2]>, reference: &Reference) -> Vec<[u32; 2]> {
     pairs.retain_mut(|pair| {

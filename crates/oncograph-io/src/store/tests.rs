@@ -12,7 +12,11 @@ fn stored() -> (Networks, Vec<u8>) {
     let reference = Reference::fit(matrix(&["a", "b", "c"], &[1.0, 2.0, 4.0, 3.0, 1.0, 0.5])).unwrap();
     let built = Networks::build(&reference, &[[0, 1]], |_| matrix(&["007"], &[5.0, 6.0])).unwrap();
     let mut bytes = Vec::new();
-    networks::write(&mut bytes, &built).unwrap();
+    let (usable, scales) = (reference.genes().to_vec(), reference.scales().to_vec());
+    let (background, scale) = ("cancer".into(), oncograph_core::prep::Scale::Log);
+    let origin =
+        networks::Origin { background, scale, measured: usable.clone(), usable, scales, reference: None };
+    networks::write(&mut bytes, &built, &origin).unwrap();
     (built, bytes)
 }
 

@@ -68,7 +68,12 @@ fn execute(command: Command) -> Result<()> {
                 workflow::correlate(Cohort::load(&study, job)?, &args.options, job)
             })
         }
-        Command::Networks(args) => on_cohort("networks", &args, workflow::networks),
+        Command::Networks(args) => {
+            let study = args.cohort.study()?;
+            analyse("networks", &args.run, |job| {
+                workflow::into_networks(Cohort::load(&study, job)?, &args.options, job)
+            })
+        }
         Command::Compare(args) => on_store("compare", &args, workflow::compare),
         Command::Subtypes { args, options } => on_store("subtypes", &args, |networks, cohort, job| {
             workflow::subtypes(networks, cohort, &options, job)
@@ -96,6 +101,7 @@ fn execute(command: Command) -> Result<()> {
 
 fn print_edges(args: &EdgesArgs) -> Result<()> {
     let query = workflow::edges(&args.folder, &args.options)?;
+    query.warnings().iter().for_each(|warning| terminal::say(&format!("warning: {warning}")));
     let mut out = io::stdout().lock();
     let written = if args.graphml { out.write_all(&query.graphml()?) } else { query.write_tsv(&mut out) };
     written.and_then(|()| out.flush()).map_err(Error::system("standard output".as_ref()))

@@ -43,6 +43,8 @@ pub struct Layer {
     pub rows: Vec<usize>,
     /// If it came as counts, each column's factor in log2(factor · count + 1), from which they can be recovered.
     pub count_factors: Option<Vec<f64>>,
+    /// Those of them that the reference has too, over which counts are normalised.
+    pub(crate) shared_rows: Vec<usize>,
     /// For each sample of the cohort, its column.
     columns: Vec<Option<usize>>,
 }
@@ -135,7 +137,7 @@ impl RawLayer {
         let (treatment, count_factors) = to_log_scale(&mut values, scale, kind, &shared_rows);
         let samples = count(columns.iter().flatten().count(), "sample");
         log.note(format!("{name}: {} × {samples}; {treatment}", count(rows.len(), "feature")));
-        Layer { name, kind, path, scale, values, rows, count_factors, columns }
+        Layer { name, kind, path, scale, values, rows, shared_rows, count_factors, columns }
     }
 }
 

@@ -21,8 +21,10 @@ mod targets;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use oncograph_core::patient::Networks;
 use oncograph_core::prep::Scale;
 use oncograph_core::{Observer, ensure};
+use oncograph_io::store::networks::Origin;
 
 pub(crate) use knowledge::{REACTOME, require_overlap};
 pub use layer::{Layer, LayerKind};
@@ -46,6 +48,8 @@ pub struct Cohort {
     pub samples: Vec<Sample>,
     /// Expression first, then methylation, copy number, miRNA and the others by name.
     pub layers: Vec<Layer>,
+    /// The networks that `--reference` names, if it names no matrix.
+    pub(crate) stored_reference: Option<(Networks, Origin)>,
     clinical: Clinical,
     log: Mutex<Log>,
 }
@@ -72,7 +76,10 @@ impl Cohort {
             raw.push(RawLayer { unread, ..RawLayer::new(name, kind, &path, values, scale, &mut log)? });
             job.advance(1)?;
         }
-        if let Some(path) = &study.reference {
+        let mut stored_reference = None;
+        if let Some(path) = study.reference.as_ref().filter(|path| reference::is_stored(path)) {
+            stored_reference = Some(reference::adopt(&mut raw[0], path, &mut log)?);
+        } else if let Some(path) = &study.reference {
             let (values, _) =
                 memory.layer((sources::REFERENCE, LayerKind::Expression, path), study, None, &mut log)?;
             reference::append(&mut raw[0], path, values, study, &mut log)?;
@@ -83,7 +90,8 @@ impl Cohort {
         clinical.attach(&mut samples, &mut log)?;
         let layers =
             raw.into_iter().zip(columns).map(|(raw, columns)| raw.finish(columns, &mut log)).collect();
-        let mut cohort = Self { study: study.clone(), samples, layers, clinical, log: Mutex::new(log) };
+        let mut cohort =
+            Self { study: study.clone(), samples, layers, stored_reference, clinical, log: Mutex::new(log) };
         cohort.assign_reference()?;
         Ok(cohort)
     }

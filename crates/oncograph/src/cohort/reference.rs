@@ -1,12 +1,14 @@
-//! Reference samples that the user names, by a second matrix or by a clinical column.
+//! Reference samples that the user names, by a second matrix, stored networks or a clinical column.
 
 use std::collections::HashMap;
 use std::path::Path;
 
 use oncograph_core::data::Matrix;
 use oncograph_core::ensure;
+use oncograph_core::patient::Networks;
 use oncograph_core::prep::Scale;
 use oncograph_io::gene_ids::GeneIndex;
+use oncograph_io::store::networks::{self, Origin};
 
 use super::clinical::label_key;
 use super::layer::RawLayer;
@@ -80,6 +82,47 @@ pub(super) fn append(
     layer.rows = (0..rows.len()).collect();
     layer.values = Matrix::new(own_ids, samples, values)?;
     Ok(())
+}
+
+/// Whether `--reference` names a folder of results or its store, and not a matrix.
+pub(super) fn is_stored(path: &Path) -> bool {
+    let store = networks::locate(path);
+    store.extension() == Path::new(networks::FILE_NAME).extension()
+        && (!path.is_dir() || store.exists() || path.join("run.json").exists())
+}
+
+/// Reads stored networks, and has the layer's counts normalised over the genes that theirs were.
+pub(super) fn adopt(layer: &mut RawLayer, path: &Path, log: &mut Log) -> Result<(Networks, Origin)> {
+    let path = networks::locate(path);
+    let (stored, origin) = networks::read_with_origin(&path)?;
+    log.file(&path, oncograph_io::store::digest(&path)?);
+    if origin.scale != layer.scale {
+        let word = |scale| ["raw counts", "linear values", "log values"][scale as usize];
+        let problem = format!(
+            "it was made from {}, but {} was read as {}",
+            word(origin.scale),
+            layer.path.display(),
+            word(layer.scale)
+        );
+        return Err(Error::input(
+            &path,
+            problem,
+            "give the new patients on the same scale, with the same flag",
+        ));
+    }
+    let (ids, file) =
+        (oncograph_core::data::pick(layer.values.features(), &layer.rows), layer.path.display());
+    let found = GeneIndex::new(&ids).find_all(&origin.measured);
+    require_overlap(&found, (&path.display().to_string(), &origin.measured), (&file.to_string(), &ids))?;
+    layer.shared_rows = found.iter().flatten().map(|&position| layer.rows[position]).collect();
+    let (shared, all) = (layer.shared_rows.len(), found.len());
+    if layer.scale == Scale::Counts && shared < all {
+        let coverage = format!(
+            "{file}: has {shared} of the {all} genes over which the stored counts were normalised, which may shift its values"
+        );
+        if shared * 20 < all * 19 { log.warn(coverage) } else { log.note(coverage) }
+    }
+    Ok((stored, origin))
 }
 
 impl Cohort {

@@ -99,7 +99,8 @@ pub struct Study {
     /// The clinical column that stratifies Cox models
     #[cfg_attr(feature = "cli", arg(long, value_name = "COLUMN"))]
     pub strata: Option<String>,
-    /// Expression of the reference samples, as a second matrix [default: TCGA normals, by barcode]
+    /// Expression of the reference samples, as a second matrix; or the results of `networks`, to score new
+    /// patients against its reference [default: TCGA normals, by barcode]
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     pub reference: Option<PathBuf>,
     /// The reference samples, by a clinical column

@@ -1,24 +1,33 @@
 //! `edges`: patients' edges, computed afresh from stored networks.
 
 use std::io::{self, Write};
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
 use oncograph_core::data::{Column, Table, name_key};
 use oncograph_core::ensure;
+use oncograph_core::kernel::edge::Edge;
 use oncograph_core::patient::{EdgeTest, Networks, PatientEdge};
 use oncograph_core::stats::benjamini_hochberg;
-use oncograph_io::gene_ids::GeneIndex;
+use oncograph_io::gene_ids::{GeneIndex, describe};
 use oncograph_io::{graphml, store, write};
 use rayon::prelude::*;
 
 use super::graph_tables::{class_column, with_genes};
 use crate::Result;
 use crate::error::invalid;
-use crate::words::{count, list};
+use crate::words::{count, list, thousands};
 
 /// About this many edges are held at once, or those of one patient for each thread.
 const EDGES_PER_BATCH: usize = 1 << 18;
+/// With more pairs than the first, q comes from a sample of the second.
+const MOST_TESTED: usize = 1 << 21;
+const TESTED_SAMPLE: usize = 1 << 18;
+const MOST_IN_GRAPHML: usize = 10_000_000;
+/// A request for this many rows gets a warning.
+const MANY_ROWS: usize = 100_000_000;
+const ROWS_PER_GIGABYTE: usize = 4_500_000;
 /// The letters and digits of a TCGA patient's barcode, which those of their samples begin with.
 const TCGA_PATIENT_KEY: usize = 10;
 
@@ -43,8 +52,12 @@ pub struct EdgeQuery {
     test: EdgeTest,
     genes: Arc<[String]>,
     patients: Vec<usize>,
-    edges: Vec<usize>,
+    /// The genes whose edges are wanted.
+    wanted: Vec<bool>,
+    /// With all pairs, those that q is taken over.
+    tested: Vec<Edge>,
     max_q: Option<f64>,
+    warnings: Vec<String>,
 }
 
 /// Opens stored networks: the folder that `networks` or `run` wrote, or the store itself.
@@ -54,32 +67,90 @@ pub fn edges(path: &Path, options: &EdgeOptions) -> Result<EdgeQuery> {
         max_q.is_none_or(|q| (0.0..=1.0).contains(&q)),
         "give --max-q as a value from 0 to 1, such as 0.05"
     );
-    let folder = Some(path.join("networks")).filter(|part| part.is_dir()).unwrap_or(path.into());
-    let file = if folder.is_dir() { folder.join(store::networks::FILE_NAME) } else { folder };
-    let networks = store::networks::read(&file)?;
+    let (networks, origin) = store::networks::read_with_origin(&store::networks::locate(path))?;
 
     let samples = networks.patients();
-    let patients = choose(&options.sample, samples, "patient", |id| find_sample(samples, id))?;
-    let index = std::cell::LazyCell::new(|| GeneIndex::new(networks.genes()));
-    let genes = choose(&options.gene, networks.genes(), "gene", |id| index.find(id))?;
-    let touches = |&k: &usize| networks.edges()[k].genes.iter().any(|&gene| genes[gene as usize]);
-    Ok(EdgeQuery {
-        test: networks.test(),
-        genes: networks.genes().into(),
-        patients: (0..samples.len()).filter(|&patient| patients[patient]).collect(),
-        edges: (0..networks.edges().len()).filter(touches).collect(),
-        max_q,
-        networks,
-    })
+    let nobody = |id: &str| format!("the networks have no patient `{id}`; choose among {}", list(samples, 3));
+    let patients = choose(&options.sample, samples, |id| find_sample(samples, id), nobody)?;
+    let index = std::cell::LazyCell::new(|| GeneIndex::new(&origin.measured));
+    let unmeasured =
+        |id: &str| format!("the gene `{id}` was not measured; the data has {}", describe(&origin.measured));
+    let chosen = choose(&options.gene, &origin.measured, |id| index.find(id), unmeasured)?;
+    let (mut wanted, mut warnings) = (vec![options.gene.is_empty(); networks.genes().len()], Vec::new());
+    for (id, _) in
+        origin.measured.iter().zip(chosen).filter(|&(_, chosen)| chosen && !options.gene.is_empty())
+    {
+        match networks.genes().iter().position(|gene| gene == id) {
+            Some(gene) => wanted[gene] = true,
+            None if origin.usable.contains(id) => {
+                warnings.push(format!(
+                    "{id} was measured, but has no edge in the background `{}`",
+                    origin.background
+                ));
+            }
+            None => warnings
+                .push(format!("{id} was measured, but has no edge since it was left out; see features.tsv")),
+        }
+    }
+    let tested = match networks.size() {
+        _ if !networks.has_all_pairs() => Vec::new(),
+        size => networks.sample_edges(if size <= MOST_TESTED { size } else { TESTED_SAMPLE }),
+    };
+    let patients = (0..samples.len()).filter(|&patient| patients[patient]).collect();
+    let (test, genes) = (networks.test(), networks.genes().into());
+    Ok(EdgeQuery { networks, test, genes, patients, wanted, tested, max_q, warnings })
 }
 
 impl EdgeQuery {
-    /// One table for each patient, computed as it is needed.
+    /// The rows that will come, or with `max_q` the most that can.
+    pub fn rows(&self) -> usize {
+        let others = self.wanted.iter().filter(|&&wanted| !wanted).count();
+        let edges = if self.networks.has_all_pairs() {
+            self.networks.size() - others * others.saturating_sub(1) / 2
+        } else {
+            self.networks.edges().iter().filter(|edge| self.is_wanted(edge.genes)).count()
+        };
+        edges * self.patients.len()
+    }
+
+    /// What to tell the user before the first row.
+    pub fn warnings(&self) -> Vec<String> {
+        let rows = self.rows();
+        let long = (rows >= MANY_ROWS).then(|| {
+            format!(
+                "this will print {}{} (about {} GB); --sample, --gene and --max-q narrow it",
+                if self.max_q.is_some() { "up to " } else { "" },
+                count(rows, "row"),
+                thousands(rows / ROWS_PER_GIGABYTE)
+            )
+        });
+        self.warnings.iter().cloned().chain(long).collect()
+    }
+
+    /// The edges as tables, patient after patient, computed as they are needed.
     pub fn tables(&self) -> impl Iterator<Item = Table> {
-        let batch = (EDGES_PER_BATCH / self.networks.edges().len().max(1)).max(rayon::current_num_threads());
-        let tables =
-            |patients: &[usize]| patients.par_iter().map(|&patient| self.table(patient)).collect::<Vec<_>>();
-        self.patients.chunks(batch).flat_map(tables)
+        let threads = rayon::current_num_threads();
+        let whole = self.rows() / self.patients.len() <= EDGES_PER_BATCH || !self.networks.has_all_pairs();
+        let edges = whole.then(|| self.edges(0..self.genes.len()));
+        let batch = (EDGES_PER_BATCH / self.tested().len().max(1)).max(threads);
+        let (at_once, in_parts) = self.patients.split_at(if whole { self.patients.len() } else { 0 });
+        let wholes = at_once.chunks(batch).flat_map(move |patients| {
+            let edges = edges.as_deref().unwrap_or_default();
+            patients.par_iter().map(|&patient| self.table(patient, edges, None)).collect::<Vec<_>>()
+        });
+        let (genes, step) = (self.genes.len(), (EDGES_PER_BATCH / threads).div_ceil(self.genes.len().max(1)));
+        let parts = in_parts.iter().flat_map(move |&patient| {
+            let ladder = Ladder::new(&self.networks.patient_edges(patient, self.tested(), &self.test));
+            (0..genes).step_by(step * threads).flat_map(move |first| {
+                let part = |a: usize| self.table(patient, &self.edges(a..genes.min(a + step)), Some(&ladder));
+                (first..genes.min(first + step * threads))
+                    .into_par_iter()
+                    .step_by(step)
+                    .map(part)
+                    .collect::<Vec<_>>()
+            })
+        });
+        wholes.chain(parts)
     }
 
     /// Streams the edges as one TSV table.
@@ -96,7 +167,13 @@ impl EdgeQuery {
             self.patients.len() == 1,
             "GraphML holds one network, and there are {chosen}; choose one with --sample"
         );
-        let (mut text, table) = (Vec::new(), self.table(self.patients[0]));
+        ensure!(
+            self.rows() <= MOST_IN_GRAPHML,
+            "{} are too many for GraphML; choose some with --gene",
+            count(self.rows(), "edge")
+        );
+        let (mut text, table) =
+            (Vec::new(), self.table(self.patients[0], &self.edges(0..self.genes.len()), None));
         let (ends, rest) =
             table.columns().iter().partition::<Vec<_>, _>(|(name, _)| name.starts_with("gene_"));
         let table = ends
@@ -107,27 +184,71 @@ impl EdgeQuery {
         Ok(text)
     }
 
-    fn table(&self, patient: usize) -> Table {
+    fn is_wanted(&self, genes: [u32; 2]) -> bool {
+        genes.iter().any(|&gene| self.wanted[gene as usize])
+    }
+
+    /// The edges that q is taken over.
+    fn tested(&self) -> &[Edge] {
+        if self.networks.has_all_pairs() { &self.tested } else { self.networks.edges() }
+    }
+
+    /// The wanted edges whose first gene is one of these.
+    fn edges(&self, firsts: Range<usize>) -> Vec<Edge> {
+        if !self.networks.has_all_pairs() {
+            let is_due =
+                |edge: &&Edge| firsts.contains(&(edge.genes[0] as usize)) && self.is_wanted(edge.genes);
+            return self.networks.edges().iter().filter(is_due).copied().collect();
+        }
+        let pairs = firsts.flat_map(|a| (a + 1..self.genes.len()).map(move |b| [a as u32, b as u32]));
+        pairs.filter(|&pair| self.is_wanted(pair)).map(|pair| self.networks.edge(pair)).collect()
+    }
+
+    fn table(&self, patient: usize, edges: &[Edge], ladder: Option<&Ladder>) -> Table {
         let networks = &self.networks;
-        let scored = networks.patient_edges(patient, networks.edges(), &self.test);
-        let q = benjamini_hochberg(&scored.iter().map(|edge| edge.p).collect::<Vec<_>>());
+        let scored = networks.patient_edges(patient, edges, &self.test);
+        let q = match ladder {
+            Some(ladder) => ladder.q(&scored),
+            None if edges == self.tested() => {
+                benjamini_hochberg(&scored.iter().map(|edge| edge.p).collect::<Vec<_>>())
+            }
+            None => Ladder::new(&networks.patient_edges(patient, self.tested(), &self.test)).q(&scored),
+        };
         let shown: Vec<usize> =
-            self.edges.iter().copied().filter(|&k| self.max_q.is_none_or(|most| q[k] <= most)).collect();
-        let links = || shown.iter().map(|&k| &networks.edges()[k]);
+            (0..edges.len()).filter(|&k| self.max_q.is_none_or(|most| q[k] <= most)).collect();
+        let ends = || shown.iter().map(|&k| edges[k].genes);
         let own = |field: fn(&PatientEdge) -> f64| shown.iter().map(|&k| &scored[k]).map(field);
-        let z_score =
-            |gene: u32| networks.reference().z_score(networks.deviations().row(gene as usize)[patient]);
+        let z_scores: Vec<f64> = (0..self.genes.len()).map(|gene| networks.z_score(gene, patient)).collect();
         let sample = Column::Labels([networks.patients()[patient].clone()].into(), vec![0; shown.len()]);
-        with_genes(Table::new().with("sample", sample), &self.genes, links().map(|edge| edge.genes))
-            .numbers("r_reference", links().map(|edge| edge.r))
+        with_genes(Table::new().with("sample", sample), &self.genes, ends())
+            .numbers("r_reference", own(|edge| edge.r_reference))
             .numbers("r_perturbed", own(|edge| edge.r_perturbed))
             .numbers("weight", own(|edge| edge.weight))
             .numbers("z", own(|edge| edge.z))
             .numbers("p", own(|edge| edge.p))
             .numbers("q", shown.iter().map(|&k| q[k]))
             .with("class", class_column(shown.iter().map(|&k| scored[k].class)))
-            .numbers("z_score_a", links().map(|edge| z_score(edge.genes[0])))
-            .numbers("z_score_b", links().map(|edge| z_score(edge.genes[1])))
+            .numbers("z_score_a", ends().map(|[a, _]| z_scores[a as usize]))
+            .numbers("z_score_b", ends().map(|[_, b]| z_scores[b as usize]))
+            .numbers("p_exact", own(|edge| edge.p_exact))
+    }
+}
+
+/// One patient's tested p-values, ascending, and their q-values.
+struct Ladder(Vec<f64>, Vec<f64>);
+
+impl Ladder {
+    fn new(tested: &[PatientEdge]) -> Self {
+        let mut p: Vec<f64> = tested.iter().map(|edge| edge.p).filter(|p| !p.is_nan()).collect();
+        p.sort_unstable_by(f64::total_cmp);
+        let q = benjamini_hochberg(&p);
+        Self(p, q)
+    }
+
+    /// An edge outside the tested ones takes the q of the next larger p.
+    fn q(&self, edges: &[PatientEdge]) -> Vec<f64> {
+        let rung = |p: f64| self.1.get(self.0.partition_point(|&other| other < p)).copied().unwrap_or(1.0);
+        edges.iter().map(|edge| if edge.p.is_nan() { f64::NAN } else { rung(edge.p) }).collect()
     }
 }
 
@@ -135,17 +256,16 @@ impl EdgeQuery {
 fn choose(
     wanted: &[String],
     ids: &[String],
-    noun: &str,
     find: impl Fn(&str) -> Option<usize>,
+    unknown: impl Fn(&str) -> String,
 ) -> Result<Vec<bool>> {
     let mut chosen = vec![wanted.is_empty(); ids.len()];
     for text in wanted {
         let names =
             if ids.contains(text) { vec![text.as_str()] } else { text.split(',').map(str::trim).collect() };
         for name in names {
-            let unknown =
-                || invalid(format!("the networks have no {noun} `{name}`; choose among {}", list(ids, 3)));
-            chosen[ids.iter().position(|id| id == name).or_else(|| find(name)).ok_or_else(unknown)?] = true;
+            let found = ids.iter().position(|id| id == name).or_else(|| find(name));
+            chosen[found.ok_or_else(|| invalid(unknown(name)))?] = true;
         }
     }
     Ok(chosen)

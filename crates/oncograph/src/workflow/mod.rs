@@ -46,7 +46,7 @@ pub use evaluate::{EvaluateOptions, Protocol, evaluate};
 pub use fetch::{CohortLayer, FetchOptions, fetch};
 pub use gene_test::GeneTest;
 pub use inspect::{ConvertOptions, ReadOptions, convert, inspect};
-pub use networks::{Background, NetworkMethod, NetworkOptions, networks};
+pub use networks::{Background, NetworkMethod, NetworkOptions, into_networks, networks};
 pub use pathways::{PathwayOptions, pathways};
 pub use predict::{PredictOptions, predict, read_model};
 pub use propagate::{PropagateOptions, PropagationOptions, propagate};

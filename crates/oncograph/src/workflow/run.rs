@@ -1,6 +1,7 @@
 //! `run`: every analysis that a study's data allows.
 
 use oncograph_core::Error::Invalid;
+use oncograph_core::patient::Method;
 use serde::Serialize;
 
 use super::check::{CheckOptions, check};
@@ -8,7 +9,7 @@ use super::classify::{ClassifyOptions, classify};
 use super::compare::compare;
 use super::differential::{DifferentialOptions, differential};
 use super::evaluate::{self, EvaluateOptions};
-use super::networks::{NetworkOptions, networks};
+use super::networks::{NetworkMethod, NetworkOptions, lacks_normals, networks};
 use super::pathways::{self, PathwayOptions};
 use super::propagate::{self, PropagationOptions};
 use super::subtypes::{SubtypeOptions, subtypes};
@@ -63,12 +64,12 @@ pub fn run(cohort: &Cohort, options: &RunOptions, job: &Job) -> Result<Analysis>
     let is_asked_for = options.networks != NetworkOptions::default()
         || study.reference.is_some()
         || study.reference_where.is_some();
-    parts.extend(or_skipped(
-        "networks",
-        networks(cohort, &options.networks, job),
-        is_asked_for,
-        &mut skipped,
-    )?);
+    let falls_back = options.networks.method.is_none() && lacks_normals(cohort);
+    let method = if falls_back { Some(NetworkMethod::Lioness) } else { options.networks.method };
+    let reason = "There are fewer than 3 normal samples, so LIONESS compares each patient with the others.";
+    let built = networks(cohort, &NetworkOptions { method, ..options.networks.clone() }, job)
+        .map(|analysis| analysis.with_summary(falls_back.then(|| reason.to_owned())));
+    parts.extend(or_skipped("networks", built, is_asked_for, &mut skipped)?);
     if let Some(built) = parts.iter().find_map(|part: &Analysis| part.networks.clone()) {
         if study.has_outcome() {
             parts.extend(or_skipped("compare", compare(&built, cohort, job), false, &mut skipped)?);
@@ -77,8 +78,11 @@ pub fn run(cohort: &Cohort, options: &RunOptions, job: &Job) -> Result<Analysis>
         parts.extend(or_skipped("subtypes", clustered, false, &mut skipped)?);
     }
     if let Some(plan) = propagation {
-        let networks = parts.iter().find(|part| part.command == "networks");
-        parts.extend(or_skipped("propagate", plan.run(networks, job), wants_propagation, &mut skipped)?);
+        // Seeds are the genes whose correlations grow against normal tissue, which only ΔPCC measures.
+        let stored = cohort.stored_reference.as_ref().map(|(networks, _)| networks.method());
+        let is_delta = method.map(Method::from).or(stored).unwrap_or_default() == Method::Delta;
+        let group = parts.iter().find(|part| part.command == "networks" && is_delta);
+        parts.extend(or_skipped("propagate", plan.run(group, job), wants_propagation, &mut skipped)?);
     }
     let defaults = ClassifyOptions::default();
     let classifiers = ClassifyOptions { min_r: options.networks.min_r.unwrap_or(defaults.min_r), ..defaults };

@@ -1,7 +1,7 @@
 //! What the analyses of finished networks start from.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use oncograph_core::Observer;
 use oncograph_core::data::Response;
@@ -12,16 +12,10 @@ use crate::cohort::{InMemory, Selection};
 use crate::study::StatedScale;
 use crate::{Cohort, Job, Result, Study};
 
-/// The store that a path stands for: the folder that `networks` or `run` wrote, or the store itself.
-pub(super) fn store_file(path: &Path) -> PathBuf {
-    let folder = Some(path.join("networks")).filter(|part| part.is_dir()).unwrap_or(path.into());
-    if folder.is_dir() { folder.join(store::networks::FILE_NAME) } else { folder }
-}
-
 /// Opens stored networks, and joins their patients to the clinical table of `study` as any cohort's are.
 pub fn open_networks(path: &Path, study: &Study, job: &Job) -> Result<(Networks, Cohort)> {
     job.begin("Reading", 0);
-    let file = store_file(path);
+    let file = store::networks::locate(path);
     let networks = store::networks::read(&file)?;
     let given = study.clone();
     let used = Study {

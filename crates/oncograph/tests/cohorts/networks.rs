@@ -38,3 +38,25 @@ fn six_pairs_of_table_2_are_gained_as_often_as_published() {
         assert!((gained - expected).abs() < 5.0, "{a}–{b} is gained in {gained:.1}%, not {expected}%");
     }
 }
+
+#[test]
+#[ignore = "needs the shared cohorts"]
+fn left_out_normals_are_flagged_near_the_nominal_rate_and_raise_no_warning() {
+    let shared = PathBuf::from(std::env::var_os("ONCOGRAPH_SHARED").expect("ONCOGRAPH_SHARED is set"));
+    let file = |name: &str| Some(shared.join("cohorts").join(name));
+    for study in [
+        Study { counts: file("tcga-brca/counts.tsv.gz"), ..Study::default() },
+        Study { expression: file("tcga-luad/expression_rsem.tsv.gz"), ..Study::default() },
+    ] {
+        let job = Job::default();
+        let analysis =
+            networks(&Cohort::load(&study, &job).unwrap(), &NetworkOptions::default(), &job).unwrap();
+        let flagged = analysis.table("calibration").unwrap().column("flagged").unwrap().number(1).unwrap();
+        assert!((0.004..0.02).contains(&flagged), "{flagged}");
+        assert!(
+            analysis.warnings.iter().all(|warning| !warning.contains("reference")),
+            "{:?}",
+            analysis.warnings
+        );
+    }
+}

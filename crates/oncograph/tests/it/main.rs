@@ -9,6 +9,7 @@ mod faults;
 mod fetch;
 mod folder;
 mod layouts;
+mod network_methods;
 mod networks;
 mod pathways;
 mod prediction;

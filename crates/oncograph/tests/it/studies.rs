@@ -69,7 +69,7 @@ fn run_says_what_it_skips() {
     let folder = small_study();
     folder.edit("expression.tsv", "expression.tsv", |rows| rows.iter_mut().for_each(|row| row.truncate(41)));
     let messages = folder.run(&format!("run {LAYER} -o out"));
-    assert!(messages.contains("networks was skipped") && messages.contains("evaluate was skipped"));
+    assert!(messages.contains("so LIONESS") && messages.contains("evaluate was skipped"));
     assert!(folder.path("out/pathways/activity.tsv").exists() && !folder.path("out/evaluate").exists());
 }
 

@@ -13,8 +13,10 @@ use crate::{Observer, Result, ensure};
 pub(super) const TILE: usize = 64;
 /// Edges whose totals share a lock.
 const BATCH: usize = 2048;
-/// The first genes of a block of edges stay in the last-level cache, and the second genes in the one before.
-const GENE_BLOCK: (u32, u32) = (4096, 640);
+/// Edges are taken in blocks of this many second genes, which stay in the cache while the first genes pass by.
+const GENE_BLOCK: usize = 2048;
+/// An edge's genes are asked for this many edges before they are needed.
+const AHEAD: usize = 4;
 /// One word holds three counts of this many bits: the edge changed, downwards, and to the other sign.
 pub(super) const COUNT_BITS: u32 = 21;
 const MAX_COUNT: usize = (1 << COUNT_BITS) - 1;
@@ -101,12 +103,23 @@ pub(super) fn sweep<M: Scorer>(
 
 /// The positions of the edges, block by block and otherwise in their own order.
 fn cache_order(edges: &[Edge], genes: usize) -> Vec<usize> {
-    let across = genes.div_ceil(GENE_BLOCK.1 as usize);
-    let mut blocks = vec![Vec::new(); genes.div_ceil(GENE_BLOCK.0 as usize) * across];
-    for (position, Edge { genes: [a, b], .. }) in edges.iter().enumerate() {
-        blocks[(a / GENE_BLOCK.0) as usize * across + (b / GENE_BLOCK.1) as usize].push(position);
+    let mut blocks = vec![Vec::new(); genes.div_ceil(GENE_BLOCK)];
+    for (position, edge) in edges.iter().enumerate() {
+        blocks[edge.genes[1] as usize / GENE_BLOCK].push(position);
     }
     blocks.concat()
+}
+
+/// Asks for a gene to be brought into the cache, where the processor has an instruction for that.
+#[inline(always)]
+fn prefetch<T>(_gene: &T) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(sse) = pulp::core_arch::x86::Sse::try_new() {
+        for offset in (0..size_of::<T>()).step_by(64) {
+            let line = std::ptr::from_ref(_gene).cast::<i8>().wrapping_add(offset);
+            sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(line);
+        }
+    }
 }
 
 /// All edges over the tile of patients that starts at `first`.
@@ -134,7 +147,13 @@ impl<M: Scorer> WithSimd for Pass<'_, M> {
         }
         let mut batch = [Sum::default(); BATCH];
         for (edges, sums) in self.edges.chunks(BATCH).zip(self.sums) {
-            for (edge, sum) in edges.iter().zip(&mut batch) {
+            for (k, (edge, sum)) in edges.iter().zip(&mut batch).enumerate() {
+                if let Some([before, coming]) = edges.get(k + AHEAD..).and_then(<[Edge]>::first_chunk) {
+                    if coming.genes[0] != before.genes[0] {
+                        prefetch(&self.tile[coming.genes[0] as usize]);
+                    }
+                    prefetch(&self.tile[coming.genes[1] as usize]);
+                }
                 let genes = self.tile.get_disjoint_mut(edge.genes.map(|gene| gene as usize));
                 let genes = genes.expect("an edge joins two different genes of the matrix");
                 *sum = self.scorer.score(simd, edge, genes, width, gaps);

@@ -4,11 +4,12 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use oncograph_core::data::{EdgeList, Matrix};
+use oncograph_core::ensure;
 use oncograph_core::patient::{Reference, background};
-use oncograph_core::{Observer, ensure};
 use oncograph_io::gene_ids::{GeneIndex, describe};
 
 use crate::cohort::require_overlap;
+use crate::error::invalid;
 use crate::words::{count, thousands};
 use crate::{Cohort, Error, Job, Result};
 
@@ -22,6 +23,8 @@ pub enum Background {
     Pooled,
     /// The study's protein interactions.
     String,
+    /// Every pair of usable genes.
+    All,
     /// An edge list.
     File(PathBuf),
 }
@@ -41,13 +44,13 @@ impl Background {
         min_r: f64,
         job: &Job,
     ) -> Result<Vec<[u32; 2]>> {
-        job.begin("Finding the background", 0);
         let pairs = match self {
             Self::Cancer => background::cancer(patients(), reference, min_r, job)?,
             Self::Pooled => background::pooled(patients(), reference, min_r, job)?,
+            Self::All => return Err(invalid("all pairs are too many to list")),
             Self::String => return noted_pairs(cohort, cohort.interactions()?, reference),
             Self::File(path) if !path.exists() => {
-                let remedy = "give --background as cancer, pooled, string or the path of an edge list";
+                let remedy = "give --background as cancer, pooled, string, all or the path of an edge list";
                 return Err(Error::input(path, "there is no such file or background", remedy));
             }
             Self::File(path) => {
@@ -95,7 +98,7 @@ impl FromStr for Background {
     type Err = Infallible;
 
     fn from_str(text: &str) -> std::result::Result<Self, Infallible> {
-        let mut named = [Self::Cancer, Self::Pooled, Self::String].into_iter();
+        let mut named = [Self::Cancer, Self::Pooled, Self::String, Self::All].into_iter();
         Ok(named
             .find(|known| known.to_string().eq_ignore_ascii_case(text))
             .unwrap_or(Self::File(text.into())))
@@ -108,6 +111,7 @@ impl fmt::Display for Background {
             Self::Cancer => f.write_str("cancer"),
             Self::Pooled => f.write_str("pooled"),
             Self::String => f.write_str("string"),
+            Self::All => f.write_str("all"),
             Self::File(path) => path.display().fmt(f),
         }
     }

@@ -1,10 +1,11 @@
 //! The group network as tables and sentences.
 
-use oncograph_core::data::{Column, Table};
-use oncograph_core::patient::{Class, GroupNetwork, Networks};
+use oncograph_core::data::{Column, Matrix, Table};
+use oncograph_core::patient::{Class, GroupNetwork, Method, Networks};
 
-use super::Background;
-use crate::words::{count, list};
+use crate::Result;
+use crate::words::{count, list, thousands};
+use crate::workflow::enrichment::Enrichment;
 use crate::workflow::graph_tables::{class_column, edge_table, strongest};
 
 /// Every edge, in the order of its genes.
@@ -20,7 +21,7 @@ pub(super) fn subnetwork(networks: &Networks, group: &GroupNetwork) -> (Table, T
     (edges(networks, group, consistent.iter().copied()), genes(networks, group, |gene| linked[gene]))
 }
 
-/// The chosen genes, from the greatest mean ΔPCC down.
+/// The chosen genes, from the greatest mean weight down.
 pub(super) fn genes(networks: &Networks, group: &GroupNetwork, chosen: impl Fn(usize) -> bool) -> Table {
     let mut order: Vec<usize> = (0..group.genes.len()).filter(|&gene| chosen(gene)).collect();
     let delta = |gene: usize| group.genes[gene].mean_delta.max(f64::MIN);
@@ -33,7 +34,19 @@ pub(super) fn genes(networks: &Networks, group: &GroupNetwork, chosen: impl Fn(u
         .counts("edges", genes().map(|gene| gene.edges))
 }
 
-pub(super) fn summary(networks: &Networks, group: &GroupNetwork, background: &Background) -> Vec<String> {
+/// Pathways × patients, for the pathways with enough edges among their genes.
+pub(super) fn pathways(networks: &Networks, enrichment: &Enrichment) -> Result<Table> {
+    const FEWEST_EDGES: usize = 3;
+    let (sets, mut members): (Vec<_>, Vec<_>) = enrichment.members(networks.genes()).into_iter().unzip();
+    members.iter_mut().for_each(Vec::dedup);
+    let scored =
+        sets.iter().zip(networks.set_scores(&members)?).filter(|(_, (edges, _))| *edges >= FEWEST_EDGES);
+    let (ids, scores): (Vec<String>, Vec<Vec<f64>>) =
+        scored.map(|(set, (_, scores))| (set.id.clone(), scores)).unzip();
+    Ok(Table::from_matrix("pathway", Matrix::new(ids, networks.patients().to_vec(), scores.concat())?))
+}
+
+pub(super) fn summary(networks: &Networks, group: &GroupNetwork, background: &str) -> Vec<String> {
     let name = |gene: u32| &networks.genes()[gene as usize];
     let gene = |k: usize| format!("{} ({:+.3})", name(k as u32), group.genes[k].mean_delta);
     let edge = |&k: &usize| {
@@ -44,18 +57,31 @@ pub(super) fn summary(networks: &Networks, group: &GroupNetwork, background: &Ba
     let top_genes = strongest(group.genes.iter().map(|gene| gene.mean_delta), 5);
     let consistent = consistent_edges(group);
     let examples = list(consistent.iter().take(3).map(edge), 3);
+    let (method, size) = (networks.method(), networks.reference().samples().len());
+    let against = match () {
+        () if method.needs_normals() => count(size, "normal sample"),
+        () if networks.recipes()[0].is_member() => "each other".into(),
+        () => format!("a stored cohort of {}", thousands(size)),
+    };
+    let listed = networks
+        .has_all_pairs()
+        .then(|| format!(" The tables of edges hold the strongest {}.", thousands(group.edges.len())));
+    let leaders = match method {
+        Method::Delta => {
+            "Genes whose correlations grow most when a patient joins the normals (mean change in |r|)"
+        }
+        _ => "Genes whose edges have the greatest mean weight",
+    };
     vec![
         format!(
-            "{} against {}, on {} among {} (background: {background}).",
+            "{} against {against}, on {} among {} (method: {}; background: {background}).{}",
             count(networks.patients().len(), "patient"),
-            count(networks.reference().samples().len(), "normal sample"),
-            count(group.edges.len(), "edge"),
+            count(networks.size(), "edge"),
             count(group.genes.len(), "gene"),
+            method.name(),
+            listed.unwrap_or_default(),
         ),
-        format!(
-            "Genes whose correlations grow most when a patient joins the normals (mean change in |r|): {}.",
-            list(top_genes.into_iter().map(gene), 5)
-        ),
+        format!("{leaders}: {}.", list(top_genes.into_iter().map(gene), 5)),
         match consistent.len() {
             0 => "No edge changes in the same way in over 90% of patients.".into(),
             n => format!(

@@ -226,7 +226,9 @@ impl<'a> Plan<'a> {
         match (&self.seeds, group) {
             (Some(list), _) => Ok(list.clone()),
             (None, Some(group)) => GeneList::from_networks(group, ratio),
-            (None, None) => Err(invalid("there is no group network to take seeds from; give --seeds")),
+            (None, None) => Err(invalid(
+                "there is no group network of ΔPCC against normals to take seeds from; give --seeds",
+            )),
         }
     }
 

@@ -2,17 +2,16 @@
 //!
 //! A weight is r·(base + Σ scale·cᵢ·cⱼ) + Σ scale·pull·Aᵢ·Aⱼ over the terms in use, with A = a·c.
 
-use std::array;
 use std::ops::Range;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use pulp::{Simd, WithSimd};
 
-use super::factors::{Aligned, Factors};
+use super::factors::{Aligned, Factors, GROUP};
 use crate::kernel::linalg::{View, product_f32};
 
 /// The genes of a tile of registers.
-const ROWS: usize = 4;
+const ROWS: usize = GROUP;
 const COLUMNS: usize = 2;
 /// The second genes that are taken at a time fill about this many bytes, which stay in the second-level cache.
 const STRIP_BYTES: usize = 400_000;
@@ -52,7 +51,7 @@ impl WithSimd for Block<'_> {
         means.clear();
         means.resize(correlations.len(), 0.0);
         for (degrees, genes) in degrees.iter_mut().zip(sides) {
-            degrees.zero(genes.len() * padded);
+            degrees.zero(genes.len().next_multiple_of(GROUP) * padded);
         }
         let gaps = self.rows.clone().chain(self.columns.clone()).any(|gene| !missing[gene].is_empty());
         match (self.factors.counts_changes, self.factors.terms, gaps) {
@@ -108,48 +107,49 @@ impl Block<'_> {
     ) {
         let (factors, across) = (self.factors, self.columns.len());
         let (row, column) = (a - self.rows.start, b - self.columns.start);
-        let n = factors.padded / S::F32_LANES;
-        let (genes, shares): (&[S::f32s], &[S::f32s]) =
-            (cast_slice(factors.genes.get()), cast_slice(factors.shares.get()));
-        let terms =
-            |rows: usize| -> [[usize; 2]; TERMS] { array::from_fn(|t| [rows + 2 * t, rows + 2 * t + 1]) };
-        let gene = |gene: usize| terms(gene * 2 * TERMS).map(|term| term.map(|row| &genes[row * n..][..n]));
-        let (left, right): ([_; I], [_; J]) =
-            (array::from_fn(|i| gene(a + i)), array::from_fn(|j| gene(b + j)));
-        let (base, shares) = (&shares[..n], terms(1).map(|term| term.map(|row| &shares[row * n..][..n])));
-        let [mut left_degrees, mut right_degrees] =
-            self.scratch.degrees.each_mut().map(|degrees| cast_slice_mut::<f32, S::f32s>(degrees.get_mut()));
-        (left_degrees, right_degrees) = (&mut left_degrees[row * n..], &mut right_degrees[column * n..]);
-        let left_degrees: [_; I] = array::from_fn(|_| take(&mut left_degrees, n));
-        let right_degrees: [_; J] = array::from_fn(|_| take(&mut right_degrees, n));
+        let (n, per_gene) = (factors.padded / S::F32_LANES, 2 * TERMS);
+        let genes: &[S::f32s] = cast_slice(factors.genes.get());
+        let group = |gene: usize| genes[gene / GROUP * GROUP * per_gene * n..].chunks_exact(GROUP * per_gene);
+        let shares = cast_slice::<_, S::f32s>(factors.shares.get()).chunks_exact(1 + per_gene);
+        let [left_degrees, right_degrees] = &mut self.scratch.degrees;
+        let left_degrees =
+            &mut cast_slice_mut::<_, S::f32s>(left_degrees.get_mut())[row / GROUP * GROUP * n..];
+        let right_degrees =
+            &mut cast_slice_mut::<_, S::f32s>(right_degrees.get_mut())[column / GROUP * GROUP * n..];
+        let degrees = left_degrees.chunks_exact_mut(GROUP).zip(right_degrees.chunks_exact_mut(GROUP));
+        // The places in their groups, in a form that shows the compiler that they are within bounds.
+        let (first_i, first_j) = (a & (GROUP - I), b & (GROUP - J));
 
-        let r: [[f32; J]; I] = array::from_fn(|i| {
-            array::from_fn(|j| self.scratch.correlations[(row + i) * across + column + j])
-        });
-        let freedom = 1.0 / (factors.samples as f32 - 1.0);
-        let least = r.map(|r| r.map(|r| ((1.0 - r * r) * freedom).max(LEAST_CHANGE)));
         let (zero, one) = (simd.splat_f32s(0.0), simd.splat_f32s(1.0));
-        let mut sums = [[zero; J]; I];
-        for k in 0..n {
+        let (mut r, mut least, mut sums) = ([[0.0; J]; I], [[0.0; J]; I], [[zero; J]; I]);
+        let freedom = 1.0 / (factors.samples as f32 - 1.0);
+        for i in 0..I {
+            r[i].copy_from_slice(&self.scratch.correlations[(row + i) * across + column..][..J]);
+            for j in 0..J {
+                least[i][j] = ((1.0 - r[i][j] * r[i][j]) * freedom).max(LEAST_CHANGE);
+            }
+        }
+        for (((left, right), shares), (left_degrees, right_degrees)) in
+            group(a).zip(group(b)).zip(shares).zip(degrees)
+        {
             let mut down = [zero; J];
             let mut second = [[[zero; 2]; TERMS]; J];
             for j in 0..J {
-                down[j] = right_degrees[j][k];
-                for t in 0..TERMS {
-                    for part in 0..2 {
-                        second[j][t][part] = simd.mul_f32s(right[j][t][part][k], shares[t][part][k]);
-                    }
+                down[j] = right_degrees[first_j + j];
+                for part in 0..per_gene {
+                    second[j][part / 2][part % 2] =
+                        simd.mul_f32s(right[(first_j + j) * per_gene + part], shares[1 + part]);
                 }
             }
             for i in 0..I {
-                let mut along = left_degrees[i][k];
+                let (mut along, left) = (left_degrees[first_i + i], &left[(first_i + i) * per_gene..]);
                 for j in 0..J {
                     let r = simd.splat_f32s(r[i][j]);
-                    let mut kept = simd.mul_add_e_f32s(left[i][0][0][k], second[j][0][0], base[k]);
-                    let mut shift = simd.mul_f32s(left[i][0][1][k], second[j][0][1]);
+                    let mut kept = simd.mul_add_e_f32s(left[0], second[j][0][0], shares[0]);
+                    let mut shift = simd.mul_f32s(left[1], second[j][0][1]);
                     for t in 1..TERMS {
-                        kept = simd.mul_add_e_f32s(left[i][t][0][k], second[j][t][0], kept);
-                        shift = simd.mul_add_e_f32s(left[i][t][1][k], second[j][t][1], shift);
+                        kept = simd.mul_add_e_f32s(left[2 * t], second[j][t][0], kept);
+                        shift = simd.mul_add_e_f32s(left[2 * t + 1], second[j][t][1], shift);
                     }
                     let mut weight = simd.mul_add_e_f32s(r, kept, shift);
                     if GAPS {
@@ -166,10 +166,10 @@ impl Block<'_> {
                     }
                     sums[i][j] = simd.add_f32s(sums[i][j], weight);
                 }
-                left_degrees[i][k] = along;
+                left_degrees[first_i + i] = along;
             }
             for j in 0..J {
-                right_degrees[j][k] = down[j];
+                right_degrees[first_j + j] = down[j];
             }
         }
         for i in 0..I {
@@ -182,11 +182,4 @@ impl Block<'_> {
             }
         }
     }
-}
-
-#[inline(always)]
-fn take<'a, T>(rest: &mut &'a mut [T], n: usize) -> &'a mut [T] {
-    let (first, others) = std::mem::take(rest).split_at_mut(n);
-    *rest = others;
-    first
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
 
 use super::Patients;
@@ -9,6 +10,19 @@ use crate::kernel::edge::{Recipe, Term, either_missing, missing_bits};
 
 /// The numbers in a cache line, and in the widest vector.
 const LANES: usize = 16;
+/// So many genes lie interleaved, a vector of patients at a time, so that a tile walks few pointers.
+pub(super) const GROUP: usize = 4;
+
+/// The numbers in this processor's vectors.
+struct VectorWidth;
+
+impl WithSimd for VectorWidth {
+    type Output = usize;
+
+    fn with_simd<S: Simd>(self, _: S) -> usize {
+        S::F32_LANES
+    }
+}
 
 /// Numbers that start on a cache line.
 #[derive(Default)]
@@ -39,11 +53,12 @@ pub(super) struct Factors {
     /// Genes × reference samples.
     pub units: Vec<f32>,
     pub samples: usize,
-    /// For each gene and term, a row of c and one of A.
+    /// For each group, vector of patients, gene and term: c and A.
     pub genes: Aligned,
-    /// A row of `base`, then for each term one of `scale` and one of `scale · pull`.
+    /// For each vector of patients: `base`, then each term's `scale` and `scale · pull`.
     pub shares: Aligned,
     pub terms: usize,
+    pub lanes: usize,
     pub padded: usize,
     pub patients: usize,
     /// For each gene, a bit for each patient who lacks it, or no bits if none does.
@@ -60,37 +75,48 @@ impl Factors {
             if is_used(&either[1]) { &either[usize::from(!is_used(&either[0]))..] } else { &either[..1] };
         let (width, padded) = (recipes.len(), recipes.len().next_multiple_of(LANES));
 
+        let lanes = Arch::new().dispatch(VectorWidth);
+        // Where patient k lies in one of so many interleaved rows.
+        let place = |k: usize, row: usize, rows: usize| {
+            ((k >> lanes.ilog2()) * rows + row) * lanes + (k & (lanes - 1))
+        };
+
         let (mut shares, mut genes) = (Aligned::default(), Aligned::default());
-        let rows = shares.zero((1 + 2 * terms.len()) * padded);
+        let rows = 1 + 2 * terms.len();
+        let cells = shares.zero(rows * padded);
         for (k, recipe) in recipes.iter().enumerate() {
-            rows[k] = recipe.base as f32;
+            cells[place(k, 0, rows)] = recipe.base as f32;
             for (t, term) in terms.iter().map(|term| term(recipe)).enumerate() {
-                rows[(1 + 2 * t) * padded + k] = term.scale as f32;
-                rows[(2 + 2 * t) * padded + k] = (term.scale * term.pull) as f32;
+                cells[place(k, 1 + 2 * t, rows)] = term.scale as f32;
+                cells[place(k, 2 + 2 * t, rows)] = (term.scale * term.pull) as f32;
             }
         }
-        let fill = |(rows, &gene): (&mut [f32], &usize)| {
-            let own = &deviations[gene * width..][..width];
-            for (term, rows) in terms.iter().zip(rows.chunks_mut(2 * padded)) {
-                for (k, (recipe, &deviation)) in recipes.iter().zip(own).enumerate() {
-                    let shrink =
-                        if recipe.own.keeps(deviation) { term(recipe).shrink(deviation) } else { f64::NAN };
-                    (rows[k], rows[padded + k]) = (shrink as f32, (shrink * deviation) as f32);
+        let rows = GROUP * 2 * terms.len();
+        let fill = |(cells, group): (&mut [f32], &[usize])| {
+            let (mut shrinks, mut missing) = (vec![0.0; width], Vec::new());
+            for (member, &gene) in group.iter().enumerate() {
+                let own = &deviations[gene * width..][..width];
+                for (t, term) in terms.iter().enumerate() {
+                    let row = 2 * (member * terms.len() + t);
+                    for (k, (recipe, &deviation)) in recipes.iter().zip(own).enumerate() {
+                        shrinks[k] = if recipe.own.keeps(deviation) {
+                            term(recipe).shrink(deviation)
+                        } else {
+                            f64::NAN
+                        };
+                        cells[place(k, row, rows)] = shrinks[k] as f32;
+                        cells[place(k, row + 1, rows)] = (shrinks[k] * deviation) as f32;
+                    }
                 }
+                missing.push(missing_bits(&shrinks));
             }
-            missing_bits(&rows[..width])
+            missing
         };
-        let stride = 2 * terms.len() * padded;
-        let missing =
-            genes.zero(chosen.len() * stride).par_chunks_mut(stride).zip(chosen).map(fill).collect();
+        let groups = genes.zero(chosen.len().div_ceil(GROUP) * rows * padded).par_chunks_mut(rows * padded);
+        let missing = groups.zip(chosen.par_chunks(GROUP)).flat_map_iter(fill).collect();
         let units = chosen.iter().flat_map(|&gene| reference.row(gene)).map(|&value| value as f32).collect();
         let (samples, terms) = (reference.width(), terms.len());
-        Self { units, samples, genes, shares, terms, padded, patients: width, missing, counts_changes }
-    }
-
-    /// A number for each patient that is NaN where they lack the gene.
-    pub fn gaps(&self, gene: usize) -> &[f32] {
-        &self.genes.get()[gene * 2 * self.terms * self.padded..][..self.patients]
+        Self { units, samples, genes, shares, terms, lanes, padded, patients: width, missing, counts_changes }
     }
 
     /// The patients who have both genes.

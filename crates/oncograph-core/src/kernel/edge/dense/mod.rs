@@ -12,7 +12,7 @@ use pulp::Arch;
 use rayon::prelude::*;
 
 use self::block::{Block, Scratch};
-use self::factors::Factors;
+use self::factors::{Factors, GROUP};
 use super::Recipe;
 use super::tiles::UNPOISONED;
 use crate::kernel::correlation::UnitRows;
@@ -103,10 +103,19 @@ pub fn sweep(patients: Patients, genes: &[usize], keep: usize, observer: &dyn Ob
                 let (degrees, weights) = &mut *totals[side].lock().expect(UNPOISONED);
                 weights.iter_mut().zip(sums).for_each(|(total, sum)| *total += on_grid(sum));
                 for (gene, row) in degrees.chunks_mut(width).enumerate() {
-                    let own = &scratch.degrees[end].get()[gene * factors.padded..];
+                    let (first, lanes) = (gene / GROUP * GROUP * factors.padded, factors.lanes);
+                    let own =
+                        scratch.degrees[end].get()[first + gene % GROUP * lanes..].chunks(GROUP * lanes);
                     vectorised(
                         #[inline(always)]
-                        || row.iter_mut().zip(own).for_each(|(total, &sum)| *total += on_grid(sum.into())),
+                        || {
+                            for (totals, sums) in row.chunks_mut(lanes).zip(own) {
+                                totals
+                                    .iter_mut()
+                                    .zip(sums)
+                                    .for_each(|(total, &sum)| *total += on_grid(sum.into()));
+                            }
+                        },
                     );
                 }
             }
@@ -121,8 +130,11 @@ pub fn sweep(patients: Patients, genes: &[usize], keep: usize, observer: &dyn Ob
     best.sort_unstable();
     let mut strongest: Vec<[u32; 2]> = best.iter().take(keep).map(|&(_, genes)| genes).collect();
     strongest.sort_unstable();
-    degrees.par_chunks_mut(width).enumerate().for_each(|(gene, row)| {
-        row.iter_mut().zip(factors.gaps(gene)).for_each(|(degree, &gap)| *degree += 0.0 * f64::from(gap));
+    degrees.par_chunks_mut(width).zip(genes).for_each(|(row, gene)| {
+        let cells = row.iter_mut().zip(patients.recipes.iter().zip(&patients.deviations[gene * width..]));
+        cells
+            .filter(|(_, (recipe, deviation))| !recipe.own.keeps(**deviation))
+            .for_each(|(cell, _)| *cell = f64::NAN);
     });
     Ok(Summary { degrees, weights, strongest })
 }

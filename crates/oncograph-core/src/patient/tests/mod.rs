@@ -1,3 +1,5 @@
+mod methods;
+
 use rand::Rng;
 
 use super::*;
@@ -139,7 +141,8 @@ fn constant_genes_have_no_edge_and_perfect_correlations_stay_finite() {
 
 #[test]
 fn the_table_of_p_values_equals_scipy() {
-    let cases: Vec<(usize, f64, f64)> = serde_json::from_str(include_str!("exact_test_values.json")).unwrap();
+    let cases: Vec<(usize, f64, f64)> =
+        serde_json::from_str(include_str!("../exact_test_values.json")).unwrap();
     for (n, q, p) in cases {
         let fast = ExactTest::new(n).p(-q);
         assert!((fast / p - 1.0).abs() < 1e-7, "n = {n}, Q = {q}: {fast} is not {p}");

@@ -1,0 +1,65 @@
+//! Whether patients and a reference look measured in the same way.
+//!
+//! Disease moves some genes up and others down, and spreads the patients out. Another batch, platform or scale
+//! moves the typical gene, or moves genes further than the samples vary.
+
+use crate::data::Matrix;
+use crate::kernel::correlation::Scale;
+use crate::stats::{mean, median, variance};
+
+/// Fewer genes may be a panel that was chosen for differing.
+const FEWEST_GENES: usize = 50;
+/// Fewer patients do not show how much they vary.
+const FEWEST_PATIENTS: usize = 10;
+/// Natural logarithms against log2 give 1.44.
+const MOST_STRETCH: f64 = 1.4;
+const MOST_SHIFT: f64 = 0.5;
+const MOST_SEPARATION: f64 = 0.9;
+
+/// How the patients differ from the reference over all genes.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Mismatch {
+    /// The median over genes of the patients' mean less the reference's.
+    pub shift: f64,
+    /// The median size of that difference, in units of √(the two variances' sum); NaN with few patients.
+    pub separation: f64,
+    /// The standard deviation of the patients' values over genes and samples, divided by the reference's.
+    pub stretch: f64,
+    /// Whether, on either side, genes differ in level more than they vary, as they do in expression.
+    has_levels: bool,
+    /// Whether the genes have been centred in the reference, and not with the patients.
+    is_centred: bool,
+}
+
+impl Mismatch {
+    /// Compares the rows of `patients` with their `scales` in a reference of `size` samples, if they are enough.
+    pub fn of(patients: &Matrix, scales: &[Scale], size: usize) -> Option<Self> {
+        let moments = |(gene, scale): (usize, &Scale)| {
+            let known: Vec<f64> = patients.row(gene).iter().copied().filter(|x| !x.is_nan()).collect();
+            let own = [mean(&known), if known.len() > 1 { variance(&known) } else { 0.0 }];
+            (!known.is_empty()).then_some([own, [scale.mean, scale.length.powi(2) / (size as f64 - 1.0)]])
+        };
+        let genes: Vec<[[f64; 2]; 2]> = scales.iter().enumerate().filter_map(moments).collect();
+        let column =
+            |side: usize, moment: usize| genes.iter().map(|gene| gene[side][moment]).collect::<Vec<_>>();
+        let [own, other] = [0, 1].map(|side| (variance(&column(side, 0)), mean(&column(side, 1))));
+        let apart = genes.iter().map(|[own, other]| (own[0] - other[0]).abs() / (own[1] + other[1]).sqrt());
+        (genes.len() >= FEWEST_GENES).then(|| Self {
+            shift: median(genes.iter().map(|[own, other]| own[0] - other[0])),
+            separation: if patients.samples().len() < FEWEST_PATIENTS { f64::NAN } else { median(apart) },
+            stretch: ((own.0 + own.1) / (other.0 + other.1)).sqrt(),
+            has_levels: [own, other].iter().any(|(between, within)| *between > 2.0 * within),
+            is_centred: median(column(1, 0).iter().map(|level| level.abs())) < 1e-3 * other.1.sqrt(),
+        })
+    }
+
+    /// Whether the two are on different scales, such as log2 and log10 or z-scores.
+    pub fn is_other_scale(&self) -> bool {
+        self.is_centred || self.has_levels && self.stretch.max(self.stretch.recip()) > MOST_STRETCH
+    }
+
+    /// Whether the reference looks like another batch or platform.
+    pub fn is_other_batch(&self) -> bool {
+        self.shift.abs() > MOST_SHIFT || self.separation > MOST_SEPARATION
+    }
+}

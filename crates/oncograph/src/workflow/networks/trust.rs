@@ -1,0 +1,105 @@
+//! How far the networks' reference and p-values can be trusted.
+
+use oncograph_core::data::{Matrix, Table, pick};
+use oncograph_core::ensure;
+use oncograph_core::kernel::correlation::Scale;
+use oncograph_core::patient::{Calibration, Mismatch, Networks};
+use oncograph_core::stats::mean;
+
+use crate::words::count;
+use crate::{Analysis, Cohort, Result};
+
+/// With fewer reference samples, a correlation near 0 has a standard error above 0.23.
+const SMALL_REFERENCE: usize = 20;
+/// Medians over this many genes are steady enough.
+const COMPARED_GENES: usize = 1000;
+
+/// The warning for a reference that looks like another batch. One that `is_apart`, in a file of its own, is refused
+/// if it is on another scale. `patients` gives the values of genes by their positions in `scales`.
+pub(super) fn compare(
+    cohort: &Cohort,
+    scales: &[Scale],
+    size: usize,
+    patients: impl Fn(&[usize]) -> Matrix,
+    is_apart: bool,
+) -> Result<Option<String>> {
+    let genes: Vec<usize> = (0..scales.len()).step_by(scales.len().div_ceil(COMPARED_GENES).max(1)).collect();
+    let Some(mismatch) = Mismatch::of(&patients(&genes), &pick(scales, &genes), size) else {
+        return Ok(None);
+    };
+    let Mismatch { shift, separation, stretch, .. } = mismatch;
+    let apart = if separation.is_nan() {
+        String::new()
+    } else {
+        format!(" and lies {separation:.2} standard deviations away")
+    };
+    let measured = format!(
+        "in the patients the median gene differs by {shift:+.2}{apart}, and values spread {stretch:.2} times as widely"
+    );
+    let file = cohort.study.reference.as_ref().map_or(String::new(), |path| format!(" {}", path.display()));
+    ensure!(
+        !(is_apart && mismatch.is_other_scale()),
+        "the reference{file} is on another scale than the patients, such as log10 or z-scores against log2: {measured}; \
+         give both on one scale"
+    );
+    cohort.note(format!("against the reference: {measured}"));
+    Ok(mismatch.is_other_batch().then(|| {
+        format!(
+            "the reference{file} looks like another batch or platform: {measured}. Edges will be flagged for that alone; \
+             use a reference that was measured with the patients, or --method lioness"
+        )
+    }))
+}
+
+/// Adds the table `calibration`, its sentence, and the warning for a small reference.
+pub(super) fn add_calibration(
+    analysis: Analysis,
+    networks: &Networks,
+    measured: Option<&Calibration>,
+) -> Analysis {
+    let size = networks.reference().samples().len();
+    let splits = measured.map_or(&[][..], |measured| &measured.flagged);
+    let over_splits = |test: usize, reduce: fn(&[f64]) -> f64| {
+        [0, 1, 2].map(|level| {
+            reduce(
+                &splits
+                    .iter()
+                    .map(|split| split[level][test])
+                    .filter(|share| !share.is_nan())
+                    .collect::<Vec<_>>(),
+            )
+        })
+    };
+    let flagged = over_splits(0, mean);
+    let low = over_splits(0, |shares| shares.iter().copied().fold(f64::NAN, f64::min));
+    let high = over_splits(0, |shares| shares.iter().copied().fold(f64::NAN, f64::max));
+    let table = Table::new()
+        .numbers("nominal", Calibration::LEVELS)
+        .numbers("flagged", flagged)
+        .numbers("low", low)
+        .numbers("high", high)
+        .numbers("flagged_exact", over_splits(1, mean))
+        .counts("splits", [splits.len(); 3]);
+
+    let [share, least, most] = [flagged, low, high].map(|shares| 100.0 * shares[1]);
+    let rate =
+        format!("p ≤ 0.01 flags {share:.2}% of edges ({least:.2}–{most:.2}% over {} splits)", splits.len());
+    let (sentence, effect) = match measured {
+        Some(Calibration { r_error, .. }) => (
+            format!("In reference samples that took no part in the calibration, {rate}."),
+            format!(
+                "an edge's correlation has a standard error of {r_error:.2}, which makes its class uncertain, and in left-out samples {rate}"
+            ),
+        ),
+        None => (
+            format!(
+                "The p-values could not be checked: that takes {} reference samples.",
+                Calibration::MIN_SAMPLES
+            ),
+            "its correlations say next to nothing, and it cannot be split to measure that".into(),
+        ),
+    };
+    let small = (size < SMALL_REFERENCE)
+        .then(|| format!("the reference has only {}: {effect}", count(size, "sample")));
+    analysis.with_table("calibration", table).with_summary([sentence]).with_warnings(small)
+}
