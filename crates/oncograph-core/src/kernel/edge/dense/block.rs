@@ -168,9 +168,7 @@ impl Block<'_> {
                 }
                 left_degrees[first_i + i] = along;
             }
-            for j in 0..J {
-                right_degrees[first_j + j] = down[j];
-            }
+            right_degrees[first_j..first_j + J].copy_from_slice(&down);
         }
         for i in 0..I {
             for j in 0..J {
