@@ -106,3 +106,15 @@ fn a_rerun_replaces_only_its_own_files() {
         assert_eq!(folder.read(&format!("taken/{name}")), "mine");
     }
 }
+
+#[test]
+fn a_run_leaves_out_what_it_is_told_to() {
+    let folder = small_study();
+    let messages = folder.run("run study.toml --skip networks,Evaluate,classify -o out");
+    assert!(
+        messages.contains("evaluate was skipped: --skip") && messages.contains("compare was skipped"),
+        "{messages}"
+    );
+    assert!(folder.path("out/pathways").is_dir() && !folder.path("out/evaluate").exists());
+    folder.assert_refused("run study.toml --skip pathway -o other", &["pathway", "pathways"]);
+}
