@@ -50,8 +50,9 @@ fn threads_and_the_order_of_rows_and_columns_change_nothing() {
 #[test]
 fn each_patient_gets_a_list_from_their_own_changed_genes() {
     let folder = with_seeds();
-    // The first patient's node30 and node31, which are neighbours, are far from any normal's.
+    // The first patient's node30 and node31, which are neighbours, are far from any normal's, and the rest are typical.
     folder.edit("expression.tsv", "expression.tsv", |cells| {
+        cells[1..].iter_mut().for_each(|row| row[1] = "10".into());
         [31, 32].into_iter().for_each(|row| cells[row][1] = "19".into())
     });
     folder.run(&format!("{DATA} --background graph.tsv --per-patient --patient-genes 4 --out a"));
