@@ -122,7 +122,7 @@ def standard(values: np.ndarray) -> np.ndarray:
     return (values - values.mean()) / values.std()
 
 
-@pytest.mark.parametrize("method", ["delta"])
+@pytest.mark.parametrize("method", ["delta", "ssn", "lioness", "sweet", "bonobo"])
 def test_a_patients_edges_are_those_of_the_program(visit: Visit, folder: Path, method: str) -> None:
     oncograph(folder, "networks", *COHORT, "--background", "graph.tsv", "--method", method, "--out", method)
     oncograph(folder, "report", method)
