@@ -15,6 +15,7 @@ use crate::{Job, Result, Study};
 /// Pathway survival analysis and patient-specific gene networks from multi-omics cancer cohorts
 #[derive(Debug, Parser)]
 #[command(name = "oncograph", version, max_term_width = 110)]
+#[allow(clippy::large_enum_variant, reason = "there is one value, parsed once")]
 pub enum Command {
     /// Run every analysis on the built-in lung cancer cohort
     Demo {
