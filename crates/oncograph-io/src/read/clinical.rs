@@ -63,7 +63,7 @@ fn table(source: &mut Source, block: &Block) -> Result<(Records, u8)> {
     let last_header_line = layouts::skip_biotab_rows(&mut head, &mut source.notes);
     let mut columns: Vec<(String, Cells)> =
         head.names(&mut source.notes).into_iter().map(|name| (name, vec![])).collect();
-    let has_index = columns.len() > 1 && head.may_have_index(&columns[0].0) && is_index(&head, &columns);
+    let has_index = columns.len() > 1 && head.may_be_index(0, &columns[0].0) && is_index(&head, &columns);
     let id_column = named_id_column(&head, &columns)
         .filter(|_| !is_transposed)
         .unwrap_or(head.margin().max(usize::from(has_index)));

@@ -11,7 +11,7 @@ use super::relation::{Sense, is_relation};
 /// The columns of the two ends: by name, or else the first two that are nothing else.
 pub fn end_columns(head: &Head, names: &[String], score: Option<usize>) -> Option<[usize; 2]> {
     let named: Vec<usize> = (0..names.len()).filter(|&column| names_nodes(&names[column])).collect();
-    let has_index = names.len() > 2 && head.may_have_index(&names[0]);
+    let has_index = names.len() > 2 && head.may_be_index(0, &names[0]);
     let width = if names.is_empty() { used_width(&head.first.cells) } else { names.len() };
     let free: Vec<usize> = (usize::from(has_index)..width)
         .filter(|&column| Some(column) != score && !head.is_blank(column))
@@ -63,7 +63,7 @@ pub fn is_matrix(head: &Head, names: &[String], ends: [usize; 2], score: Option<
         && match is_numeric {
             [false, true] => more > 0 || head.column(ends[1]).any(|cell| cell == "0"),
             [true, true] => {
-                more > 1 || (!names.is_empty() && ends[0] + more > 0 && !head.may_have_index(&names[0]))
+                more > 1 || (!names.is_empty() && ends[0] + more > 0 && !head.may_be_index(0, &names[0]))
             }
             [_, false] => more > 2 && names_features(from) && names_features(to),
         }

@@ -24,6 +24,7 @@ pub fn read(mut source: Source, first: Block, options: GraphOptions) -> Result<L
     let path = source.path;
     let head = Head::find(&mut source, &first)?;
     let mut layout = Layout::recognise(head, &mut source.notes)?;
+    layout.is_string &= !options.as_written;
     let names = layout.is_string.then(|| Names::for_links(path, options.string_info)).transpose()?;
     let min_score = options.min_score.or(layout.is_string.then_some(DEFAULT_MIN_SCORE));
     // Most of STRING's 13 million links are weak, and need never be kept.

@@ -17,6 +17,8 @@ pub struct GraphOptions<'a> {
     pub min_score: Option<f64>,
     /// The `protein.info` file for STRING's links. By default the one beside them.
     pub string_info: Option<&'a Path>,
+    /// Keeps all of STRING's links under their own ids, to show what a file holds.
+    pub as_written: bool,
 }
 
 /// Reads a graph with the default options.

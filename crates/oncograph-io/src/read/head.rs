@@ -130,10 +130,10 @@ impl<'a, 'p> Head<'a, 'p> {
         present.peek().is_some() && present.all(is_number)
     }
 
-    /// Whether the first column, headed `name`, may be the row numbers that pandas and R add.
-    pub fn may_have_index(&self, name: &str) -> bool {
-        matches!(name, "" | "Unnamed: 0" | "X" | "...1" | "index")
-            && self.column(0).all(|n| n.parse::<u64>().is_ok())
+    /// Whether a column, headed `name`, may be the row numbers that pandas and R add each time that they save a table.
+    pub fn may_be_index(&self, column: usize, name: &str) -> bool {
+        matches!(name, "" | "Unnamed: 0" | "Unnamed: 0.1" | "X" | "X.1" | "...1" | "index" | "level_0")
+            && self.column(column).all(|n| n.parse::<u64>().is_ok())
     }
 }
 

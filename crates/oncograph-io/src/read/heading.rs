@@ -84,10 +84,14 @@ pub fn clinical_id_rank(name: &str) -> Option<usize> {
     }
 }
 
+/// Whether a name heads a spreadsheet's totals or means.
+pub fn names_total(name: &str) -> bool {
+    matches!(&*name_key(name), "total" | "totals" | "grandtotal" | "sum" | "mean" | "average")
+}
+
 /// The note for skipping a last row with this id, if it is a spreadsheet's row of totals.
 pub fn totals_note(id: &str) -> Option<String> {
-    let is_total = matches!(&*name_key(id), "total" | "totals" | "grandtotal" | "sum");
-    is_total.then(|| format!("skipped the last row, {}, as a row of totals", super::quote(id)))
+    names_total(id).then(|| format!("skipped the last row, {}, as a row of totals", super::quote(id)))
 }
 
 fn is_made_of(key: &str, lists: &[&[&str]]) -> bool {

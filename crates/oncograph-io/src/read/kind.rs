@@ -91,7 +91,8 @@ pub fn any(path: &Path, stated: Option<Kind>, options: LayerOptions) -> Result<L
         Kind::Matrix => super::layer(path, options)?.map(Content::Measurements),
         Kind::Clinical => super::clinical(path)?.map(Content::Clinical),
         Kind::Table => super::clinical(path)?.map(Content::Table),
-        Kind::Edges => super::edge_list(path)?.map(Content::Edges),
+        Kind::Edges => super::graph(path, super::GraphOptions { as_written: true, ..Default::default() })?
+            .map(Content::Edges),
         Kind::GeneSets => super::gene_sets(path)?.map(Content::GeneSets),
         Kind::MirnaTargets => super::mirna_targets(path)?.map(Content::MirnaTargets),
         Kind::Probes => super::probe_genes(path)?.map(Content::Probes),

@@ -4,7 +4,7 @@ use oncograph_core::data::{name_key, pick};
 
 use super::dialect::{Cell, Dialect};
 use super::head::Head;
-use super::heading::names_features;
+use super::heading::{names_features, names_total};
 use super::layer::Layout;
 use super::number::{Decimal, ambiguity, doubtful_point, is_missing, is_number};
 use super::orientation::evidence_of_rows;
@@ -80,12 +80,18 @@ impl<'p> Wide<'p> {
             let problem = format!("{} is a single column, with no samples", quote(header.text));
             return Err(dialect.fault(header, None, problem, "separate the columns with tabs or commas"));
         }
-        let ids_come_second =
-            names_features(&names[1]) || head.column(1).all(|id| !is_number(id) && !is_missing(id));
-        let has_index = is_plain && width > 2 && head.may_have_index(&names[0]) && ids_come_second;
-        let id_column = head.margin().max(usize::from(has_index)).min(width - 2);
-        if has_index {
-            notes.push("skipped the first column, which numbers the rows".into());
+        let has_ids = |&column: &usize| {
+            names_features(&names[column]) || head.column(column).all(|id| !is_number(id) && !is_missing(id))
+        };
+        let numbering = (0..width - 2)
+            .take_while(|&column| is_plain && head.may_be_index(column, &names[column]))
+            .count();
+        let indexes = (1..=numbering).rev().find(has_ids).unwrap_or(0);
+        let id_column = head.margin().max(indexes).min(width - 2);
+        match indexes {
+            0 => {}
+            1 => notes.push("skipped the first column, which numbers the rows".into()),
+            _ => notes.push(format!("skipped the first {indexes} columns, which number the rows")),
         }
         let mut layout = Self {
             dialect,
@@ -171,6 +177,7 @@ impl<'p> Wide<'p> {
             let key = key(column);
             let is_named = (names_features(&key) && !key.contains("sample"))
                 || [ANNOTATIONS, CHROMOSOME].iter().any(|keys| keys.contains(&&*key))
+                || (column + 1 == self.width && names_total(&key))
                 || (has_chromosome && POSITIONS.contains(&&*key));
             // With genes in the header, SET is one of them.
             is_named && !(self.samples_in_rows && head.is_numeric(column))

@@ -23,6 +23,10 @@ pub struct TrainedModel {
     pub name: String,
     /// The number of samples that it learned from.
     pub samples: usize,
+    /// The clinical column of the class, or of the survival time.
+    pub outcome_column: String,
+    /// The days at which survival was cut into two groups, if it was.
+    pub group_horizon: Option<f64>,
     /// The classes; none for survival.
     pub classes: Vec<String>,
     /// The days for which a survival model gives chances.

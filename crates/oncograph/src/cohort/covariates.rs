@@ -77,31 +77,22 @@ impl Cohort {
         self.study.covariates.iter().map(of_name).collect()
     }
 
-    /// A model's covariates for new samples, and the names of those that no clinical table has.
+    /// A model's covariates for new samples. One that no clinical table has is missing throughout.
     pub(crate) fn encoded_covariates(
         &self,
         encodings: &[(String, Encoding)],
         samples: &[usize],
-    ) -> Result<(Vec<Vec<f64>>, Vec<String>)> {
-        let (mut columns, mut absent) = (Vec::new(), Vec::new());
+    ) -> Result<Vec<Vec<f64>>> {
+        let mut columns = Vec::new();
         for (name, encoding) in encodings {
-            if let Ok(column) = self.clinical_column(name) {
-                columns.extend(encode(&column, encoding, samples)?.into_iter().map(|(_, values)| values));
-                let gaps = columns
-                    .last()
-                    .map_or(0, |values: &Vec<f64>| values.iter().filter(|value| value.is_nan()).count());
-                if gaps > 0 {
-                    self.log_mut().warn(format!(
-                        "the training median stands in for `{name}` in {}",
-                        count(gaps, "sample")
-                    ));
+            match self.clinical_column(name) {
+                Ok(column) => {
+                    columns.extend(encode(&column, encoding, samples)?.into_iter().map(|(_, values)| values))
                 }
-            } else {
-                columns.extend(vec![vec![f64::NAN; samples.len()]; encoding.columns()]);
-                absent.push(name.clone());
+                Err(_) => columns.extend(vec![vec![f64::NAN; samples.len()]; encoding.columns()]),
             }
         }
-        Ok((columns, absent))
+        Ok(columns)
     }
 }
 

@@ -33,6 +33,7 @@ impl Cohort {
     /// The graph in a user's file.
     pub(crate) fn edges_in(&self, path: &Path) -> Result<Named<EdgeList>> {
         let options = read::GraphOptions {
+            as_written: false,
             min_score: self.study.min_score,
             string_info: self.study.string_info.as_deref(),
         };

@@ -22,7 +22,7 @@ const RECORD: &str = "run.json";
 const PROGRAM: &str = "oncograph";
 /// The version of the layout of `run.json`.
 const RECORD_FORMAT: u32 = 1;
-const REMEDY: &str = "move it, or use another folder";
+const REMEDY: &str = "move it, or use another folder (--out)";
 const STAGING_PREFIX: &str = ".oncograph-partial-";
 
 /// The part of `run.json` that says which files are ours.

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::design::{Design, DesignLayer, WalkOptions};
 use super::evaluate::{DEFAULT, EvaluateOptions, models};
 use super::risk::{self, RESEARCH_ONLY};
+use crate::study::Horizon;
 use crate::words::list;
 use crate::{Analysis, Cohort, Job, Result};
 
@@ -54,8 +55,9 @@ pub fn train(cohort: &Cohort, options: &TrainOptions, job: &Job) -> Result<Analy
     };
     let mixture = (model.name == DEFAULT && !blocks.is_empty()).then(|| {
         format!(
-            "The model mixes {}; the rest is the clinical model.",
-            list(blocks.iter().zip(&weights).map(share), 30)
+            "The model mixes {}; the rest is {}.",
+            list(blocks.iter().zip(&weights).map(share), 30),
+            if model.covariates.is_empty() { "the average patient" } else { "the clinical model" }
         )
     });
     let summary =
@@ -123,6 +125,14 @@ fn fit<'a>(cohort: &'a Cohort, options: &TrainOptions, job: &Job) -> Result<(Tra
     let model = TrainedModel {
         name,
         samples: response.patients.len(),
+        outcome_column: cohort
+            .study
+            .class
+            .as_ref()
+            .or(cohort.study.time.as_ref())
+            .cloned()
+            .unwrap_or_default(),
+        group_horizon: cohort.study.horizon.map(Horizon::days),
         classes,
         horizons,
         covariates: if weights.covariates.is_empty() {

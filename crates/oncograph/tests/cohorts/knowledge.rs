@@ -57,8 +57,12 @@ fn string_links() {
     for (path, min_score, edges, total) in
         [(&detailed, None, 21, 17.018), (&detailed, Some(0.4), 125, 72.487), (&plain, Some(0.4), 6, 3.26)]
     {
-        let list =
-            graph(path, GraphOptions { min_score, string_info: Some(&folder.path("info")) }).unwrap().value;
+        let list = graph(
+            path,
+            GraphOptions { min_score, string_info: Some(&folder.path("info")), as_written: false },
+        )
+        .unwrap()
+        .value;
         assert_eq!((list.edges.len(), &*list.nodes[0]), (edges, "ARF5"));
         assert!((list.scores.unwrap().iter().sum::<f64>() - total).abs() < 1e-9);
     }
@@ -126,6 +130,7 @@ fn inspect_knows_each_kind() {
         ("pathwaycommons/PathwayCommons9.All.hgnc.every300th.sif", "edges"),
         ("reactome/FIsInGene_2021_with_annotations.head.rebuilt.txt", "edges"),
         ("reactome/ReactomePathways.head.gmt", "gene-sets"),
+        ("string/9606.protein.links.v12.0.head.txt", "edges"),
     ];
     for (file, kind) in files {
         let facts = oncograph::workflow::inspect(&shared(&format!("formats/{file}")), &Default::default());

@@ -218,3 +218,31 @@ fn a_damaged_or_newer_model_is_refused() {
         folder.assert_refused(&format!("predict bad.ogm {NEW} -o out"), &["bad.ogm", word]);
     }
 }
+
+#[test]
+fn an_unknown_covariate_or_one_in_another_unit_withholds_that_patients_probabilities() {
+    let folder = trained();
+    folder.edit("clinical.tsv", "clinical.tsv", |cells| {
+        (cells[1][3], cells[2][3]) = ("NA".into(), "21900".into())
+    });
+    folder.run(&format!("predict model {NEW} -o out"));
+    let (reasons, chances) = (
+        folder.column("out/predictions.tsv", "withheld"),
+        folder.numbers("out/predictions.tsv", "survival_1y"),
+    );
+    assert!(reasons[0].contains("`age` is unknown") && reasons[1].contains("check its unit"), "{reasons:?}");
+    assert!(chances[0].is_nan() && chances[1].is_nan());
+    assert_eq!(folder.cells("out/predictions.tsv")[3..], folder.cells("all/predictions.tsv")[3..]);
+}
+
+#[test]
+fn a_model_is_validated_only_on_its_own_endpoint() {
+    let folder = trained();
+    folder.edit("clinical.tsv", "overall.tsv", |cells| {
+        (cells[0][1], cells[0][2]) = ("os_days".into(), "os_event".into())
+    });
+    let messages = folder.run("predict model --expression expression.tsv --clinical overall.tsv -o out");
+    assert!(messages.contains("no validation: the model was trained on `days`"), "{messages}");
+    folder.run("train --study study.toml --horizon 3y -o model");
+    folder.assert_refused("predict model --study study.toml --horizon 1y -o other", &["--horizon 3y"]);
+}

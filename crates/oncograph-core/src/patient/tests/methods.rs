@@ -189,6 +189,8 @@ fn the_calibrated_p_holds_for_gaussian_and_for_heavy_tails() {
             assert!((0.008..0.0112).contains(&flagged), "{flagged}");
         }
         assert_eq!(share(|edge| edge.p_exact) > 0.0115, is_heavy, "{}", share(|edge| edge.p_exact));
-        assert!((measured.r_error * 60f64.sqrt() - 1.0).abs() < 0.2, "{}", measured.r_error);
+        // A shared factor f widens the error of r by √(E f⁴)/E f², which is √e for this one.
+        let expected = if is_heavy { 0.5f64.exp() } else { 1.0 } / 60f64.sqrt();
+        assert!((measured.r_error / expected - 1.0).abs() < 0.2, "{}", measured.r_error);
     }
 }

@@ -75,6 +75,19 @@ fn every_way_of_saving_gives_the_clean_result() {
 }
 
 #[test]
+fn row_numbers_of_repeated_saves_and_closing_means_are_not_data() {
+    let clean = naive("gene\tA\tB\nTP53\t1\t2\nMYC\t3\t4\n");
+    for start in [",index", ",Unnamed: 0", "\"\",X"] {
+        assert_eq!(
+            bits(value(matrix, &format!("{start},gene,A,B\n0,54,TP53,1,2\n1,177,MYC,3,4\n"))),
+            clean,
+            "{start}"
+        );
+    }
+    assert_eq!(bits(value(matrix, "gene,A,B,Mean\nTP53,1,2,1.5\nMYC,3,4,3.5\nAverage,2,3,2.5\n")), clean);
+}
+
+#[test]
 fn ids_pass_through() {
     for text in ["gene\t1\t1\nA\t1\t2\nA\t3\t4\n#N/A\t5\t6\n", "x\t007\t1e3\n7\t1\t2\n"] {
         assert_eq!(bits(value(matrix, text)), naive(text));

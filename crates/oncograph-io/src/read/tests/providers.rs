@@ -79,7 +79,7 @@ fn string_is_named_by_its_info_file_and_cut_by_score() {
     let older = write("9606.protein.info.v11.5.txt", &info.replace("\tA\t", "\tZ\t"));
     let list = edge_list(&links).unwrap().value;
     assert_eq!((arrows(&list), list.scores), ("A>B".into(), Some(vec![0.7])));
-    let options = GraphOptions { min_score: Some(0.4), string_info: Some(&older) };
+    let options = GraphOptions { min_score: Some(0.4), string_info: Some(&older), as_written: false };
     assert_eq!(arrows(&graph(&links, options).unwrap().value), "B>C Z>B");
     let scored = write("scored.csv", "from,to,score\nA,B,0.39\nB,C,0.4\n");
     assert_eq!(graph(&scored, options).unwrap().value.nodes, ["B", "C"]);

@@ -18,8 +18,6 @@ pub(super) struct Inputs {
     /// For each layer of the model.
     pub layers: Vec<Option<Panels>>,
     pub covariates: Vec<Vec<f64>>,
-    /// The model's covariates that the clinical table lacks.
-    pub absent_covariates: Vec<String>,
 }
 
 impl Inputs {
@@ -60,9 +58,8 @@ impl Inputs {
             layers
                 .push(layer.map(|layer| aligned(cohort, layer, own, learned, &selection.used)).transpose()?);
         }
-        let (covariates, absent_covariates) =
-            cohort.encoded_covariates(&model.covariates, &selection.used)?;
-        Ok(Self { selection, layers, covariates, absent_covariates })
+        let covariates = cohort.encoded_covariates(&model.covariates, &selection.used)?;
+        Ok(Self { selection, layers, covariates })
     }
 }
 

@@ -6,7 +6,7 @@ mod validation;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use oncograph_core::data::{Matrix, Table};
+use oncograph_core::data::{Encoding, Matrix, Table};
 use oncograph_core::kernel::panels::Panels;
 use oncograph_core::learn::baseline::RISK_GROUPS;
 use oncograph_core::learn::metrics::{Scores, predicted_class};
@@ -18,11 +18,13 @@ use serde::{Deserialize, Serialize};
 use self::inputs::Inputs;
 use super::risk::{RESEARCH_ONLY, driver_table, explain, with_parts};
 use super::scoring::horizon_name;
-use crate::words::{count, list};
+use crate::words::count;
 use crate::{Analysis, Cohort, Job, Result};
 
 /// With fewer of a layer's features, a score is too near the average for its chances to hold.
 const COVERAGE_FOR_CHANCES: f64 = 0.75;
+/// A number that is more standard deviations than this from the training mean is likely in another unit.
+const FARTHEST_COVARIATE: f64 = 10.0;
 /// With fewer samples, their means and standard deviations are too rough to standardise by.
 const LEAST_TO_STANDARDISE: usize = 10;
 
@@ -94,9 +96,10 @@ pub fn predict(
     let table = prediction_table(model, &scored, &ids, options.standardise);
     let table = with_parts(table, model.layers.iter().map(|layer| &layer.name), &explained);
     let trained = format!(
-        "{} scored by the model `{}`, which was trained on {}.",
+        "{} scored by the model `{}`, which was trained on `{}` in {}.",
         count(ids.len(), "sample"),
         model.name,
+        model.outcome_column,
         count(model.samples, "sample")
     );
     let mut analysis = Analysis::new("predict", options, job)
@@ -137,10 +140,16 @@ fn doubt(model: &TrainedModel, applied: &Applied, inputs: &Inputs, sample: usize
         }
         _ => None,
     });
-    of_layers.or_else(|| {
-        (!inputs.absent_covariates.is_empty())
-            .then(|| format!("no clinical column {}", list(&inputs.absent_covariates, 5)))
-    })
+    let names = model.covariates.iter().flat_map(|own| std::iter::repeat_n(own, own.1.columns()));
+    let mut covariates = names.zip(&inputs.covariates).zip(&model.weights.covariates);
+    let of_covariates = covariates.find_map(|(((name, encoding), values), scaling)| match values[sample] {
+        value if value.is_nan() => Some(format!("`{name}` is unknown")),
+        value if *encoding == Encoding::Numeric && scaling.apply(value).abs() > FARTHEST_COVARIATE => {
+            Some(format!("`{name}` is far from the training mean of {:.3}, so check its unit", scaling.mean))
+        }
+        _ => None,
+    });
+    of_covariates.or(of_layers)
 }
 
 fn warnings(scored: &Scored) -> Vec<String> {

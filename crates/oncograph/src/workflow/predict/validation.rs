@@ -1,6 +1,7 @@
 //! External validation: the predictions against the new patients' own outcome.
 
 use oncograph_core::data::{Classes, Outcome, Table, name_key, pick};
+use oncograph_core::ensure;
 use oncograph_core::learn::baseline::Baseline;
 use oncograph_core::learn::metrics::Scores;
 use oncograph_core::learn::survival_metrics::horizons;
@@ -12,8 +13,9 @@ use rayon::prelude::*;
 use super::Scored;
 use crate::cohort::Selection;
 use crate::error::invalid;
+use crate::study::Horizon;
 use crate::words::list;
-use crate::workflow::scoring::{Grouped, metric_names, metrics, survival_tables};
+use crate::workflow::scoring::{Grouped, horizon_name, metric_names, metrics, survival_tables};
 use crate::{Cohort, Result};
 
 const RESAMPLES: usize = 200;
@@ -29,6 +31,7 @@ pub(super) fn validate(
     (everyone, mut selection): (&Selection, Selection),
     seed: Seed,
 ) -> Result<Validation> {
+    require_same_endpoint(model, cohort)?;
     let response = cohort.response(&mut selection)?;
     let known: Vec<usize> =
         selection.used.iter().filter_map(|sample| everyone.used.binary_search(sample).ok()).collect();
@@ -101,6 +104,28 @@ pub(super) fn validate(
         Grouped { model: &model.name, groups, chances: known.iter().zip(&scores[0]).map(chances).collect() };
     tables.extend(survival_tables(survival, &[grouped], &days));
     Ok((summary, tables))
+}
+
+/// Refuses another horizon than the model's, and overall survival that was only found by name for a model of something else.
+fn require_same_endpoint(model: &TrainedModel, cohort: &Cohort) -> Result<()> {
+    if let (Some(days), Some(_)) = (model.group_horizon, &cohort.study.time) {
+        let given = cohort.study.horizon.map(Horizon::days);
+        ensure!(
+            given.is_some_and(|given| (given - days).abs() < 1.0),
+            "the model's groups are cut at {0}; validate it with --horizon {0}",
+            horizon_name(days)
+        );
+    }
+    let trained = name_key(&model.outcome_column);
+    let is_overall = trained.starts_with("os") || trained.starts_with("overall") || trained.contains("death");
+    ensure!(
+        !cohort.outcome_was_found()
+            || is_overall
+            || cohort.study.time.as_deref().map(name_key) == Some(trained),
+        "the model was trained on `{}`; name the same outcome with --time and --event, or with --class",
+        model.outcome_column
+    );
+    Ok(())
 }
 
 /// The outcome with its classes numbered as the model's are.
