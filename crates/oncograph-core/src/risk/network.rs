@@ -87,6 +87,8 @@ impl NetworkModel {
             .collect();
         let swept = sweep(&edges, &deviations, values.samples(), &Silent);
         let degrees = swept.map_or_else(|_| vec![f64::NAN; deviations.len()], |(_, degrees)| degrees);
+        // Three matrices of genes × samples at once would set the peak memory of a whole run.
+        drop(deviations);
         values.derived(&degrees.chunks(values.samples()).collect::<Vec<_>>())
     }
 

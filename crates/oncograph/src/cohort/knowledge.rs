@@ -58,6 +58,11 @@ impl Cohort {
         self.log_mut().file(path, loaded)
     }
 
+    /// Records something that looks wrong.
+    pub(crate) fn warn(&self, warning: String) {
+        self.log_mut().warn(warning);
+    }
+
     /// Records something that an analysis has assumed.
     pub(crate) fn note(&self, note: String) {
         self.log_mut().note(note);

@@ -1,7 +1,7 @@
 //! What `pathways`, `evaluate` and `train` start from: the layers, their patients, and the graph and pathways
 //! matched to their features.
 
-use oncograph_core::data::{GeneSet, Response};
+use oncograph_core::data::{GeneSet, Outcome, Response};
 use oncograph_core::ensure;
 use oncograph_core::kernel::panels::Panels;
 use oncograph_core::kernel::walk::Direction;
@@ -143,6 +143,7 @@ impl<'a> Design<'a> {
         for own in layers.iter().chain(&others) {
             require_usable_feature(own.layer, &selection)?;
         }
+        response.iter().filter_map(small_cohort).for_each(|warning| cohort.warn(warning));
         options.test.check(response.as_ref(), cohort)?;
         let settings =
             WalkSettings { links: options.links, direction: options.walk, restart: options.restart };
@@ -235,6 +236,22 @@ impl<'a> Design<'a> {
             format!("{name} ({id})")
         }
     }
+}
+
+/// The warning for an outcome on which a single patient can decide a gene's test.
+fn small_cohort(response: &Response) -> Option<String> {
+    let few = match &response.outcome {
+        Outcome::Survival(survival) => Some(survival.events.iter().filter(|&&seen| seen).count())
+            .filter(|&events| events < 20)
+            .map(|events| count(events, "event")),
+        Outcome::Classes(classes) => classes
+            .sizes()
+            .into_iter()
+            .min()
+            .filter(|&size| size < 10)
+            .map(|size| format!("{} in one class", count(size, "patient"))),
+    };
+    few.map(|few| format!("with only {few}, one unusual patient can make a pathway significant and accuracy is very uncertain; treat these results as leads"))
 }
 
 /// Refuses a layer of which the filter would leave nothing.

@@ -8,6 +8,7 @@ mod faults;
 #[cfg(feature = "fetch")]
 mod fetch;
 mod folder;
+mod formats;
 mod layouts;
 mod network_methods;
 mod networks;

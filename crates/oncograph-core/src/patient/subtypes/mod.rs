@@ -29,8 +29,9 @@ pub const PATIENTS_PER_CLUSTER: usize = 10;
 /// With the cohort itself they make 40, so that a p-value can reach 0.025.
 pub const NULL_COHORTS: usize = 39;
 /// The customary κ of almost perfect agreement.
-const LEAST_STABILITY: f64 = 0.8;
-const MAX_P: f64 = 0.05;
+pub const LEAST_STABILITY: f64 = 0.8;
+/// The greatest p of stable clusters.
+pub const MAX_P: f64 = 0.05;
 /// A share that is nearer to 1 than this is as good as 1, and the logarithm of the rest would be noise.
 const SHORTFALL_FLOOR: f64 = 0.01;
 

@@ -4,18 +4,17 @@ use oncograph_core::data::Table;
 use oncograph_core::patient::Reference;
 
 use crate::Cohort;
-use crate::cohort::{LayerKind, Role, Selection};
+use crate::cohort::{Layer, LayerKind, Role};
 
 /// Processor seconds and megabytes: in any case, then for each million values that are read, that are tested
 /// against an outcome, and that are compared with a reference.
-const RATES: [(f64, f64); 4] = [(2.0, 135.0), (0.03, 8.0), (0.8, 13.0), (0.75, 1.5)];
+const RATES: [(f64, f64); 4] = [(5.0, 230.0), (0.03, 8.0), (2.2, 6.5), (1.9, 47.0)];
 
-pub(super) fn table(cohort: &Cohort, patients: &Selection, summary: &mut Vec<String>) -> Table {
+pub(super) fn table(cohort: &Cohort, summary: &mut Vec<String>) -> Table {
     let layers = || cohort.layers.iter();
     let read: usize = layers().map(|layer| layer.values.values().len()).sum();
-    let genes: usize =
-        layers().filter(|layer| layer.kind != LayerKind::Mirna).map(|layer| layer.rows.len()).sum();
-    let tested = if cohort.study.has_outcome() { genes * patients.used.len() } else { 0 };
+    let is_tested = |layer: &&Layer| cohort.study.has_outcome() && layer.kind != LayerKind::Mirna;
+    let tested: usize = layers().filter(is_tested).map(|layer| layer.values.values().len()).sum();
     let with_reference = layers().find(|&layer| {
         layer.kind == LayerKind::Expression
             && cohort.select(Role::Reference, &[layer]).used.len() >= Reference::MIN_SAMPLES

@@ -52,7 +52,7 @@ pub fn check(cohort: &Cohort, options: &CheckOptions, job: &Job) -> Result<Analy
     }));
     let coverage = coverage::table(cohort, &pathways, &mut summary)?;
     let swaps = swaps::table(cohort, &mut summary, &mut warnings)?;
-    let cost = cost::table(cohort, &patients, &mut summary);
+    let cost = cost::table(cohort, &mut summary);
 
     let mut analysis = Analysis::new("check", options, job)
         .of(cohort)

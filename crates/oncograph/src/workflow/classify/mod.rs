@@ -103,6 +103,16 @@ impl ClassifyOptions {
 /// Tables: `metrics`, `fold_metrics`, `predictions`, `samples`.
 pub fn classify(cohort: &Cohort, options: &ClassifyOptions, job: &Job) -> Result<Analysis> {
     let plan = Plan::new(cohort, options, job)?;
+    let [tumours, normals] = [true, false].map(|wanted| {
+        plan.selection
+            .used
+            .iter()
+            .zip(&plan.is_tumour)
+            .filter(|(_, is)| **is == wanted)
+            .map(|(&sample, _)| sample)
+            .collect::<Vec<_>>()
+    });
+    let other_batch = super::networks::trust::compare_samples(cohort, plan.layer, &tumours, &normals)?;
     let mut skipped = Vec::new();
     let mut models: Vec<(Classifier, Vec<Prediction>)> = Vec::new();
     let mut layers = None;
@@ -134,6 +144,7 @@ pub fn classify(cohort: &Cohort, options: &ClassifyOptions, job: &Job) -> Result
         .of(cohort)
         .with_summary(results.summary())
         .with_summary(skipped)
+        .with_warnings(other_batch)
         .with_table("metrics", results.metrics())
         .with_table("fold_metrics", results.fold_metrics())
         .with_table("predictions", results.predictions())

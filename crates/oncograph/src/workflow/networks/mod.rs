@@ -4,7 +4,7 @@ mod background;
 mod build;
 mod results;
 mod top;
-mod trust;
+pub(super) mod trust;
 
 use oncograph_core::data::Matrix;
 use oncograph_core::patient::{Method, Reference};

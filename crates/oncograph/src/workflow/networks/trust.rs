@@ -3,9 +3,11 @@
 use oncograph_core::data::{Matrix, Table, pick};
 use oncograph_core::ensure;
 use oncograph_core::kernel::correlation::Scale;
-use oncograph_core::patient::{Calibration, Mismatch, Networks};
+use oncograph_core::patient::{Calibration, Mismatch, Networks, Reference};
 use oncograph_core::stats::mean;
 
+use super::usable_genes;
+use crate::cohort::Layer;
 use crate::words::count;
 use crate::{Analysis, Cohort, Result};
 
@@ -45,10 +47,23 @@ pub(super) fn compare(
     cohort.note(format!("against the reference: {measured}"));
     Ok(mismatch.is_other_batch().then(|| {
         format!(
-            "the reference{file} looks like another batch or platform: {measured}. Edges will be flagged for that alone; \
+            "the reference{file} looks like another batch or platform: {measured}. Patients will differ from it for that alone; \
              use a reference that was measured with the patients, or --method lioness"
         )
     }))
+}
+
+/// [`compare`] for samples of one layer.
+pub(in crate::workflow) fn compare_samples(
+    cohort: &Cohort,
+    layer: &Layer,
+    patients: &[usize],
+    normals: &[usize],
+) -> Result<Option<String>> {
+    let (rows, _) = usable_genes(layer, patients, normals, true);
+    let reference = Reference::fit(layer.values.select(&rows, &layer.columns(normals)))?;
+    let values = |genes: &[usize]| layer.values.select(&pick(&rows, genes), &layer.columns(patients));
+    compare(cohort, reference.scales(), normals.len(), values, cohort.study.reference.is_some())
 }
 
 /// Adds the table `calibration`, its sentence, and the warning for a small reference.

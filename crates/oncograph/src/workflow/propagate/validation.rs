@@ -58,7 +58,7 @@ impl Validation {
         let sentence = rows().find(|row| row.ratio == ratio || row.ratio.is_nan()).map(|row| {
             format!(
                 "Left-out seeds are found again with AUC {:.3}; degree alone gives {:.3}, and among genes of the same \
-                 degree it is {:.3}. This shows that the seeds lie together, not that they matter in cancer.",
+                 degree it is {:.3}. An AUC well above 0.5 means that the seeds lie together, not that they matter in cancer.",
                 row.auc, row.degree_auc, row.matched_auc
             )
         });

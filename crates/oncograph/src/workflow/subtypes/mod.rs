@@ -5,7 +5,9 @@ mod tables;
 
 use oncograph_core::data::Table;
 use oncograph_core::patient::Networks;
-use oncograph_core::patient::subtypes::{Candidate, Marker, PATIENTS_PER_CLUSTER, Subtypes, markers};
+use oncograph_core::patient::subtypes::{
+    Candidate, LEAST_STABILITY, MAX_P, Marker, PATIENTS_PER_CLUSTER, Subtypes, markers,
+};
 use oncograph_core::stats::mean;
 use oncograph_core::{Observer, ensure};
 use serde::Serialize;
@@ -100,7 +102,7 @@ fn verdict(shown: &Candidate, is_forced: bool) -> String {
         (true, _) => format!("{k} stable subtypes ({evidence})."),
         (false, true) => format!("{k} subtypes, as asked, with no stable structure ({evidence})."),
         (false, false) => format!(
-            "There is no stable structure, so everyone is in subtype 1. The closest is {k} groups ({evidence})."
+            "There is no stable structure, so everyone is in subtype 1. The closest is {k} groups ({evidence}); stable ones need a stability of {LEAST_STABILITY} and p ≤ {MAX_P}. --clusters splits anyway."
         ),
     }
 }

@@ -1,0 +1,41 @@
+//! What each release stored must open in every later one. The files of `tests/stored` are never rewritten: a new
+//! format gets a new folder.
+
+use std::fs;
+
+use crate::folder::Folder;
+
+fn format_1() -> Folder {
+    let folder = Folder::new();
+    for entry in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored/format-1")).unwrap() {
+        let entry = entry.unwrap();
+        folder.write(entry.file_name().to_str().unwrap(), fs::read(entry.path()).unwrap());
+    }
+    folder
+}
+
+#[track_caller]
+fn assert_as_recorded(folder: &Folder, table: &str, columns: &[&str]) {
+    for column in columns {
+        let (now, then) = (folder.numbers(&format!("out/{table}"), column), folder.numbers(table, column));
+        let is_same = |(a, b): (&f64, &f64)| (a - b).abs() < 1e-9 || (a.is_nan() && b.is_nan());
+        assert!(
+            now.len() == then.len() && now.iter().zip(&then).all(is_same),
+            "{column}: {now:?} was {then:?}"
+        );
+    }
+}
+
+#[test]
+fn a_model_and_a_study_of_format_1_give_their_predictions() {
+    let folder = format_1();
+    folder.run("predict model.ogm --study study.toml -o out");
+    assert_as_recorded(&folder, "predictions.tsv", &["risk", "survival_3y", "from_expression"]);
+}
+
+#[test]
+fn networks_of_format_1_give_their_edges() {
+    let folder = format_1();
+    folder.run("compare networks.ogn --study study.toml -o out");
+    assert_as_recorded(&folder, "edges.tsv", &["statistic"]);
+}
