@@ -74,9 +74,9 @@ pub fn run(cohort: &Cohort, options: &RunOptions, job: &Job) -> Result<Analysis>
     let evaluation =
         steps.attempt("evaluate", true, || evaluate::Plan::new(cohort, &options.evaluate, job))?;
     let wants_propagation = options.propagation != PropagationOptions::default();
-    let propagation = steps.attempt("propagate", wants_propagation, || {
-        propagate::Plan::new(cohort, &options.propagation, job)
-    })?;
+    let validated = PropagationOptions { validate: true, ..options.propagation.clone() };
+    let propagation =
+        steps.attempt("propagate", wants_propagation, || propagate::Plan::new(cohort, &validated, job))?;
 
     let mut parts = vec![check(cohort, &CheckOptions {}, job)?];
     let wants_networks = options.networks != NetworkOptions::default()

@@ -110,7 +110,7 @@ impl Default for EvaluateOptions {
 ///
 /// Tables: `metrics`, `fold_metrics`, `gains`, `predictions`, `selected`, `samples`; for survival `kaplan_meier`,
 /// `log_rank` and `calibration`. The default model adds `contributions`, `risk_parts` and `drivers`. Models of pathways add
-/// `selected_pathways`, `pathway_genes`, `network_*`, and as they apply `overlap*`, `disease_genes` and `autoencoder_*`.
+/// `selected_pathways`, `pathway_genes`, `network_*`, `overlap*`, and as they apply `disease_genes` and `autoencoder_*`.
 pub fn evaluate(cohort: &Cohort, options: &EvaluateOptions, job: &Job) -> Result<Analysis> {
     Plan::new(cohort, options, job)?.run(job)
 }
@@ -277,16 +277,14 @@ impl<'a> Plan<'a> {
         let chosen = chosen::chosen_pathways(self, &round.predictions, evidence);
         let pathways: BTreeSet<usize> = chosen.iter().flatten().map(|own| own.pathway).collect();
         let weights = evidence.walk(&omics.all_layers(), &self.design.settings);
-        let mut analysis = analysis
+        let analysis = analysis
             .with_table("selected_pathways", self.marked(chosen::chosen_table(self, &chosen)))
             .with_table(
                 "pathway_genes",
                 self.marked(pathway_genes(&self.design, evidence, &weights, pathways)),
             );
-        if let [rows, columns] = self.described[..] {
-            analysis = overlap::with_overlap(analysis, self, &chosen, [rows, columns]);
-        }
-        let first = self.described[0];
+        let (first, last) = (self.described[0], self.described[self.described.len() - 1]);
+        let analysis = overlap::with_overlap(analysis, self, &chosen, [first, last]);
         network::with_network(analysis, self, omics, &self.names[first], &chosen[first])
     }
 
