@@ -4,6 +4,9 @@ pub enum Error {
     /// The data or a parameter does not allow it. The text names the cause and the remedy.
     #[error("{0}")]
     Invalid(String),
+    /// It would not fit in memory. The text has the estimate.
+    #[error("{0}")]
+    Memory(String),
     /// The [`Observer`](crate::Observer) asked to stop.
     #[error("interrupted")]
     Cancelled,

@@ -9,6 +9,11 @@ pub trait Observer: Sync {
     fn advance(&self, _steps: usize) -> Result<()> {
         Ok(())
     }
+
+    /// `what` is about to take so many more bytes; an error refuses it.
+    fn reserve(&self, _what: &str, _bytes: usize) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// An observer that shows nothing and never stops a computation.

@@ -54,6 +54,19 @@ impl Error {
         self
     }
 
+    /// The same fault, in a file that the user knows by another name.
+    pub fn renamed(mut self, name: &Path) -> Self {
+        if let Self::Input { file, .. } = &mut self {
+            *file = name.into();
+        }
+        self
+    }
+
+    /// Whether the user's input or options are at fault, and not the system.
+    pub fn is_refusal(&self) -> bool {
+        matches!(self, Self::Input { .. } | Self::Core(oncograph_core::Error::Invalid(_)))
+    }
+
     /// For `map_err`: names the path that a system call failed on.
     pub fn system(path: &Path) -> impl Fn(io::Error) -> Self {
         move |source| Self::System { path: path.into(), source }

@@ -7,6 +7,7 @@ mod error;
 pub mod gene_ids;
 pub mod genome;
 pub mod graphml;
+pub mod memory;
 pub mod mirna_ids;
 pub mod read;
 pub mod store;

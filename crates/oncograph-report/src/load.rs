@@ -9,7 +9,7 @@ use oncograph_io::{Error, Result, read};
 use rayon::prelude::*;
 use serde_json::Value;
 
-use crate::{Results, Saved};
+use crate::{PAGE, Results, Saved};
 
 const RECORD: &str = "run.json";
 const RECORD_FORMAT: u64 = 1;
@@ -30,15 +30,32 @@ impl Results {
         let parts: Vec<_> = (files(&record).filter(|file| file.ends_with(RECORD)))
             .filter_map(|file| Some(folder.join(file.parent()?)))
             .collect();
-        let mut all: Vec<_> =
-            parts.par_iter().map(|part| read_analysis(part, read_record(part)?)).collect::<Result<_>>()?;
+        let mut all: Vec<_> = parts
+            .par_iter()
+            .map(|part| read_analysis(part, read_record(part)?, LARGEST_TABLE_BYTES))
+            .collect::<Result<_>>()?;
         // The tables beside the parts of a run are its inputs.
         all.push(match all.is_empty() {
-            true => read_analysis(folder, record)?,
+            true => read_analysis(folder, record, LARGEST_TABLE_BYTES)?,
             false => Saved { record, folder: folder.into(), ..Saved::default() },
         });
         let command = |saved: &Saved| saved.record["command"].as_str().unwrap_or_default().to_owned();
         Ok(Self { analyses: all.into_iter().map(|saved| (command(&saved), saved)).collect() })
+    }
+}
+
+impl Saved {
+    /// Loads the folder of one analysis, however large its tables are.
+    pub fn load_whole(folder: &Path) -> Result<Self> {
+        read_analysis(folder, read_record(folder)?, u64::MAX)
+    }
+
+    /// The names of its results that are not tables or a report.
+    pub fn other_files(&self) -> impl Iterator<Item = &str> {
+        own_files(&self.record)
+            .filter(|file| !is_table(file))
+            .filter_map(Path::to_str)
+            .filter(|&name| name != PAGE)
     }
 }
 
@@ -70,13 +87,21 @@ fn files(record: &Value) -> impl Iterator<Item = &Path> {
     listed.filter(|file| file.components().all(|part| matches!(part, Component::Normal(_))))
 }
 
-fn read_analysis(folder: &Path, record: Value) -> Result<Saved> {
-    let listed: Vec<_> = (files(&record).filter(|file| file.components().count() == 1))
-        .filter(|file| file.extension().is_some_and(|ending| ending == "tsv" || ending == "parquet"))
+/// Those that are not in a subfolder.
+fn own_files(record: &Value) -> impl Iterator<Item = &Path> {
+    files(record).filter(|file| file.components().count() == 1)
+}
+
+fn is_table(file: &Path) -> bool {
+    file.extension().is_some_and(|ending| ending == "tsv" || ending == "parquet")
+}
+
+fn read_analysis(folder: &Path, record: Value, largest: u64) -> Result<Saved> {
+    let listed: Vec<_> = (own_files(&record).filter(|file| is_table(file)))
         .filter_map(|file| Some((file.file_stem()?.to_str()?.to_owned(), folder.join(file))))
         .collect();
     let tables: Vec<_> =
-        listed.par_iter().map(|(name, path)| read_table(name, path)).collect::<Result<_>>()?;
+        listed.par_iter().map(|(name, path)| read_table(name, path, largest)).collect::<Result<_>>()?;
     let mut saved = Saved { record, folder: folder.into(), ..Saved::default() };
     for ((name, _), table) in listed.into_iter().zip(tables) {
         match table {
@@ -87,13 +112,13 @@ fn read_analysis(folder: &Path, record: Value) -> Result<Saved> {
     Ok(saved)
 }
 
-fn read_table(name: &str, path: &Path) -> Result<Option<Table>> {
+fn read_table(name: &str, path: &Path, largest: u64) -> Result<Option<Table>> {
     if !path.is_file() {
         return Err(Error::input(path, "this result is missing", RERUN));
     }
     let is_parquet = path.extension().is_some_and(|ending| ending == "parquet");
     let size = fs::metadata(path).map_err(Error::system(path))?.len();
-    if size * if is_parquet { TEXT_PER_PARQUET_BYTE } else { 1 } > LARGEST_TABLE_BYTES {
+    if size * if is_parquet { TEXT_PER_PARQUET_BYTE } else { 1 } > largest {
         return Ok(None);
     }
     let text: Box<dyn Read> = match is_parquet {

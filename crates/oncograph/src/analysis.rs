@@ -1,15 +1,18 @@
+use std::fs;
 use std::io::{self, Write};
+use std::path::Path;
 use std::sync::Arc;
 
 use oncograph_core::data::Table;
 use oncograph_core::patient::Networks;
 use oncograph_io::store;
-use serde::Serialize;
+use oncograph_report::figures::{self, Figure};
+use oncograph_report::{Results, Saved};
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use crate::ReportOptions;
 use crate::cohort::{Cohort, Input};
-use crate::job::Job;
+use crate::{Error, Job, ReportOptions, Result};
 
 /// Writes a result that is not a table, such as a GraphML file or the stored networks.
 pub(crate) type FileWriter = Box<dyn Fn(&mut dyn Write) -> io::Result<()> + Send + Sync>;
@@ -29,12 +32,16 @@ pub struct Analysis {
     pub parts: Vec<Analysis>,
     /// What `networks` built, for `compare` and `subtypes` to start from.
     pub networks: Option<Arc<Networks>>,
+    /// Whether it was taken from an earlier `run` into the same folder, and not computed again.
+    pub is_reused: bool,
     /// Set if its folder gets a report.
     pub report: Option<ReportOptions>,
     pub(crate) files: Vec<(String, FileWriter)>,
     pub(crate) inputs: Vec<Input>,
-    notes: Vec<String>,
+    pub(crate) notes: Vec<String>,
     parameters: Map<String, Value>,
+    /// The scale that each layer came on.
+    scales: Map<String, Value>,
     seed: u64,
     stages: Vec<(String, f64)>,
 }
@@ -46,12 +53,41 @@ impl Analysis {
         Self { command, seed: job.seed().0, stages: job.take_stages(), ..Self::default() }.parameters(options)
     }
 
+    /// A part of an earlier run, as its folder has it.
+    pub(crate) fn restore(command: &'static str, folder: &Path) -> Result<Self> {
+        let saved = Saved::load_whole(folder)?;
+        let lines = |key| saved.lines(key).map(str::to_owned).collect();
+        let mut analysis = Self {
+            command,
+            is_reused: true,
+            summary: lines("summary"),
+            warnings: lines("warnings"),
+            notes: lines("notes"),
+            inputs: Vec::deserialize(&saved.record["inputs"]).unwrap_or_default(),
+            scales: saved.record["scales"].as_object().cloned().unwrap_or_default(),
+            seed: saved.record["seed"].as_u64().unwrap_or_default(),
+            ..Self::default().parameters(&saved.record["parameters"])
+        };
+        for name in saved.other_files() {
+            let path = folder.join(name);
+            analysis = if name == store::networks::FILE_NAME {
+                let (networks, origin) = store::networks::read_with_origin(&path)?;
+                analysis.with_networks(networks, origin)
+            } else {
+                let bytes = fs::read(&path).map_err(Error::system(&path))?;
+                analysis.with_file(name, move |out| out.write_all(&bytes))
+            };
+        }
+        Ok(Self { tables: saved.tables.into_iter().collect(), ..analysis })
+    }
+
     /// Records the cohort's study, files, notes and warnings.
     pub(crate) fn of(mut self, cohort: &Cohort) -> Self {
         let log = cohort.log();
         self.inputs.extend(log.inputs);
         self.notes.extend(log.notes);
         self.warnings.extend(log.warnings);
+        self.scales = cohort.layers.iter().map(|layer| (layer.name.clone(), json!(layer.scale))).collect();
         self.parameters(&cohort.study)
     }
 
@@ -110,28 +146,56 @@ impl Analysis {
         self.tables.iter().find(|(own, _)| own == name).map(|(_, table)| table)
     }
 
+    /// The names of the results that are not tables, such as `model.ogm`.
+    pub fn file_names(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().map(|(name, _)| name.as_str())
+    }
+
+    /// Writes one of [those](Self::file_names).
+    pub fn write_file(&self, name: &str, out: &mut dyn Write) -> io::Result<()> {
+        let (_, write) = self.files.iter().find(|(own, _)| own == name).ok_or(io::ErrorKind::NotFound)?;
+        write(out)
+    }
+
+    /// The figures that its report would have, with those of its parts.
+    pub fn figures(&self) -> Vec<Figure> {
+        let saved = |part: &Self| {
+            let tables = part.tables.iter().cloned().collect();
+            (part.command.to_owned(), Saved { record: part.record(0.0), tables, ..Saved::default() })
+        };
+        let results = Results { analyses: self.parts.iter().chain([self]).map(saved).collect() };
+        figures::draw(&results, !self.report.is_some_and(|report| report.no_patients))
+    }
+
     /// How the inputs were read: the layouts, scales and columns that were assumed.
     pub fn notes(&self) -> &[String] {
         &self.notes
     }
 
     /// The content of `run.json`, but for the list of files.
-    pub(crate) fn record(&self, seconds_writing: f64) -> Value {
+    pub fn record(&self, seconds_writing: f64) -> Value {
         let mut seconds = Map::new();
         for (stage, spent) in self.stages.iter().chain([&("Writing".to_owned(), seconds_writing)]) {
             let before = seconds.get(stage).and_then(Value::as_f64).unwrap_or(0.0);
             seconds.insert(stage.clone(), json!(((before + spent) * 1e3).round() / 1e3));
         }
-        json!({
+        let reused: Vec<_> =
+            self.parts.iter().filter(|part| part.is_reused).map(|part| part.command).collect();
+        let mut record = json!({
             "version": env!("CARGO_PKG_VERSION"),
             "command": self.command,
             "parameters": self.parameters,
             "seed": self.seed,
             "inputs": self.inputs,
+            "scales": self.scales,
             "notes": self.notes,
             "warnings": self.warnings,
             "summary": self.summary,
             "seconds": seconds,
-        })
+        });
+        if !self.parts.is_empty() {
+            record["reused"] = json!(reused);
+        }
+        record
     }
 }

@@ -4,7 +4,8 @@ use std::time::Instant;
 use oncograph_core::random::Seed;
 use oncograph_core::{Observer, Silent};
 
-/// What every workflow needs besides data: a seed and someone to tell of progress. It times each stage.
+/// What every workflow needs besides data: a seed and someone to tell of progress. It times each stage,
+/// and refuses one that would not fit in memory.
 pub struct Job<'a> {
     seed: u64,
     observer: &'a dyn Observer,
@@ -55,5 +56,9 @@ impl Observer for Job<'_> {
 
     fn advance(&self, steps: usize) -> oncograph_core::Result<()> {
         self.observer.advance(steps)
+    }
+
+    fn reserve(&self, what: &str, bytes: usize) -> oncograph_core::Result<()> {
+        oncograph_io::memory::require(what, bytes)
     }
 }

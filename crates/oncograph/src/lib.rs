@@ -21,5 +21,6 @@ pub use error::{Error, Result};
 pub use job::Job;
 pub use oncograph_core::data::{Column, Matrix, Table};
 pub use oncograph_core::{Observer, Silent};
+pub use oncograph_report::figures::Figure;
 pub use output::{Format, OutputFolder, ReportOptions, report};
 pub use study::Study;

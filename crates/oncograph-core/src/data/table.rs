@@ -79,6 +79,37 @@ impl Table {
         self
     }
 
+    /// Puts a block of numbers to the right of the columns, one row after another.
+    ///
+    /// # Panics
+    /// If the values do not fill it.
+    pub fn with_block(self, names: Vec<String>, values: Vec<f64>) -> Self {
+        assert_eq!(values.len(), self.rows() * names.len());
+        Self { block_names: names, block: values, ..self }
+    }
+
+    /// Adds the rows of a table of the same columns and labels. A table without columns takes any.
+    ///
+    /// # Panics
+    /// If a column is of another kind.
+    pub fn followed_by(mut self, more: Self) -> Self {
+        if self.columns.is_empty() {
+            return more;
+        }
+        for ((name, own), (_, more)) in self.columns.iter_mut().zip(more.columns) {
+            match (own, more) {
+                (Column::Text(own), Column::Text(more)) => own.extend(more),
+                (Column::Labels(_, own), Column::Labels(_, more)) => own.extend(more),
+                (Column::Numbers(own), Column::Numbers(more)) => own.extend(more),
+                (Column::Integers(own), Column::Integers(more)) => own.extend(more),
+                (Column::Flags(own), Column::Flags(more)) => own.extend(more),
+                _ => panic!("column {name} is of another kind"),
+            }
+        }
+        self.block.extend(more.block);
+        self
+    }
+
     /// Adds a column of text.
     pub fn text<T: ToString>(self, name: &str, cells: impl IntoIterator<Item = T>) -> Self {
         self.with(name, Column::Text(cells.into_iter().map(|cell| cell.to_string()).collect()))

@@ -38,7 +38,7 @@ impl Target {
 }
 
 /// A fitted model.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
 pub struct Regression {
     scalings: Vec<Scaling>,
     /// For each contrast: the intercept of a logistic model, then one for each column.

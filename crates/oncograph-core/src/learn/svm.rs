@@ -17,7 +17,7 @@ pub const COSTS: [f64; 4] = [0.1, 1.0, 10.0, 100.0];
 pub const GAMMAS: [f64; 4] = [0.0625, 0.25, 1.0, 4.0];
 
 /// A fitted classifier.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Svm {
     /// The cost C of a sample on the wrong side of the margin.
     pub cost: f64,

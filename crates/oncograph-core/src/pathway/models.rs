@@ -36,7 +36,7 @@ pub enum Model {
 }
 
 /// A feature that a model may choose. It names the same thing in every fold, though its formula differs.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub enum Candidate {
     /// One measured feature.
     Gene(Feature),

@@ -90,6 +90,11 @@ impl Omics {
         &self.members
     }
 
+    /// The values of each layer.
+    pub fn values(&self) -> Vec<&Panels> {
+        self.layers.iter().map(|layer| &layer.values).collect()
+    }
+
     /// The positions of all layers.
     pub fn all_layers(&self) -> Vec<usize> {
         (0..self.layers.len()).collect()

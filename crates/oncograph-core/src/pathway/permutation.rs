@@ -28,15 +28,34 @@ pub struct PathwayTests {
     pub p: Vec<f64>,
 }
 
-/// Tests every pathway. Advances `observer` by `permutations + 1` steps.
-pub fn permutation_test(
+impl PathwayTests {
+    /// Takes every batch of [`permuted_statistics`], in order.
+    pub fn new(batches: Vec<PermutedBatch>) -> Self {
+        let mut rounds: Vec<Vec<f64>> = batches.into_iter().flatten().collect();
+        let nulls = (0..rounds[0].len())
+            .map(|pathway| rounds[1..].iter().map(|round| round[pathway]).collect())
+            .collect();
+        Self { p: permutation_p(&rounds[0], nulls), statistics: rounds.swap_remove(0) }
+    }
+
+    /// The number of batches that hold the true outcome and so many permutations.
+    pub fn batches(permutations: usize) -> usize {
+        (permutations + 1).div_ceil(LANES)
+    }
+}
+
+/// Each pathway's statistic under each of a few permutations. The very first is the true outcome.
+pub type PermutedBatch = Vec<Vec<f64>>;
+
+/// Computes some of the [batches](PathwayTests::batches), and advances `observer` by one step for each.
+pub fn permuted_statistics(
     omics: &Omics,
     response: &Response,
     settings: &WalkSettings,
-    permutations: usize,
+    (permutations, batches): (usize, &[usize]),
     seed: Seed,
     observer: &dyn Observer,
-) -> Result<PathwayTests> {
+) -> Result<Vec<PermutedBatch>> {
     let omics = omics.within_graph();
     let (shared, whole) =
         (Shared::new(&omics, response, settings), Split::from_assignment(0, &vec![0; omics.samples()]));
@@ -47,16 +66,12 @@ pub fn permutation_test(
             shuffle_within(response, &whole, seed.branch("permutation", round))
         }
     };
-    let mut rounds = vec![Vec::new(); permutations + 1];
-    rounds.par_chunks_mut(LANES).enumerate().try_for_each(|(batch, rounds)| {
-        let places: Vec<_> = (0..rounds.len()).map(|lane| places(batch * LANES + lane)).collect();
-        rounds.iter_mut().zip(shared.statistics(&places)).for_each(|(round, statistics)| *round = statistics);
-        observer.advance(rounds.len())
-    })?;
-    let nulls = (0..omics.members().len())
-        .map(|pathway| rounds[1..].iter().map(|round| round[pathway]).collect())
-        .collect();
-    Ok(PathwayTests { p: permutation_p(&rounds[0], nulls), statistics: rounds.swap_remove(0) })
+    let of_batch = |&batch: &usize| {
+        let places: Vec<_> = (batch * LANES..=permutations).take(LANES).map(places).collect();
+        let statistics = shared.statistics(&places);
+        observer.advance(1).map(|()| statistics)
+    };
+    batches.par_iter().map(of_batch).collect()
 }
 
 /// Everything that does not depend on which patient has which outcome.

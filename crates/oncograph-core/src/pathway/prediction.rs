@@ -30,7 +30,7 @@ pub enum Protocol<'a> {
 }
 
 /// One model's result in one fold.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
 pub struct FoldPrediction {
     /// For the test samples.
     pub scores: Scores,

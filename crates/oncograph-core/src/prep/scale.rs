@@ -38,6 +38,13 @@ pub struct Range {
     fractional: bool,
 }
 
+impl Scale {
+    /// What messages call values on this scale.
+    pub fn name(self) -> &'static str {
+        ["raw counts", "linear values", "log values"][self as usize]
+    }
+}
+
 impl Range {
     /// Looks at every value.
     pub fn of(matrix: &Matrix) -> Self {

@@ -18,7 +18,7 @@ pub struct Scaling {
 }
 
 impl Scaling {
-    const UNUSABLE: Self = Self { fill: 0.0, mean: 0.0, inverse_sd: 0.0 };
+    pub(crate) const UNUSABLE: Self = Self { fill: 0.0, mean: 0.0, inverse_sd: 0.0 };
 
     /// Learns from the training values of one feature.
     pub fn fit(mut training: Vec<f64>) -> Self {

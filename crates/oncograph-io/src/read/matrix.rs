@@ -14,7 +14,7 @@ use super::preamble::Preamble;
 use super::quote;
 use super::source::{Block, Source};
 use super::wide::Wide;
-use crate::{Error, Result};
+use crate::{Error, Result, memory};
 
 const MAX_FEATURES: usize = 20_000_000;
 const MAX_VALUES: usize = 4_000_000_000;
@@ -75,9 +75,7 @@ impl Wide<'_> {
             rows.truncate(short + 1);
         }
         let (start, end) = (values.len(), values.len() + rows.len() * width);
-        if !make_room(values, end, whole_to_read) {
-            return Err(too_large(self.dialect.path));
-        }
+        make_room(self.dialect.path, values, end, whole_to_read)?;
         values.resize(end, 0.0);
         let parse = |(values, &row)| self.parse(block, row, values).map_err(Box::new);
         let labels: Vec<_> = values[start..]
@@ -148,11 +146,18 @@ fn too_large(path: &Path) -> Error {
 }
 
 /// Reserves for the whole file at once where its size is known. Pages that stay untouched cost nothing.
-fn make_room(values: &mut Vec<f64>, needed: usize, whole_to_read: Option<f64>) -> bool {
-    if needed <= values.capacity() {
-        return true;
+fn make_room(path: &Path, values: &mut Vec<f64>, needed: usize, whole_to_read: Option<f64>) -> Result<()> {
+    let expected = ((needed as f64 * whole_to_read.unwrap_or(2.0).max(1.0)) as usize).min(MAX_VALUES);
+    if needed.leading_zeros() < values.len().leading_zeros() {
+        let require = |total: usize| {
+            memory::require(&format!("reading {}", path.display()), total.saturating_sub(values.len()) * 8)
+        };
+        // The start of a compressed file may be unlike the rest, so it is not trusted far.
+        require(expected.min(32 * needed)).or_else(|_| require(expected))?;
     }
-    let expected = (needed as f64 * 1.25 * whole_to_read.unwrap_or(2.0).max(1.0)) as usize;
-    let mut reserve = |total: usize| values.try_reserve_exact(total - values.len()).is_ok();
-    reserve(expected.min(MAX_VALUES)) || reserve(needed)
+    if needed <= values.capacity() {
+        return Ok(());
+    }
+    let mut reserve = |total: usize| values.try_reserve_exact(total.max(needed) - values.len()).is_ok();
+    if reserve(expected + expected / 4) || reserve(needed) { Ok(()) } else { Err(too_large(path)) }
 }

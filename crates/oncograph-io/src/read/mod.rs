@@ -59,10 +59,11 @@ pub use id_list::id_list;
 pub use kind::{Content, Kind, any};
 pub use layer::{LayerOptions, Layout, Measurements, collapsed, layer, matrix};
 pub use mirna_targets::mirna_targets;
-pub use not_genes::date_damage;
-pub use orientation::transposed;
+pub use not_genes::{date_damage, without_summaries};
+pub use orientation::{evidence_of_rows, transposed};
 pub use probe_genes::{ProbeGenes, probe_genes};
 pub use several::layers;
+pub use wide::annotation_columns;
 
 /// What a file held.
 #[derive(Debug, Clone, PartialEq)]

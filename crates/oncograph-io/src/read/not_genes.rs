@@ -14,7 +14,7 @@ const MONTHS: &[&str] = &[
 ];
 
 /// The matrix without the reads that STAR and HTSeq could not assign.
-pub(super) fn without_summaries(matrix: Matrix, notes: &mut Vec<String>) -> Matrix {
+pub fn without_summaries(matrix: Matrix, notes: &mut Vec<String>) -> Matrix {
     let ids = matrix.features();
     let is_summary =
         |&row: &usize| STAR.contains(&&*ids[row]) || HTSEQ.contains(&ids[row].trim_start_matches(['X', '_']));

@@ -172,16 +172,10 @@ impl<'p> Wide<'p> {
             Err(self.dialect.fault(head.first.row, column, problem, remedy))
         };
         let key = |column: usize| name_key(&names[column]);
-        let has_chromosome = self.columns.iter().take(10).any(|&column| CHROMOSOME.contains(&&*key(column)));
-        let describes = |column: usize| {
-            let key = key(column);
-            let is_named = (names_features(&key) && !key.contains("sample"))
-                || [ANNOTATIONS, CHROMOSOME].iter().any(|keys| keys.contains(&&*key))
-                || (column + 1 == self.width && names_total(&key))
-                || (has_chromosome && POSITIONS.contains(&&*key));
-            // With genes in the header, SET is one of them.
-            is_named && !(self.samples_in_rows && head.is_numeric(column))
-        };
+        let is_named = annotation_columns(names);
+        // With genes in the header, SET is one of them.
+        let describes =
+            |column: usize| is_named[column] && !(self.samples_in_rows && head.is_numeric(column));
         let (skipped, kept): (Vec<usize>, Vec<usize>) = match preamble {
             Preamble::Gct { annotations, .. } => {
                 self.columns.iter().partition(|&&column| column <= annotations)
@@ -237,6 +231,19 @@ impl<'p> Wide<'p> {
         }
         Ok(())
     }
+}
+
+/// For each column, whether its name, such as `Entrez_Gene_Id` or `chrom`, shows that it describes the rows.
+pub fn annotation_columns(names: &[String]) -> Vec<bool> {
+    let keys: Vec<String> = names.iter().map(|name| name_key(name)).collect();
+    let has_chromosome = keys.iter().take(12).any(|key| CHROMOSOME.contains(&&**key));
+    let describes = |(column, key): (usize, &String)| {
+        (names_features(key) && !key.contains("sample"))
+            || [ANNOTATIONS, CHROMOSOME].iter().any(|keys| keys.contains(&&**key))
+            || (column + 1 == keys.len() && names_total(key))
+            || (has_chromosome && POSITIONS.contains(&&**key))
+    };
+    keys.iter().enumerate().map(describes).collect()
 }
 
 /// Sample ids may be numbers too, but then the header shows itself by its first cell or by leading zeros.

@@ -27,6 +27,15 @@ pub struct Kind {
     pub command: &'static str,
 }
 
+impl Kind {
+    /// Whether a file begins as one of this kind does.
+    pub fn marks(self, path: &Path) -> bool {
+        let mut start = [[0; 8]; 2];
+        File::open(path).and_then(|mut file| file.read_exact(start.as_flattened_mut())).is_ok()
+            && start == [MAGIC, self.tag]
+    }
+}
+
 /// Writes a container, section by section.
 pub struct Writer<W>(W);
 

@@ -11,6 +11,7 @@
 //!
 //! The first section is a JSON header, and each later one an array.
 
+pub mod activity;
 mod container;
 mod digest;
 pub mod model;

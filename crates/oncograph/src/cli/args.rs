@@ -7,7 +7,7 @@ use clap::{Args, Parser};
 
 use crate::workflow::{
     CheckOptions, ClassifyOptions, CorrelateOptions, DifferentialOptions, EdgeOptions, EvaluateOptions,
-    NetworkOptions, PathwayOptions, PredictOptions, PropagateOptions, RunOptions, SubtypeOptions,
+    NetworkOptions, PathwayOptions, PredictOptions, PropagateOptions, RunOptions, Shard, SubtypeOptions,
     TrainOptions,
 };
 use crate::{Job, Result, Study};
@@ -47,14 +47,14 @@ pub enum Command {
     /// Write a file as the tidy table that oncograph reads from it
     Convert(super::files::ConvertArgs),
     /// Score pathways in each patient by a directed random walk, and test them against the outcome
-    Pathways(AnalysisArgs<PathwayOptions>),
+    Pathways(DivisibleArgs<PathwayOptions>),
     /// Cross-validate models that predict the outcome
-    Evaluate(AnalysisArgs<EvaluateOptions>),
+    Evaluate(DivisibleArgs<EvaluateOptions>),
     /// Fit a model on every patient, and store it
     Train(AnalysisArgs<TrainOptions>),
     /// Score new patients with a stored model; with their outcome, validate it
     Predict {
-        /// The model.ogm of `train`, or its folder
+        /// The model.ogm of `train` or the activity.ogm of `pathways`, or its folder
         #[arg(value_name = "MODEL")]
         model: PathBuf,
         #[command(flatten)]
@@ -77,22 +77,59 @@ pub enum Command {
     },
     /// Download a TCGA cohort with its study file, or prior knowledge
     #[cfg(feature = "fetch")]
-    Fetch {
-        #[command(flatten)]
-        options: crate::workflow::FetchOptions,
-        /// The folder for the files [default: oncograph-NAME]
-        #[arg(long, short, value_name = "DIR")]
-        out: Option<PathBuf>,
-        /// Show only warnings and errors
-        #[arg(long, short)]
-        quiet: bool,
-    },
+    Fetch(FetchArgs),
     /// Cross-validate classifiers of tumour against normal, on changes in correlation and on expression
-    Classify(AnalysisArgs<ClassifyOptions>),
+    Classify(DivisibleArgs<ClassifyOptions>),
     /// Spread seed genes over a network of all layers, and test each gene against random seeds
     Propagate(AnalysisArgs<PropagateOptions>),
     /// Write report.html and figures/ from saved results
     Report(ReportArgs),
+    /// Join the shards of an analysis into the results that a single run gives
+    Merge(MergeArgs),
+    /// Print a script that completes commands and flags in a shell
+    Completions {
+        /// The shell
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
+}
+
+/// The flags of an analysis whose work can be divided.
+#[derive(Debug, Args)]
+#[command(about = None, long_about = None)]
+pub struct DivisibleArgs<Options: Args> {
+    #[command(flatten)]
+    pub args: AnalysisArgs<Options>,
+    /// Compute only the Ith of N shares of the folds and permutations, for `merge`
+    #[arg(long, value_name = "I/N", help_heading = "Running")]
+    pub shard: Option<Shard>,
+}
+
+#[derive(Debug, Args)]
+#[command(
+    after_help = "The cohort is read again from the files that the shards name. If those have moved, name the whole cohort."
+)]
+pub struct MergeArgs {
+    /// The folders of all shards, in any order
+    #[arg(required = true, value_name = "SHARD")]
+    pub shards: Vec<PathBuf>,
+    #[command(flatten)]
+    pub cohort: CohortArgs,
+    #[command(flatten)]
+    pub output: OutputArgs,
+}
+
+#[cfg(feature = "fetch")]
+#[derive(Debug, Args)]
+pub struct FetchArgs {
+    #[command(flatten)]
+    pub options: crate::workflow::FetchOptions,
+    /// The folder for the files [default: oncograph-NAME]
+    #[arg(long, short, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Show only warnings and errors
+    #[arg(long, short)]
+    pub quiet: bool,
 }
 
 /// The flags of an analysis of a cohort.
@@ -135,14 +172,10 @@ pub struct EdgesArgs {
     #[command(flatten)]
     pub options: EdgeOptions,
     /// Print one patient's network as GraphML
-    #[arg(long)]
+    #[arg(long, conflicts_with = "matrix")]
     pub graphml: bool,
-    /// The number of threads [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    pub threads: Option<u16>,
-    /// Accepted as by the other commands; this one shows only errors anyway
-    #[arg(long, short, hide = true)]
-    pub quiet: bool,
+    #[command(flatten)]
+    pub effort: EffortArgs,
 }
 
 #[derive(Debug, Args)]
@@ -152,12 +185,11 @@ pub struct ReportArgs {
     pub folder: PathBuf,
     #[command(flatten)]
     pub options: crate::ReportOptions,
-    /// The number of threads [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
-    pub threads: Option<u16>,
-    /// Show only errors
-    #[arg(long, short)]
-    pub quiet: bool,
+    /// Show single patients, although the folder's earlier report left them out
+    #[arg(long, conflicts_with = "no_patients")]
+    pub with_patients: bool,
+    #[command(flatten)]
+    pub effort: EffortArgs,
 }
 
 /// Parses one of `names` as an enum of the core crate, which knows serde but not clap.
@@ -180,8 +212,9 @@ pub struct CohortArgs {
 }
 
 impl CohortArgs {
-    pub fn study(&self) -> Result<Study> {
-        match &self.file {
+    /// `file` is a study file that was named without a flag.
+    pub fn study(&self, file: Option<&PathBuf>) -> Result<Study> {
+        match self.file.as_ref().or(file) {
             Some(path) => Study::from_file(path)?.overridden_by(&self.flags),
             None => Ok(self.flags.clone()),
         }
@@ -192,15 +225,31 @@ impl CohortArgs {
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Running", about = None, long_about = None)]
 pub struct RunArgs {
+    /// The seed of all random choices; the same seed gives the same results at any number of threads
+    #[arg(long, value_name = "N", default_value_t = Job::DEFAULT_SEED)]
+    pub seed: u64,
+    #[command(flatten)]
+    pub output: OutputArgs,
+}
+
+/// The flags of a command that writes a folder.
+#[derive(Debug, Clone, Default, Args)]
+#[command(next_help_heading = "Running", about = None, long_about = None)]
+pub struct OutputArgs {
     /// The folder for the results [default: oncograph-COMMAND]
     #[arg(long, short, value_name = "DIR")]
     pub out: Option<PathBuf>,
     /// The format of the tables
     #[arg(long, ignore_case = true, default_value = "tsv")]
     pub format: crate::Format,
-    /// The seed of all random choices; the same seed gives the same results at any number of threads
-    #[arg(long, value_name = "N", default_value_t = Job::DEFAULT_SEED)]
-    pub seed: u64,
+    #[command(flatten)]
+    pub effort: EffortArgs,
+}
+
+/// The flags of every command.
+#[derive(Debug, Clone, Copy, Default, Args)]
+#[command(next_help_heading = "Running", about = None, long_about = None)]
+pub struct EffortArgs {
     /// The number of threads [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub threads: Option<u16>,

@@ -2,155 +2,92 @@
 
 mod args;
 mod files;
+mod interrupt;
+mod request;
 mod terminal;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
+use std::sync::Arc;
 
-use clap::Parser;
-use oncograph_core::patient::Networks;
-
+use self::args::Command;
 pub(crate) use self::args::choice;
-use self::args::{AnalysisArgs, Command, EdgesArgs, RunArgs, StoredArgs};
+pub use self::request::{Answer, Request};
 use self::terminal::Terminal;
-use crate::{Analysis, Cohort, Error, Job, OutputFolder, Result, Study, workflow};
+use crate::cohort::InMemory;
+use crate::{Error, OutputFolder, Result};
 
 /// Runs the program, and returns its exit status: 0, 2 for wrong usage or bad input, 1 for anything else.
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    let command = match Command::try_parse_from(arguments) {
-        Ok(command) => command,
+    let request = match Request::parse(arguments) {
+        Ok(request) => request,
         Err(usage) => {
             usage.print().ok();
             return usage.exit_code() as u8;
         }
     };
-    let Err(error) = execute(command) else { return 0 };
-    let status = match &error {
+    match execute(Arc::new(request)) {
+        Ok(()) => 0,
         // The reader has all that it wanted, as with `| head`.
-        Error::System { source, .. } if source.kind() == io::ErrorKind::BrokenPipe => return 0,
-        Error::Input { .. } | Error::Core(oncograph_core::Error::Invalid(_)) => 2,
-        _ => 1,
-    };
-    terminal::say(&format!("error: {error}"));
-    status
-}
-
-fn execute(command: Command) -> Result<()> {
-    match command {
-        Command::Demo { options, run } => analyse("demo", &run, |job| workflow::demo(&options, job)),
-        Command::Run { study, mut args } => {
-            args.cohort.file = args.cohort.file.or(study);
-            on_cohort("run", &args, workflow::run)
+        Err(Error::System { source, .. }) if source.kind() == io::ErrorKind::BrokenPipe => 0,
+        // Only a signal cancels, and that is about to end the process.
+        Err(Error::Core(oncograph_core::Error::Cancelled)) => loop {
+            std::thread::park();
+        },
+        Err(error) => {
+            terminal::say(&format!("error: {error}"));
+            if error.is_refusal() { 2 } else { 1 }
         }
-        Command::Check { study, mut args } => {
-            args.cohort.file = args.cohort.file.or(study);
-            on_cohort("check", &args, workflow::check)
-        }
-        Command::Differential(args) => on_cohort("differential", &args, workflow::differential),
-        Command::Pathways(args) => on_cohort("pathways", &args, workflow::pathways),
-        Command::Evaluate(args) => on_cohort("evaluate", &args, workflow::evaluate),
-        Command::Train(args) => on_cohort("train", &args, workflow::train),
-        Command::Predict { model, args } => {
-            // The model says which covariates it needs, and the new cohort may lack them.
-            let study = Study { covariates: Vec::new(), ..args.cohort.study()? };
-            analyse("predict", &args.run, |job| {
-                workflow::predict(
-                    &workflow::read_model(&model)?,
-                    &Cohort::load(&study, job)?,
-                    &args.options,
-                    job,
-                )
-            })
-        }
-        Command::Correlate(args) => {
-            let study = args.cohort.study()?;
-            analyse("correlate", &args.run, |job| {
-                workflow::correlate(Cohort::load(&study, job)?, &args.options, job)
-            })
-        }
-        Command::Networks(args) => {
-            let study = args.cohort.study()?;
-            analyse("networks", &args.run, |job| {
-                workflow::into_networks(Cohort::load(&study, job)?, &args.options, job)
-            })
-        }
-        Command::Compare(args) => on_store("compare", &args, workflow::compare),
-        Command::Subtypes { args, options } => on_store("subtypes", &args, |networks, cohort, job| {
-            workflow::subtypes(networks, cohort, &options, job)
-        }),
-        Command::Classify(args) => on_cohort("classify", &args, workflow::classify),
-        Command::Propagate(args) => on_cohort("propagate", &args, workflow::propagate),
-        Command::Inspect(args) => with_threads(args.run.threads, || files::inspect(&args)),
-        Command::Convert(args) => with_threads(args.run.threads, || files::convert(&args)),
-        #[cfg(feature = "fetch")]
-        Command::Fetch { options, out, quiet } => {
-            let command = options.command()?;
-            let out = out.or_else(|| Some(command.replace("fetch ", "oncograph-").into()));
-            let run =
-                RunArgs { out, format: crate::Format::Tsv, seed: Job::DEFAULT_SEED, threads: None, quiet };
-            analyse(command, &run, |job| workflow::fetch(&options, job))
-        }
-        Command::Report(args) => {
-            with_threads(args.threads, || crate::report(&args.folder, args.options))?;
-            Terminal::new(args.quiet).name_report(&args.folder, args.options);
-            Ok(())
-        }
-        Command::Edges(args) => with_threads(args.threads, || print_edges(&args)),
     }
 }
 
-fn print_edges(args: &EdgesArgs) -> Result<()> {
-    let query = workflow::edges(&args.folder, &args.options)?;
-    query.warnings().iter().for_each(|warning| terminal::say(&format!("warning: {warning}")));
-    let mut out = io::stdout().lock();
-    let written = if args.graphml { out.write_all(&query.graphml()?) } else { query.write_tsv(&mut out) };
-    written.and_then(|()| out.flush()).map_err(Error::system("standard output".as_ref()))
-}
-
-/// Runs a workflow on the cohort that the flags name.
-fn on_cohort<Options: clap::Args + Sync>(
-    command: &str,
-    args: &AnalysisArgs<Options>,
-    workflow: fn(&Cohort, &Options, &Job) -> Result<Analysis>,
-) -> Result<()> {
-    let study = args.cohort.study()?;
-    analyse(command, &args.run, |job| workflow(&Cohort::load(&study, job)?, &args.options, job))
-}
-
-/// Runs a workflow on stored networks, and the clinical table that the flags name.
-fn on_store(
-    command: &str,
-    args: &StoredArgs,
-    workflow: impl FnOnce(&Networks, &Cohort, &Job) -> Result<Analysis> + Send,
-) -> Result<()> {
-    let study = args.cohort.study()?;
-    analyse(command, &args.run, |job| {
-        let (networks, cohort) = workflow::open_networks(&args.folder, &study, job)?;
-        workflow(&networks, &cohort, job)
+fn execute(request: Arc<Request>) -> Result<()> {
+    let (folder, terminal) =
+        (request.folder(true)?.map(Arc::new), Terminal::new(request.output().1.effort.quiet));
+    let (stopped, unfinished) = (request.clone(), folder.as_ref().map(Arc::downgrade));
+    interrupt::on_interrupt(move || {
+        unfinished.and_then(|folder| folder.upgrade()).inspect(|folder| folder.abandon());
+        if let Command::Convert(args) = &stopped.0 {
+            args.remove_partial();
+        }
+    });
+    request.on_threads(|| {
+        let answer = request.answer(InMemory::default(), folder.as_deref(), &terminal)?;
+        let shown = show(&request, &answer, folder.as_deref(), &terminal);
+        // The process is about to end, and freeing every cell would only delay that.
+        std::mem::forget(answer);
+        shown
     })
 }
 
-/// Checks the output folder, runs a workflow, writes its results and shows its summary.
-fn analyse(
-    command: &str,
-    run: &RunArgs,
-    workflow: impl FnOnce(&Job) -> Result<Analysis> + Send,
+fn show(
+    request: &Request,
+    answer: &Answer,
+    folder: Option<&OutputFolder>,
+    terminal: &Terminal,
 ) -> Result<()> {
-    let folder =
-        OutputFolder::new(run.out.clone().unwrap_or_else(|| format!("oncograph-{command}").into()), command)?
-            .with_format(run.format);
-    let terminal = Terminal::new(run.quiet);
-    let analysis = with_threads(run.threads, || {
-        let analysis = workflow(&Job::new(run.seed, &terminal))?;
-        oncograph_core::Observer::begin(&terminal, "Writing", 0);
-        folder.write(&analysis)?;
-        Ok(analysis)
-    })?;
-    terminal.summarise(&analysis, folder.path());
+    let print = |write: &dyn Fn(&mut io::StdoutLock) -> io::Result<()>| {
+        let mut out = io::stdout().lock();
+        write(&mut out).and_then(|()| out.flush()).map_err(Error::system("standard output".as_ref()))
+    };
+    match (answer, &request.0) {
+        (Answer::Analysis(analysis), _) => {
+            folder.iter().for_each(|folder| terminal.summarise(analysis, folder.path()))
+        }
+        (Answer::Report(folder, options), _) => terminal.name_report(folder, *options),
+        (Answer::Text(text), _) => print(&|out| out.write_all(text))?,
+        (Answer::Edges(query), _) => {
+            terminal.remark(&[], &query.warnings());
+            print(&|out| query.write_tsv(out))?;
+        }
+        (Answer::Table(table, log), command) => {
+            terminal.remark(&log.notes, &log.warnings);
+            if let Command::Convert(args) = command
+                && args.is_printed()
+            {
+                args.write(table)?;
+            }
+        }
+    }
     Ok(())
-}
-
-fn with_threads<T: Send>(threads: Option<u16>, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.map_or(0, usize::from)).build();
-    pool.map_err(|error| Error::system("threads".as_ref())(io::Error::other(error)))?.install(work)
 }

@@ -7,6 +7,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use oncograph_core::Observer;
 use oncograph_report::{FIGURES, PAGE};
 
+use crate::words::list;
 use crate::{Analysis, ReportOptions};
 
 /// Shows progress when standard error is a terminal.
@@ -37,11 +38,20 @@ impl Terminal {
             say(&format!("warning: {warning}"));
         }
         if !self.quiet {
+            let reused = analysis.parts.iter().filter(|part| part.is_reused).map(|part| part.command);
+            let reused = Some(list(reused, 20)).filter(|names| !names.is_empty());
+            reused
+                .inspect(|names| say(&format!("Reused from an earlier run with the same inputs: {names}.")));
             say(&format!("The results are in {}", folder.display()));
         }
         if let Some(options) = analysis.report {
             self.name_report(folder, options);
         }
+    }
+
+    pub fn remark(&self, notes: &[String], warnings: &[String]) {
+        notes.iter().filter(|_| !self.quiet).for_each(|note| say(note));
+        warnings.iter().for_each(|warning| say(&format!("warning: {warning}")));
     }
 
     pub fn name_report(&self, folder: &Path, options: ReportOptions) {

@@ -37,7 +37,7 @@ impl Cohort {
             min_score: self.study.min_score,
             string_info: self.study.string_info.as_deref(),
         };
-        Ok((self.record(path, read::graph(path, options)?), path.display().to_string()))
+        Ok((self.read(path, |path| read::graph(path, options))?, path.display().to_string()))
     }
 
     /// The pathways, in the order of their ids.
@@ -47,25 +47,10 @@ impl Cohort {
             Some(path) if path == Path::new(REACTOME) => {
                 (builtin::reactome(), "the built-in Reactome sets".into())
             }
-            Some(path) => (self.record(path, read::gene_sets(path)?), path.display().to_string()),
+            Some(path) => (self.read(path, read::gene_sets)?, path.display().to_string()),
         };
         sets.sort_by(|a, b| a.id.cmp(&b.id));
         Ok((sets, name))
-    }
-
-    /// Records a file that an analysis has read, and hands on its content.
-    pub(crate) fn record<T>(&self, path: &Path, loaded: read::Loaded<T>) -> T {
-        self.log_mut().file(path, loaded)
-    }
-
-    /// Records something that looks wrong.
-    pub(crate) fn warn(&self, warning: String) {
-        self.log_mut().warn(warning);
-    }
-
-    /// Records something that an analysis has assumed.
-    pub(crate) fn note(&self, note: String) {
-        self.log_mut().note(note);
     }
 
     fn edges_or(&self, path: &Option<PathBuf>, built_in: fn() -> Named<EdgeList>) -> Result<Named<EdgeList>> {

@@ -1,9 +1,12 @@
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use oncograph_io::read::Loaded;
 
+use crate::Result;
+
 /// A file that was read.
-#[derive(Debug, Clone, PartialEq, serde::Serialize)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Input {
     /// As the user named it.
     #[serde(serialize_with = "lossy")]
@@ -12,7 +15,7 @@ pub struct Input {
     pub sha256: String,
 }
 
-fn lossy<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+fn lossy<S: serde::Serializer>(path: &Path, serializer: S) -> std::result::Result<S::Ok, S::Error> {
     serializer.collect_str(&path.display())
 }
 
@@ -25,9 +28,31 @@ pub struct Log {
     pub notes: Vec<String>,
     /// What looks wrong.
     pub warnings: Vec<String>,
+    /// The files that are read in place of those that the study names.
+    pub(super) stand_ins: HashMap<PathBuf, PathBuf>,
+}
+
+/// Reads the file at `location`, which the user knows as `path`.
+pub(super) fn read_as<T>(path: &Path, location: &Path, reader: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
+    reader(location).map_err(|error| if location == path { error } else { error.renamed(path) })
 }
 
 impl Log {
+    /// Where the file that the study calls `path` lies.
+    pub(crate) fn locate(&self, path: &Path) -> PathBuf {
+        self.stand_ins.get(path).map_or(path, |other| other).into()
+    }
+
+    /// Reads a file and records it.
+    pub(crate) fn read<T>(
+        &mut self,
+        path: &Path,
+        reader: impl FnOnce(&Path) -> Result<Loaded<T>>,
+    ) -> Result<T> {
+        let loaded = read_as(path, &self.locate(path), reader)?;
+        Ok(self.file(path, loaded))
+    }
+
     /// Records a file, and hands on its content.
     pub(crate) fn file<T>(&mut self, path: &Path, loaded: Loaded<T>) -> T {
         if self.inputs.iter().all(|input| input.path != path) {

@@ -10,6 +10,7 @@ mod layer;
 mod log;
 mod outcome;
 mod probes;
+mod provenance;
 mod reference;
 mod samples;
 pub(crate) mod segments;
@@ -19,7 +20,7 @@ mod survival;
 mod targets;
 
 use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use oncograph_core::patient::Networks;
 use oncograph_core::prep::Scale;
@@ -51,6 +52,8 @@ pub struct Cohort {
     /// The networks that `--reference` names, if it names no matrix.
     pub(crate) stored_reference: Option<(Networks, Origin)>,
     clinical: Clinical,
+    /// Whether any data came without a file, and so without a hash.
+    is_from_memory: bool,
     log: Mutex<Log>,
 }
 
@@ -61,11 +64,12 @@ impl Cohort {
     }
 
     /// Reads a study whose paths may stand for data that is already in memory.
-    pub fn load_with(study: &Study, memory: InMemory, job: &Job) -> Result<Self> {
+    pub fn load_with(study: &Study, mut memory: InMemory, job: &Job) -> Result<Self> {
         study.check()?;
         let planned = planned_layers(study)?;
+        let is_from_memory = !(memory.matrices.is_empty() && memory.records.is_empty());
+        let mut log = Log { stand_ins: std::mem::take(&mut memory.files), ..Log::default() };
         let mut memory = sources::Sources::new(memory, study, planned.iter().map(|(name, ..)| &**name))?;
-        let mut log = Log::default();
         job.begin("Reading", planned.len());
         // The small files first, so that a wrong column name costs no time.
         let study = &mut study.clone();
@@ -90,19 +94,17 @@ impl Cohort {
         clinical.attach(&mut samples, &mut log)?;
         let layers =
             raw.into_iter().zip(columns).map(|(raw, columns)| raw.finish(columns, &mut log)).collect();
-        let mut cohort =
-            Self { study: study.clone(), samples, layers, stored_reference, clinical, log: Mutex::new(log) };
+        let mut cohort = Self {
+            study: study.clone(),
+            samples,
+            layers,
+            stored_reference,
+            clinical,
+            is_from_memory,
+            log: Mutex::new(log),
+        };
         cohort.assign_reference()?;
         Ok(cohort)
-    }
-
-    /// The files that were read, and what was assumed about them.
-    pub fn log(&self) -> Log {
-        self.log_mut().clone()
-    }
-
-    fn log_mut(&self) -> MutexGuard<'_, Log> {
-        self.log.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The expression layer, which `purpose` needs.

@@ -97,12 +97,11 @@ pub(super) fn adopt(layer: &mut RawLayer, path: &Path, log: &mut Log) -> Result<
     let (stored, origin) = networks::read_with_origin(&path)?;
     log.file(&path, oncograph_io::store::digest(&path)?);
     if origin.scale != layer.scale {
-        let word = |scale| ["raw counts", "linear values", "log values"][scale as usize];
         let problem = format!(
             "it was made from {}, but {} was read as {}",
-            word(origin.scale),
+            origin.scale.name(),
             layer.path.display(),
-            word(layer.scale)
+            layer.scale.name()
         );
         return Err(Error::input(
             &path,

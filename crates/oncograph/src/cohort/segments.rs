@@ -40,7 +40,7 @@ pub(crate) fn to_genes(
     log: &mut Log,
 ) -> Result<Matrix> {
     let (genes, source) = match gtf {
-        Some(gtf) => (log.file(gtf, read::gtf(gtf)?), gtf.display().to_string()),
+        Some(gtf) => (log.read(gtf, read::gtf)?, gtf.display().to_string()),
         None => built_in_positions(path, segments, genome)?,
     };
     let matrix = segments.to_genes(&genes, samples)?;

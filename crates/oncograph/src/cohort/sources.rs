@@ -25,6 +25,8 @@ pub struct InMemory {
     pub matrices: HashMap<PathBuf, Matrix>,
     /// Clinical tables.
     pub records: HashMap<PathBuf, Records>,
+    /// Anything else, as a file that is read in its place, such as a temporary one.
+    pub files: HashMap<PathBuf, PathBuf>,
 }
 
 pub(super) struct Sources {
@@ -48,7 +50,7 @@ impl Sources {
     pub fn records(&mut self, path: &Path, log: &mut Log) -> Result<Records> {
         let records = match self.memory.records.remove(path) {
             Some(records) => records,
-            None => log.file(path, read::clinical(path)?),
+            None => log.read(path, read::clinical)?,
         };
         self.clinical_ids.extend(records.ids.iter().map(|id| loose_key(id)));
         Ok(records)
@@ -64,23 +66,33 @@ impl Sources {
     ) -> Result<(Matrix, Vec<String>)> {
         let is_methylation = kind == LayerKind::Methylation;
         let table = study.probes.as_ref().filter(|_| is_methylation);
-        let genes =
-            table.map(|path| read::probe_genes(path).map(|table| log.file(path, table))).transpose()?;
+        let genes = table.map(|path| log.read(path, read::probe_genes)).transpose()?;
         let pair = first
             .filter(|_| study.probe_rule == Some(ProbeRule::Anticorrelated))
             .map(|expression| move |samples: &[String]| probes::paired_expression(expression, path, samples));
         let probes = is_methylation
             .then(|| ProbeOptions { genes: genes.as_ref(), expression: pair.as_ref().map(|pair| pair as _) });
+        let stated = setting(&study.layout, name).map(layout).transpose()?;
         if let Some(matrix) = self.memory.matrices.remove(path) {
-            return Ok((read::collapsed(matrix, probes, path, &mut log.notes)?, Vec::new()));
+            let matrix = match stated {
+                None => self.oriented(matrix, name, path, first, log)?,
+                Some(Layout::SamplesInColumns) => matrix,
+                Some(Layout::SamplesInRows) => read::transposed(matrix)?,
+                Some(_) => return Err(Error::input(path, "it is a plain matrix", "leave out its --layout")),
+            };
+            let notes = &mut log.notes;
+            return Ok((
+                read::without_summaries(read::collapsed(matrix, probes, path, notes)?, notes),
+                Vec::new(),
+            ));
         }
         let options = LayerOptions {
-            layout: setting(&study.layout, name).map(layout).transpose()?,
+            layout: stated,
             value_column: setting(&study.value_column, name),
             wants_normalised: kind != LayerKind::Expression || study.counts.is_none(),
             probes,
         };
-        match log.file(path, read::layer(path, options)?) {
+        match log.read(path, |path| read::layer(path, options))? {
             Measurements::Matrix(matrix) if options.layout.is_none() => {
                 Ok((self.oriented(matrix, name, path, first, log)?, Vec::new()))
             }

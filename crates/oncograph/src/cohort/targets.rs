@@ -15,7 +15,7 @@ impl Cohort {
     /// The sorted, distinct pairs of a position in `mirnas` and one in `genes`, and the name of their source.
     pub fn mirna_targets(&self, mirnas: &[String], genes: &[String]) -> Result<(Vec<(u32, u32)>, String)> {
         let (table, source) = match &self.study.mirna_targets {
-            Some(path) => (self.record(path, read::mirna_targets(path)?), path.display().to_string()),
+            Some(path) => (self.read(path, read::mirna_targets)?, path.display().to_string()),
             None => (builtin::mirna_targets(), "the built-in predicted targets of miRDB".into()),
         };
         let mut targets_of = vec![Vec::new(); table.nodes.len()];

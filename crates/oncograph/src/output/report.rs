@@ -1,19 +1,22 @@
 //! Adding the report to a folder of results, whose `run.json` then lists its files as its own.
 
-use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use oncograph_report::{FIGURES, PAGE, Results};
 use rayon::prelude::*;
-use serde::Serialize;
-use serde_json::{Value, json};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
 
-use super::{OutputFolder, Ownership, RECORD, create, fingerprint};
+use super::record::{RECORD, Record};
+use super::workspace::Workspace;
 use crate::{Error, Result};
 
+/// The entry of `run.json` that has the options of the folder's report.
+const KEY: &str = "report";
+
 /// What a report holds.
-#[derive(Debug, Clone, Copy, Default, Serialize)]
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "cli", derive(clap::Args), command(about = None, long_about = None))]
 pub struct ReportOptions {
     /// Leave everything about single patients out of the report and its figures
@@ -22,68 +25,63 @@ pub struct ReportOptions {
 }
 
 /// Writes `report.html` and `figures/` into the folder of a whole run or of one analysis, from the results that
-/// are saved there, in place of any earlier report. Returns the page's path.
-pub fn report(folder: &Path, options: ReportOptions) -> Result<PathBuf> {
-    let output = OutputFolder { path: folder.into(), format: super::Format::default() };
-    let _lock = output.lock();
-    let results = Results::load(folder)?;
-    let staging = output.staging()?;
-    let mut files = stage(&results, staging.path(), options)?;
+/// are saved there, in place of any earlier report. Returns the options that it used: without any, those of the
+/// earlier report, so that patients who were left out do not come back unasked.
+pub fn report(folder: &Path, options: Option<ReportOptions>) -> Result<ReportOptions> {
+    let unfinished = || {
+        let problem = format!("there is no {RECORD} here, so no finished results");
+        Error::input(folder, problem, "name the folder that an analysis wrote, which is its --out")
+    };
+    let workspace = Workspace::open(Some(folder).filter(|folder| folder.is_dir()).ok_or_else(unfinished)?)?;
+    let (mut record, whole) = (Record::read(folder)?.ok_or_else(unfinished)?, whole_run(folder)?);
+    let earlier_options = |record: &Record| ReportOptions::deserialize(record.fact(KEY)).ok();
+    let options = options
+        .or_else(|| earlier_options(&record))
+        .or_else(|| earlier_options(&whole.as_ref()?.1))
+        .unwrap_or_default();
 
-    let mut listed = Ownership::read(folder)?.ok_or_else(|| super::foreign(&folder.join(RECORD)))?;
-    listed.keep(|file| file == Path::new(PAGE) || file.starts_with(FIGURES));
-    let earlier = listed.unchanged(folder)?;
-    output.refuse_foreign(&files, &earlier)?;
-    let record = amended(folder, &earlier, &files, staging.path())?;
-    files.push(create(staging.path(), RECORD, |out| writeln!(out, "{record:#}"))?);
-    output.replace(&earlier, &files, staging.path())?;
-    tell_whole_run(folder, &earlier, &files)?;
-    Ok(folder.join(PAGE))
+    let earlier = record.replaceable(folder, is_of_report)?;
+    let files = [stage(&workspace, folder, &mut record, options)?, vec![RECORD.into()]].concat();
+    workspace.exchange(earlier, files.clone())?;
+    // A whole run lists the files of its parts too, and would otherwise take these for a user's.
+    if let Some((whole, mut record, name)) = whole {
+        record.keep(|file| !file.strip_prefix(&name).is_ok_and(is_of_report));
+        record.add(&whole.folder, &files.iter().map(|file| name.join(file)).collect::<Vec<_>>())?;
+        whole.create(RECORD.as_ref(), |out| record.write(out))?;
+        whole.exchange(vec![RECORD.into()], vec![RECORD.into()])?;
+    }
+    Ok(options)
 }
 
-/// Adds the report to results that are still being staged, and lists its files.
-pub(super) fn add_to_staged(folder: &Path, options: ReportOptions) -> Result<Vec<PathBuf>> {
-    let files = stage(&Results::load(folder)?, folder, options)?;
-    let record = amended(folder, &[], &files, folder)?;
-    create(folder, RECORD, |out| writeln!(out, "{record:#}"))?;
+/// Writes the report of the results in `source`, and their record with it, and lists the report's files.
+pub(super) fn stage(
+    workspace: &Workspace,
+    source: &Path,
+    record: &mut Record,
+    options: ReportOptions,
+) -> Result<Vec<PathBuf>> {
+    let contents = oncograph_report::report(&Results::load(source)?, !options.no_patients)?;
+    contents.par_iter().try_for_each(|(file, bytes)| workspace.create(file, |out| out.write_all(bytes)))?;
+    let files: Vec<PathBuf> = contents.into_iter().map(|(file, _)| file).collect();
+    record.facts.insert(KEY.into(), json!(options));
+    record.keep(|file| !is_of_report(file));
+    record.add(&workspace.staging(), &files)?;
+    workspace.create(RECORD.as_ref(), |out| record.write(out))?;
     Ok(files)
 }
 
-fn stage(results: &Results, staging: &Path, options: ReportOptions) -> Result<Vec<PathBuf>> {
-    let files = oncograph_report::report(results, !options.no_patients)?;
-    fs::create_dir(staging.join(FIGURES)).map_err(Error::system(staging))?;
-    files.par_iter().map(|(file, bytes)| create(staging, file, |out| out.write_all(bytes))).collect()
+fn is_of_report(file: &Path) -> bool {
+    file == Path::new(PAGE) || file.starts_with(FIGURES)
 }
 
-/// The record of `folder` without the files `removed`, and with those `added`, which lie in `source`.
-fn amended(folder: &Path, removed: &[PathBuf], added: &[PathBuf], source: &Path) -> Result<Value> {
-    let path = folder.join(RECORD);
-    let bytes = fs::read(&path).map_err(Error::system(&path))?;
-    let (Ok(mut record), Some(mut listed)) =
-        (serde_json::from_slice::<Value>(&bytes), Ownership::read(folder)?)
-    else {
-        return Err(super::foreign(&path));
-    };
-    listed.keep(|file| !removed.iter().chain(added).any(|other| other == file));
-    for file in added {
-        listed.fingerprints.push(fingerprint(&source.join(file)).map_err(Error::system(source))?);
-        listed.files.push(file.clone());
-    }
-    (record["files"], record["fingerprints"]) = (json!(listed.files), json!(listed.fingerprints));
-    Ok(record)
-}
-
-/// A whole run lists the files of its parts too, and would otherwise take this part's for a user's.
-fn tell_whole_run(part: &Path, removed: &[PathBuf], added: &[PathBuf]) -> Result<()> {
+/// The run that a folder is a part of, and the part's name in it.
+fn whole_run(part: &Path) -> Result<Option<(Workspace, Record, PathBuf)>> {
     let part = part.canonicalize().map_err(Error::system(part))?;
-    let (Some(whole), Some(name)) = (part.parent(), part.file_name().map(Path::new)) else { return Ok(()) };
-    if !matches!(Ownership::read(whole), Ok(Some(listed)) if listed.files.contains(&name.join(RECORD))) {
-        return Ok(());
+    let (Some(whole), Some(name)) = (part.parent(), part.file_name().map(Path::new)) else { return Ok(None) };
+    match Record::read(whole) {
+        Ok(Some(record)) if record.files.contains(&name.join(RECORD)) => {
+            Ok(Some((Workspace::open(whole)?, record, name.into())))
+        }
+        _ => Ok(None),
     }
-    let within = |files: &[PathBuf]| files.iter().map(|file| name.join(file)).collect::<Vec<_>>();
-    let output = OutputFolder { path: whole.into(), format: super::Format::default() };
-    let (_lock, staging) = (output.lock(), output.staging()?);
-    let record = amended(whole, &within(removed), &within(added), whole)?;
-    let file = create(staging.path(), RECORD, |out| writeln!(out, "{record:#}"))?;
-    output.replace(&[], &[file], staging.path())
 }

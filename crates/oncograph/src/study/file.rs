@@ -1,6 +1,6 @@
 //! `study.toml`: the flags of a study as keys, with paths relative to the file.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use toml::{Table, Value};
 
@@ -46,7 +46,8 @@ impl Study {
         }
         let study: Self =
             keys.try_into().map_err(|error| fault(error.to_string().trim().replace('\n', " ")))?;
-        Ok(study.relative_to(path.parent().unwrap_or(Path::new(""))))
+        let folder = path.parent().unwrap_or(Path::new(""));
+        Ok(study.with_paths(|own| folder.join(own)))
     }
 
     /// The text of a study file.
@@ -71,7 +72,8 @@ impl Study {
         Table::try_from(self).map_err(|error| invalid(format!("a study cannot hold this: {error}")))
     }
 
-    fn relative_to(mut self, folder: &Path) -> Self {
+    /// The same study with each of its paths changed.
+    pub(crate) fn with_paths(mut self, change: impl Fn(&Path) -> PathBuf) -> Self {
         let pathways = self.pathways.as_mut().filter(|path| *path != Path::new(crate::cohort::REACTOME));
         let layers =
             [&mut self.counts, &mut self.expression, &mut self.methylation, &mut self.cnv, &mut self.mirna];
@@ -85,10 +87,10 @@ impl Study {
             &mut self.gtf,
         ];
         for path in layers.into_iter().chain(others).flatten().chain(pathways).chain(&mut self.clinical) {
-            *path = folder.join(&*path);
+            *path = change(path);
         }
         for layer in &mut self.layer {
-            layer.value = folder.join(&layer.value).display().to_string();
+            layer.value = change(layer.value.as_ref()).display().to_string();
         }
         self
     }

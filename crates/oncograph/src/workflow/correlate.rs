@@ -35,6 +35,7 @@ pub struct CorrelateOptions {
 /// It takes the cohort in order to work in the layer's own memory.
 pub fn correlate(mut cohort: Cohort, options: &CorrelateOptions, job: &Job) -> Result<Analysis> {
     ensure!(options.min_r.is_none() || options.top.is_none(), "--min-r and --top are alternatives; give one");
+    job.reserve("correlate", super::cost::bytes(&cohort, "correlate"))?;
     let layer = &cohort.layers[0];
     let mut samples = Selection::new(cohort.samples.len());
     samples.exclude(|sample| match cohort.samples[sample].role {

@@ -5,14 +5,14 @@ use oncograph_io::{builtin, write};
 
 use super::{RunOptions, run};
 use crate::cohort::InMemory;
-use crate::{Analysis, Cohort, Job, Result, Study};
+use crate::{Analysis, Cohort, Job, OutputFolder, Result, Study};
 
 const EXPRESSION: &str = "example_expression.tsv";
 const MIRNA: &str = "example_mirna.tsv";
 const CLINICAL: &str = "example_clinical.tsv";
 
 /// Runs every analysis on the example. The results include its files and the `study.toml` that names them.
-pub fn demo(options: &RunOptions, job: &Job) -> Result<Analysis> {
+pub fn demo(options: &RunOptions, folder: Option<&OutputFolder>, job: &Job) -> Result<Analysis> {
     let builtin::Example { expression, mirna, clinical, .. } = builtin::example();
     let study = Study {
         expression: Some(EXPRESSION.into()),
@@ -26,8 +26,9 @@ pub fn demo(options: &RunOptions, job: &Job) -> Result<Analysis> {
     let memory = InMemory {
         matrices: [(EXPRESSION.into(), expression.clone()), (MIRNA.into(), mirna.clone())].into(),
         records: [(CLINICAL.into(), Records::from(&clinical))].into(),
+        ..InMemory::default()
     };
-    let mut analysis = run(&Cohort::load_with(&study, memory, job)?, options, job)?;
+    let mut analysis = run(&Cohort::load_with(&study, memory, job)?, options, folder, job)?;
     analysis.command = "demo";
     let text = study.to_toml()?;
     let files = [

@@ -8,6 +8,7 @@ use oncograph_core::kernel::walk::Direction;
 use oncograph_core::pathway::{Knowledge, Links, Measures, Omics, OmicsLayer, WalkSettings};
 use oncograph_core::prep::{Filter, fill_with_sample_medians};
 use oncograph_core::risk::MOST_LAYERS;
+use oncograph_io::store::model::TrainedLayer;
 use serde::{Deserialize, Serialize};
 
 use super::gene_test::GeneTest;
@@ -86,6 +87,15 @@ pub(super) struct DesignLayer<'a> {
 }
 
 impl DesignLayer<'_> {
+    /// What a stored model keeps of it.
+    pub fn trained(&self) -> TrainedLayer {
+        TrainedLayer {
+            name: self.layer.name.clone(),
+            scale: self.layer.scale,
+            features: self.features.clone(),
+        }
+    }
+
     fn measures(&self) -> Measures {
         match self.layer.kind {
             LayerKind::Expression => Measures::Expression,

@@ -29,6 +29,7 @@ pub struct DifferentialOptions {
 pub fn differential(cohort: &Cohort, options: &DifferentialOptions, job: &Job) -> Result<Analysis> {
     let plan = |layer| Plan::new(cohort, layer, options.test);
     let plans = cohort.layers.iter().map(plan).collect::<Result<Vec<_>>>()?;
+    job.reserve("differential", super::cost::bytes(cohort, "differential"))?;
     job.begin("Testing features", plans.len());
     let mut layers = Vec::new();
     for plan in plans {

@@ -5,16 +5,16 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use oncograph_core::data::{Column, Table, name_key};
-use oncograph_core::ensure;
+use oncograph_core::data::{Column, Table, name_key, pick};
 use oncograph_core::kernel::edge::Edge;
 use oncograph_core::patient::{EdgeTest, Networks, PatientEdge};
 use oncograph_core::stats::benjamini_hochberg;
+use oncograph_core::{Observer, ensure};
 use oncograph_io::gene_ids::{GeneIndex, describe};
-use oncograph_io::{graphml, store, write};
+use oncograph_io::{graphml, memory, store, write};
 use rayon::prelude::*;
 
-use super::graph_tables::{class_column, with_genes};
+use super::graph_tables::{class_column, edge_table, with_genes};
 use crate::Result;
 use crate::error::invalid;
 use crate::words::{count, list, thousands};
@@ -27,6 +27,7 @@ const TESTED_SAMPLE: usize = 1 << 18;
 const MOST_IN_GRAPHML: usize = 10_000_000;
 /// A request for this many rows gets a warning.
 const MANY_ROWS: usize = 100_000_000;
+const BYTES_PER_ROW: usize = 104;
 const ROWS_PER_GIGABYTE: usize = 4_500_000;
 /// The letters and digits of a TCGA patient's barcode, which those of their samples begin with.
 const TCGA_PATIENT_KEY: usize = 10;
@@ -44,6 +45,9 @@ pub struct EdgeOptions {
     /// Only the edges whose q, over all of that patient's edges, is at most this
     #[cfg_attr(feature = "cli", arg(long, value_name = "Q"))]
     pub max_q: Option<f64>,
+    /// Give only the weights, as a matrix of edges × patients
+    #[cfg_attr(feature = "cli", arg(long, conflicts_with = "max_q"))]
+    pub matrix: bool,
 }
 
 /// Stored networks, and the part of them that was asked for.
@@ -51,12 +55,14 @@ pub struct EdgeQuery {
     networks: Networks,
     test: EdgeTest,
     genes: Arc<[String]>,
+    samples: Arc<[String]>,
     patients: Vec<usize>,
     /// The genes whose edges are wanted.
     wanted: Vec<bool>,
     /// With all pairs, those that q is taken over.
     tested: Vec<Edge>,
     max_q: Option<f64>,
+    is_matrix: bool,
     warnings: Vec<String>,
 }
 
@@ -97,12 +103,23 @@ pub fn edges(path: &Path, options: &EdgeOptions) -> Result<EdgeQuery> {
         size => networks.sample_edges(if size <= MOST_TESTED { size } else { TESTED_SAMPLE }),
     };
     let patients = (0..samples.len()).filter(|&patient| patients[patient]).collect();
-    let (test, genes) = (networks.test(), networks.genes().into());
-    Ok(EdgeQuery { networks, test, genes, patients, wanted, tested, max_q, warnings })
+    let (test, genes, samples) = (networks.test(), networks.genes().into(), samples.into());
+    Ok(EdgeQuery {
+        networks,
+        test,
+        genes,
+        samples,
+        patients,
+        wanted,
+        tested,
+        max_q,
+        is_matrix: options.matrix,
+        warnings,
+    })
 }
 
 impl EdgeQuery {
-    /// The rows that will come, or with `max_q` the most that can.
+    /// The edges of all patients that will come, or with `max_q` the most that can.
     pub fn rows(&self) -> usize {
         let others = self.wanted.iter().filter(|&&wanted| !wanted).count();
         let edges = if self.networks.has_all_pairs() {
@@ -113,10 +130,15 @@ impl EdgeQuery {
         edges * self.patients.len()
     }
 
+    /// What to tell the user of the genes that were asked for.
+    pub fn gene_warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
     /// What to tell the user before the first row.
     pub fn warnings(&self) -> Vec<String> {
         let rows = self.rows();
-        let long = (rows >= MANY_ROWS).then(|| {
+        let long = (rows >= MANY_ROWS && !self.is_matrix).then(|| {
             format!(
                 "this will print {}{} (about {} GB); --sample, --gene and --max-q narrow it",
                 if self.max_q.is_some() { "up to " } else { "" },
@@ -127,8 +149,54 @@ impl EdgeQuery {
         self.warnings.iter().cloned().chain(long).collect()
     }
 
-    /// The edges as tables, patient after patient, computed as they are needed.
-    pub fn tables(&self) -> impl Iterator<Item = Table> {
+    /// The edges as the successive parts of one table, computed as they are needed.
+    pub fn tables(&self) -> Box<dyn Iterator<Item = Table> + '_> {
+        if self.is_matrix { Box::new(self.weights()) } else { Box::new(self.by_patient()) }
+    }
+
+    /// All of [`tables`](Self::tables) as one, unless that would not fit in memory.
+    pub fn whole(&self, observer: &dyn Observer) -> Result<Table> {
+        let row_bytes = if self.is_matrix { size_of::<f64>() } else { BYTES_PER_ROW };
+        // A table that grows, and then becomes a data frame, is held twice.
+        let reserve = |rows: usize| {
+            memory::require(&format!("a table of {}", count(rows, "edge")), 2 * rows * row_bytes)
+        };
+        reserve(if self.max_q.is_some() { 0 } else { self.rows() })?;
+        self.tables().try_fold(Table::new(), |whole, part| {
+            observer.advance(0)?;
+            if (whole.rows() + part.rows()).leading_zeros() < whole.rows().leading_zeros()
+                && self.max_q.is_some()
+            {
+                reserve(whole.rows())?;
+            }
+            Ok(whole.followed_by(part))
+        })
+    }
+
+    fn weights(&self) -> impl Iterator<Item = Table> {
+        let (weights, all) = (self.networks.weights(), self.networks.patients());
+        let (genes, ids) = (self.genes.len(), pick(all, &self.patients));
+        let step = if self.networks.has_all_pairs() { 1 } else { genes.max(1) };
+        let lists =
+            (0..genes.max(1)).step_by(step).map(move |first| self.edges(first..genes.min(first + step)));
+        let batch = (4 * EDGES_PER_BATCH).div_ceil(all.len());
+        let batches =
+            lists.flat_map(move |list| list.chunks(batch).map(<[Edge]>::to_vec).collect::<Vec<_>>());
+        // The first is empty, so that there is a header even without an edge.
+        std::iter::once(Vec::new()).chain(batches).map(move |edges| {
+            let mut values = vec![0.0; edges.len() * ids.len()];
+            values.par_chunks_mut(ids.len()).zip(&edges).for_each_init(
+                || vec![0.0; all.len()],
+                |row, (out, edge)| {
+                    weights.write(edge, row);
+                    out.iter_mut().zip(&self.patients).for_each(|(out, &patient)| *out = row[patient]);
+                },
+            );
+            edge_table(&self.genes, edges.iter().map(|edge| edge.genes)).with_block(ids.clone(), values)
+        })
+    }
+
+    fn by_patient(&self) -> impl Iterator<Item = Table> {
         let threads = rayon::current_num_threads();
         let whole = self.rows() / self.patients.len() <= EDGES_PER_BATCH || !self.networks.has_all_pairs();
         let edges = whole.then(|| self.edges(0..self.genes.len()));
@@ -219,7 +287,7 @@ impl EdgeQuery {
         let ends = || shown.iter().map(|&k| edges[k].genes);
         let own = |field: fn(&PatientEdge) -> f64| shown.iter().map(|&k| &scored[k]).map(field);
         let z_scores: Vec<f64> = (0..self.genes.len()).map(|gene| networks.z_score(gene, patient)).collect();
-        let sample = Column::Labels([networks.patients()[patient].clone()].into(), vec![0; shown.len()]);
+        let sample = Column::Labels(self.samples.clone(), vec![patient as u32; shown.len()]);
         with_genes(Table::new().with("sample", sample), &self.genes, ends())
             .numbers("r_reference", own(|edge| edge.r_reference))
             .numbers("r_perturbed", own(|edge| edge.r_perturbed))

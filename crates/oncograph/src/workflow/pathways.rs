@@ -1,18 +1,21 @@
 //! `pathways`: gene tests, the walk, activities, and each pathway's permutation p.
 
-use oncograph_core::data::{Matrix, Outcome, Response, Table};
+use oncograph_core::data::{Matrix, Outcome, Table};
 use oncograph_core::learn::folds::Split;
 use oncograph_core::pathway::{
-    self, Activities, Evidence, GeneTests, Omics, PathwayTests, SIGNIFICANT, Weights,
+    self, Activities, Evidence, GeneTests, Omics, PathwayTests, PermutedBatch, SIGNIFICANT, Scorer, Weights,
 };
 use oncograph_core::stats::{ascending, benjamini_hochberg};
 use oncograph_core::{Observer, ensure};
+use oncograph_io::store::activity::{self, ActivityModel};
 use serde::{Deserialize, Serialize};
 
-use super::design::{Design, Scope, WalkOptions};
+use super::cost;
+use super::design::{Design, DesignLayer, Scope, WalkOptions};
 use super::features::feature_table;
 use super::pathway_genes::{pathway_genes, with_scores};
 use super::pathway_patients::pathway_patients;
+use super::shards::Portion;
 use crate::words::{count, list, probability, thousands};
 use crate::{Analysis, Cohort, Job, Result};
 
@@ -47,9 +50,9 @@ impl Default for PathwayOptions {
 /// Finds each pathway's activity in each patient and, with an outcome, the pathways that go with it.
 ///
 /// Tables: `pathways`, `activity`, `gene_weights`, `pathway_genes`, `samples`, `features`, and if
-/// pathways were tested `pathway_patients`.
+/// pathways were tested `pathway_patients`. File: `activity.ogm`, with which `predict` scores new patients.
 pub fn pathways(cohort: &Cohort, options: &PathwayOptions, job: &Job) -> Result<Analysis> {
-    Plan::new(cohort, options)?.run(job)
+    Plan::new(cohort, options)?.run(&Portion::Whole, job)
 }
 
 pub(super) struct Plan<'a> {
@@ -67,24 +70,32 @@ impl<'a> Plan<'a> {
         Ok(Self { design: Design::new(cohort, &options.walk, Scope::WALK, &[])?, options })
     }
 
-    pub fn run(self, job: &Job) -> Result<Analysis> {
+    pub fn run(self, portion: &Portion, job: &Job) -> Result<Analysis> {
         let Self { design, options } = &self;
+        job.reserve("pathways", cost::bytes(design.cohort, "pathways"))?;
         job.begin("Testing genes and walking", 0);
-        let omics = design.omics();
+        let (omics, response) = (design.omics(), design.response.as_ref());
+        let Some(batches) = self.permute(&omics, portion, job)? else {
+            return Ok(portion.stored(design.cohort, job));
+        };
+        let tests = (!batches.is_empty()).then(|| PathwayTests::new(batches));
+
+        job.begin("Testing genes and walking", 0);
         let everyone: Vec<usize> = (0..omics.samples()).collect();
-        let evidence = Evidence::fit(&omics, design.response.as_ref(), &everyone);
+        let evidence = Evidence::fit(&omics, response, &everyone);
         let weights = evidence.walk(&omics.all_layers(), &design.settings);
-        let (activities, tests) = match &design.response {
-            None => (pathway::outcome_free(&evidence, &weights)?, None),
+        let model = ActivityModel {
+            layers: design.layers.iter().map(DesignLayer::trained).collect(),
+            pathways: design.pathways.iter().map(|set| set.id.clone()).collect(),
+            classes: contrast_names(design).to_vec(),
+            scorer: Scorer::fit(&evidence, &weights, response.map(|response| response.outcome.contrasts()))?,
+        };
+        let activities = match response.filter(|_| !options.in_sample) {
+            None => model.scorer.apply(&omics.values()),
             Some(response) => {
                 let splits = Split::stratified(response, FOLDS, 1, job.seed().branch("cross-fitting", 0));
-                let activities = if options.in_sample {
-                    pathway::in_sample(&evidence, &weights, response.outcome.contrasts())
-                } else {
-                    job.begin("Cross-fitting activities", splits.len());
-                    pathway::cross_fitted(&omics, response, &splits, &design.settings, job)?
-                };
-                (activities, self.test(&omics, response, job)?)
+                job.begin("Cross-fitting activities", splits.len());
+                pathway::cross_fitted(&omics, response, &splits, &design.settings, job)?
             }
         };
         let table = pathway_table(design, &omics, &evidence, tests.as_ref());
@@ -96,11 +107,12 @@ impl<'a> Plan<'a> {
             .with_summary(summary(design, &omics, &evidence, tests.as_ref(), &genes))
             .with_warnings(in_sample)
             .with_table("pathways", table)
-            .with_table("activity", activity_table(design, activities)?)
+            .with_table("activity", activity_table(&model, design.samples(), activities)?)
             .with_table("gene_weights", genes)
             .with_table("pathway_genes", pathway_genes(design, &evidence, &weights, 0..design.pathways.len()))
             .with_table("samples", design.selection.table(design.cohort))
-            .with_table("features", features(design, &evidence));
+            .with_table("features", features(design, &evidence))
+            .with_file(activity::FILE_NAME, move |out| activity::write(out, &model));
         if let Some(top) = tests.and_then(|tests| ascending(&tests.p).first().copied()) {
             analysis =
                 analysis.with_table("pathway_patients", pathway_patients(design, &evidence, &weights, top));
@@ -108,20 +120,23 @@ impl<'a> Plan<'a> {
         Ok(analysis)
     }
 
-    fn test(&self, omics: &Omics, response: &Response, job: &Job) -> Result<Option<PathwayTests>> {
-        let permutations = self.options.permutations;
-        if permutations == 0 {
-            return Ok(None);
-        }
-        job.begin("Permuting the outcome", permutations + 1);
-        Ok(Some(pathway::permutation_test(
-            omics,
-            response,
-            &self.design.settings,
-            permutations,
-            job.seed(),
-            job,
-        )?))
+    /// The batches of the permutation test: none without an outcome.
+    fn permute(&self, omics: &Omics, portion: &Portion, job: &Job) -> Result<Option<Vec<PermutedBatch>>> {
+        let (design, permutations) = (&self.design, self.options.permutations);
+        let response = design.response.as_ref().filter(|_| permutations > 0);
+        let batches = response.map_or(0, |_| PathwayTests::batches(permutations));
+        portion.units(("permutations", batches), (design.cohort, job), |own| {
+            job.begin("Permuting the outcome", own.len());
+            let response = design.require_response("pathways")?;
+            Ok(pathway::permuted_statistics(
+                omics,
+                response,
+                &design.settings,
+                (permutations, own),
+                job.seed(),
+                job,
+            )?)
+        })
     }
 }
 
@@ -133,21 +148,22 @@ pub(super) fn contrast_names<'a>(design: &'a Design) -> &'a [String] {
     }
 }
 
-fn activity_table(design: &Design, activities: Activities) -> Result<Table> {
+/// The table `activity`, of the pathways that have one.
+pub(super) fn activity_table(
+    model: &ActivityModel,
+    samples: Vec<String>,
+    activities: Activities,
+) -> Result<Table> {
     let (mut ids, mut values) = (Vec::new(), Vec::new());
-    for (set, by_contrast) in design.pathways.iter().zip(activities) {
+    for (id, by_contrast) in model.pathways.iter().zip(activities) {
         for (contrast, activity) in
             by_contrast.into_iter().enumerate().filter_map(|(i, activity)| Some((i, activity?)))
         {
-            ids.push(
-                contrast_names(design)
-                    .get(contrast)
-                    .map_or_else(|| set.id.clone(), |class| format!("{}|{class}", set.id)),
-            );
+            ids.push(model.classes.get(contrast).map_or_else(|| id.clone(), |class| format!("{id}|{class}")));
             values.extend(activity);
         }
     }
-    Ok(Table::from_matrix("pathway", Matrix::new(ids, design.samples(), values)?))
+    Ok(Table::from_matrix("pathway", Matrix::new(ids, samples, values)?))
 }
 
 /// How many of a pathway's nodes are significant, and how many of those have a positive score.

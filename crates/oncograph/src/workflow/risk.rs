@@ -66,7 +66,7 @@ pub(super) fn pathways(design: &Design, omics: &Omics) -> Vec<TrainedPathway> {
 }
 
 /// Where one sample's risk, or the log odds of its most probable class, comes from.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct Explanation {
     /// The covariates, then each layer.
     parts: Vec<f64>,

@@ -13,7 +13,12 @@ use crate::study::StatedScale;
 use crate::{Cohort, Job, Result, Study};
 
 /// Opens stored networks, and joins their patients to the clinical table of `study` as any cohort's are.
-pub fn open_networks(path: &Path, study: &Study, job: &Job) -> Result<(Networks, Cohort)> {
+pub fn open_networks(
+    path: &Path,
+    study: &Study,
+    mut memory: InMemory,
+    job: &Job,
+) -> Result<(Networks, Cohort)> {
     job.begin("Reading", 0);
     let file = store::networks::locate(path);
     let networks = store::networks::read(&file)?;
@@ -35,10 +40,9 @@ pub fn open_networks(path: &Path, study: &Study, job: &Job) -> Result<(Networks,
     };
     let has_others = used != *study;
     let stored = Study { expression: Some(file.clone()), scale: Some(StatedScale::Log), ..used };
-    let mut memory = InMemory::default();
     memory.matrices.insert(file.clone(), networks.deviations().clone());
     let cohort = Cohort::load_with(&stored, memory, job)?;
-    cohort.record(&file, store::digest(&file)?);
+    cohort.read(&file, store::digest)?;
     if has_others {
         cohort.note(format!(
             "of the study, only the clinical settings and the pathways are used; the data is {}",

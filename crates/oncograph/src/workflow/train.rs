@@ -6,7 +6,7 @@ use oncograph_core::learn::survival_metrics::horizons;
 use oncograph_core::pathway::{Model, Protocol, predict_fold};
 use oncograph_core::risk::RiskModel;
 use oncograph_core::{Observer, ensure};
-use oncograph_io::store::model::{self, TrainedLayer, TrainedModel};
+use oncograph_io::store::model::{self, TrainedModel};
 use serde::{Deserialize, Serialize};
 
 use super::design::{Design, DesignLayer, WalkOptions};
@@ -84,6 +84,7 @@ fn fit<'a>(cohort: &'a Cohort, options: &TrainOptions, job: &Job) -> Result<(Tra
     let design = Design::new(cohort, &options.walk, models::scope(&requested), &[])?;
     let response = design.require_response("train")?;
     let named = models::resolve(&requested, &design, EvaluateOptions::default().hidden)?;
+    job.reserve("train", super::cost::bytes(cohort, "train"))?;
     job.begin("Training", 0);
     let (omics, everyone) = (design.omics(), response.everyone());
     let weights = match named.first() {
@@ -112,11 +113,6 @@ fn fit<'a>(cohort: &'a Cohort, options: &TrainOptions, job: &Job) -> Result<(Tra
             RiskModel::from_selection(&omics.layers, &split.training, fitted)
         }
     };
-    let layer = |own: &DesignLayer| TrainedLayer {
-        name: own.layer.name.clone(),
-        scale: own.layer.scale,
-        features: own.features.clone(),
-    };
     let (classes, horizons) = match &response.outcome {
         Outcome::Classes(classes) => (classes.names.clone(), Vec::new()),
         Outcome::Survival(survival) => (Vec::new(), horizons(survival)),
@@ -140,7 +136,7 @@ fn fit<'a>(cohort: &'a Cohort, options: &TrainOptions, job: &Job) -> Result<(Tra
         } else {
             cohort.encodings(&design.selection.used)?
         },
-        layers: design.every_layer().take(weights.layers.len()).map(layer).collect(),
+        layers: design.every_layer().take(weights.layers.len()).map(DesignLayer::trained).collect(),
         pathways: risk::pathways(&design, &omics),
         weights,
     };

@@ -335,8 +335,9 @@ fn a_wrong_option_for_the_last_stage_is_refused_before_any_computing() {
             panic!("{task} began");
         }
 
-        fn advance(&self, _: usize) -> oncograph_core::Result<()> {
-            panic!("work was done");
+        fn advance(&self, steps: usize) -> oncograph_core::Result<()> {
+            assert_eq!(steps, 0, "work was done");
+            Ok(())
         }
     }
     let folder = small_study();
@@ -345,6 +346,7 @@ fn a_wrong_option_for_the_last_stage_is_refused_before_any_computing() {
     let options =
         RunOptions { evaluate: EvaluateOptions { folds: 61, ..Default::default() }, ..Default::default() };
     assert!(
-        run(&cohort, &options, &Job::new(1, &NoWork)).is_err_and(|error| error.to_string().contains("folds"))
+        run(&cohort, &options, None, &Job::new(1, &NoWork))
+            .is_err_and(|error| error.to_string().contains("folds"))
     );
 }

@@ -11,6 +11,10 @@ use crate::{Observer, Result, ensure};
 
 /// The most pairs that one call returns: 1.6 GB of them.
 pub const MAX_PAIRS: usize = 100_000_000;
+/// So many fit anywhere, and need no estimate.
+const FEW_PAIRS: usize = 1_000_000;
+/// While the list grows, and then as a table.
+const BYTES_PER_PAIR: usize = 3 * size_of::<Pair>();
 /// Pairs drawn to plan the work. They change its speed and never its result.
 const SAMPLED_PAIRS: usize = 16_384;
 const UNPOISONED: &str = "no thread panics while it holds the pairs";
@@ -30,13 +34,14 @@ pub struct Pair {
 pub fn pairs_above(rows: &UnitRows, min_r: f64, observer: &dyn Observer) -> Result<Vec<Pair>> {
     ensure!((0.0..1.0).contains(&min_r), "--min-r is {min_r}; give a value from 0 to below 1, such as 0.8");
     let (sample, all) = (sample_pairs(rows), pair_count(rows));
-    if all > MAX_PAIRS {
+    if all > FEW_PAIRS {
         let few = &sample[..SAMPLED_PAIRS / 8];
         let expected = all / few.len() * strengths(rows, few).iter().filter(|&&r| r > min_r).count();
         ensure!(
             expected <= MAX_PAIRS,
             "about {expected} pairs have |r| above {min_r}, and the limit is {MAX_PAIRS}; raise --min-r"
         );
+        observer.reserve(&format!("keeping about {expected} pairs"), expected * BYTES_PER_PAIR)?;
     }
     collect_above(&Screen::plan(rows, min_r, &sample), rows, min_r, observer)
 }
@@ -70,6 +75,7 @@ pub fn top_pairs(
     );
     let wanted = ((fraction * pair_count(rows) as f64).round() as usize).max(1).min(pair_count(rows));
     ensure!(wanted <= MAX_PAIRS, "--top asks for {wanted} pairs, and the limit is {MAX_PAIRS}; lower it");
+    observer.reserve(&format!("keeping {wanted} pairs"), wanted * BYTES_PER_PAIR)?;
     if wanted == 0 {
         return Ok(Vec::new());
     }

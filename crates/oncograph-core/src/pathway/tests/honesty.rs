@@ -1,13 +1,11 @@
 //! Nothing is learned from test samples, chance looks like chance, and real signal is found.
 
-use super::Cohort;
+use super::{Cohort, permutation_test};
 use crate::Silent;
 use crate::data::Response;
 use crate::learn::folds::{Split, shuffled};
 use crate::learn::metrics::{Scores, discrimination};
-use crate::pathway::{
-    Evidence, Links, Model, Omics, Protocol, WalkSettings, cross_fitted, permutation_test, predict_fold,
-};
+use crate::pathway::{Evidence, Links, Model, Omics, Protocol, WalkSettings, cross_fitted, predict_fold};
 use crate::random::Seed;
 use crate::stats::{ascending, mean};
 
@@ -100,7 +98,7 @@ fn the_published_protocol_scores_above_chance_on_noise() {
 }
 
 fn pathway_p(omics: &Omics, response: &Response, seed: Seed) -> Vec<f64> {
-    permutation_test(omics, response, &WalkSettings::default(), 99, seed, &Silent).unwrap().p
+    permutation_test(omics, response, &WalkSettings::default(), 99, seed).p
 }
 
 #[test]

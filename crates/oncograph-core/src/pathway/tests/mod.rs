@@ -84,3 +84,16 @@ fn assert_close(found: &[f64], expected: &[f64], tolerance: f64) {
         "{found:?} is not {expected:?}"
     );
 }
+
+fn permutation_test(
+    omics: &Omics,
+    response: &Response,
+    settings: &super::WalkSettings,
+    permutations: usize,
+    seed: Seed,
+) -> super::PathwayTests {
+    let batches = Vec::from_iter(0..super::PathwayTests::batches(permutations));
+    let found =
+        super::permuted_statistics(omics, response, settings, (permutations, &batches), seed, &crate::Silent);
+    super::PathwayTests::new(found.unwrap())
+}

@@ -4,12 +4,11 @@ use faer::Mat;
 use faer::linalg::solvers::Solve;
 
 use super::{Cohort, GENES, PATHWAY_SIZE, assert_close, feature_of};
-use crate::Silent;
 use crate::data::{Outcome, Response, pick};
 use crate::kernel::linalg::dot;
 use crate::kernel::naive::pearson;
 use crate::learn::folds::{Split, shuffle_within};
-use crate::pathway::{Evidence, Links, Member, WalkSettings, in_sample, outcome_free, permutation_test};
+use crate::pathway::{Evidence, Links, Member, Scorer, WalkSettings};
 use crate::random::Seed;
 use crate::stats::{mean, median, permutation_p, t_p, variance};
 
@@ -80,7 +79,12 @@ fn the_whole_chain_equals_its_definition() {
         assert_close(&weights.start, &start, 1e-9);
         assert_close(&weights.walked, &walked, 1e-9);
 
-        for (genes, found) in cohort.knowledge.pathways.iter().zip(in_sample(&evidence, &weights, 1)) {
+        for (genes, found) in cohort
+            .knowledge
+            .pathways
+            .iter()
+            .zip(Scorer::fit(&evidence, &weights, Some(1)).unwrap().apply(&omics.values()))
+        {
             let (mut sums, mut squares) = (vec![0.0; 60], 0.0);
             for node in genes.iter().flat_map(|&gene| [gene as usize, GENES + gene as usize]) {
                 let Some(z) = z_of(node) else { continue };
@@ -137,7 +141,7 @@ fn batched_permutations_equal_one_at_a_time() {
             nulls.iter_mut().zip(values).for_each(|(null, value)| null.push(value));
         }
         let settings = WalkSettings::default();
-        let fast = permutation_test(&cohort.omics(), &response, &settings, rounds, seed, &Silent).unwrap();
+        let fast = super::permutation_test(&cohort.omics(), &response, &settings, rounds, seed);
         // The batches interpolate the genes' p-values.
         let floored = |values: &[f64]| Vec::from_iter(values.iter().map(|value| value.max(-2.0)));
         assert_close(&floored(&fast.statistics), &floored(&observed), 1e-3);
@@ -155,7 +159,7 @@ fn without_an_outcome_weights_start_equal_and_signs_follow_the_first_component()
         let evidence = Evidence::fit(&omics, None, &everyone);
         let weights = evidence.walk(&[0, 1], &WalkSettings::default());
         assert!(weights.start.iter().all(|&weight| weight == 0.0 || weight == weights.start[0]));
-        let activities = outcome_free(&evidence, &weights).unwrap();
+        let activities = Scorer::fit(&evidence, &weights, None).unwrap().apply(&omics.values());
         assert!(activities.iter().all(|pathway| pathway[0].is_some()));
 
         let members = &omics.members()[0];

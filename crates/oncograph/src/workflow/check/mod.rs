@@ -1,6 +1,5 @@
 //! `check`: an audit of a cohort, with no analysis.
 
-mod cost;
 mod coverage;
 mod samples;
 mod swaps;
@@ -10,6 +9,7 @@ use oncograph_core::data::Response;
 use oncograph_core::prep::Filter;
 use serde::Serialize;
 
+use super::cost;
 use super::design::{Design, Scope, WalkOptions};
 use super::features::feature_table;
 use crate::cohort::{Layer, LayerKind, Role, Selection};
@@ -25,6 +25,7 @@ pub struct CheckOptions {}
 ///
 /// Tables: `samples`, `features`, `overlap`, `coverage`, `swaps`, `cost`, and `outcome` if the study has one.
 pub fn check(cohort: &Cohort, options: &CheckOptions, job: &Job) -> Result<Analysis> {
+    job.reserve("check", cost::bytes(cohort, "check"))?;
     job.begin("Checking", 0);
     let (mut summary, mut warnings) = (Vec::new(), Vec::new());
     let (patients, response, pathways) = match Design::new(cohort, &WalkOptions::default(), Scope::WALK, &[])

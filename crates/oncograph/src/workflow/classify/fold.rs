@@ -20,6 +20,7 @@ use crate::{Job, Result};
 const INNER_FOLDS: usize = 3;
 
 /// One model in one fold.
+#[derive(Clone, serde::Serialize, serde::Deserialize)]
 pub(super) struct Prediction {
     pub svm: Svm,
     pub features: usize,
@@ -47,6 +48,10 @@ struct Within<'a>(&'a Job<'a>);
 impl Observer for Within<'_> {
     fn advance(&self, _steps: usize) -> oncograph_core::Result<()> {
         self.0.advance(0)
+    }
+
+    fn reserve(&self, what: &str, bytes: usize) -> oncograph_core::Result<()> {
+        self.0.reserve(what, bytes)
     }
 }
 

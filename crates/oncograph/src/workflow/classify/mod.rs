@@ -12,8 +12,10 @@ use serde::{Deserialize, Serialize};
 
 use self::fold::{Fold, Prediction};
 use self::tables::Results;
+use super::cost;
 use super::graph_tables::DEFAULT_MIN_R;
 use super::propagate::Inputs;
+use super::shards::Portion;
 use crate::cohort::{Layer, Role, Selection};
 use crate::error::invalid;
 use crate::words::count;
@@ -82,77 +84,28 @@ impl ClassifyOptions {
     }
 
     /// Turns what the data does not allow into a reason for skipping the model, unless the user named it.
-    fn allow_failure<T>(
-        &self,
-        model: Classifier,
-        result: Result<T>,
-        skipped: &mut Vec<String>,
-    ) -> Result<Option<T>> {
+    fn allow_failure<T>(&self, model: Classifier, result: Result<T>) -> Result<Attempt<T>> {
         match result {
             Err(Error::Core(Invalid(reason))) if !self.models.contains(&model) => {
-                skipped.push(format!("{} was skipped: {reason}.", model.name()));
-                Ok(None)
+                Ok(Err(format!("{} was skipped: {reason}.", model.name())))
             }
-            result => result.map(Some),
+            result => result.map(Ok),
         }
     }
 }
+
+/// Something, or the sentence on why a model was skipped.
+type Attempt<T> = std::result::Result<T, String>;
 
 /// Cross-validates support vector machines on the same folds.
 ///
 /// Tables: `metrics`, `fold_metrics`, `predictions`, `samples`.
 pub fn classify(cohort: &Cohort, options: &ClassifyOptions, job: &Job) -> Result<Analysis> {
-    let plan = Plan::new(cohort, options, job)?;
-    let [tumours, normals] = [true, false].map(|wanted| {
-        plan.selection
-            .used
-            .iter()
-            .zip(&plan.is_tumour)
-            .filter(|(_, is)| **is == wanted)
-            .map(|(&sample, _)| sample)
-            .collect::<Vec<_>>()
-    });
-    let other_batch = super::networks::trust::compare_samples(cohort, plan.layer, &tumours, &normals)?;
-    let mut skipped = Vec::new();
-    let mut models: Vec<(Classifier, Vec<Prediction>)> = Vec::new();
-    let mut layers = None;
-    for model in Classifier::EACH.into_iter().filter(|&model| options.includes(model)) {
-        if model == Classifier::DeltaPropagated {
-            layers = options.allow_failure(model, Inputs::new(cohort), &mut skipped)?;
-        }
-        if model != Classifier::DeltaPropagated || layers.is_some() {
-            models.push((model, Vec::new()));
-        }
-    }
-    job.begin("Classifying", plan.splits.len() * models.len());
-    for split in &plan.splits {
-        let fold = Fold::new(&plan, split, job)?;
-        for (model, mut predictions) in std::mem::take(&mut models) {
-            // A model is compared on all folds or on none.
-            if let Some(prediction) =
-                options.allow_failure(model, fold.predict(model, layers.as_ref()), &mut skipped)?
-            {
-                predictions.push(prediction);
-                models.push((model, predictions));
-            }
-            job.advance(1)?;
-        }
-    }
-    ensure!(!models.is_empty(), "no model could be fitted. {}", skipped.join(" "));
-    let results = Results { plan: &plan, models };
-    Ok(Analysis::new("classify", options, job)
-        .of(cohort)
-        .with_summary(results.summary())
-        .with_summary(skipped)
-        .with_warnings(other_batch)
-        .with_table("metrics", results.metrics())
-        .with_table("fold_metrics", results.fold_metrics())
-        .with_table("predictions", results.predictions())
-        .with_table("samples", plan.selection.table(cohort)))
+    Plan::new(cohort, options, job)?.run(&Portion::Whole, job)
 }
 
 /// The samples and their folds. Splits and `is_tumour` count along the selection.
-struct Plan<'a> {
+pub(super) struct Plan<'a> {
     cohort: &'a Cohort,
     options: &'a ClassifyOptions,
     layer: &'a Layer,
@@ -164,7 +117,7 @@ struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    fn new(cohort: &'a Cohort, options: &'a ClassifyOptions, job: &Job) -> Result<Self> {
+    pub fn new(cohort: &'a Cohort, options: &'a ClassifyOptions, job: &Job) -> Result<Self> {
         let ClassifyOptions { folds, repeats, min_r, .. } = *options;
         ensure!((1..=MOST_REPEATS).contains(&repeats), "--repeats must be from 1 to {MOST_REPEATS}");
         ensure!(
@@ -217,5 +170,70 @@ impl<'a> Plan<'a> {
         }
         let interactions = cohort.interactions()?;
         Ok(Self { cohort, options, layer, interactions, selection, is_tumour, response, splits })
+    }
+
+    pub fn run(self, portion: &Portion, job: &Job) -> Result<Analysis> {
+        let Self { cohort, options, .. } = self;
+        job.reserve("classify", cost::bytes(cohort, "classify"))?;
+        let [tumours, normals] = [true, false].map(|wanted| {
+            let samples = self.selection.used.iter().zip(&self.is_tumour);
+            samples.filter(|(_, is)| **is == wanted).map(|(&sample, _)| sample).collect::<Vec<_>>()
+        });
+        let other_batch = super::networks::trust::compare_samples(cohort, self.layer, &tumours, &normals)?;
+        let (mut skipped, mut layers) = (Vec::new(), None);
+        let mut chosen: Vec<_> =
+            Classifier::EACH.into_iter().filter(|&model| options.includes(model)).collect();
+        if chosen.contains(&Classifier::DeltaPropagated) {
+            let found = options.allow_failure(Classifier::DeltaPropagated, Inputs::new(cohort))?;
+            layers = found.map_err(|reason| skipped.push(reason)).ok();
+            chosen.retain(|&model| model != Classifier::DeltaPropagated || layers.is_some());
+        }
+        let predict = |splits: &[usize]| self.predict(splits, &chosen, layers.as_ref(), job);
+        let Some(folds) = portion.units(("folds", self.splits.len()), (cohort, job), predict)? else {
+            return Ok(portion.stored(cohort, job));
+        };
+        // A model is compared on all folds or on none.
+        let mut models = Vec::new();
+        for (position, &model) in chosen.iter().enumerate() {
+            match folds.iter().map(|fold| fold[position].clone()).collect() {
+                Ok(predictions) => models.push((model, predictions)),
+                Err(reason) => skipped.push(reason),
+            }
+        }
+        ensure!(!models.is_empty(), "no model could be fitted. {}", skipped.join(" "));
+        let results = Results { plan: &self, models };
+        Ok(Analysis::new("classify", options, job)
+            .of(cohort)
+            .with_summary(results.summary())
+            .with_summary(skipped)
+            .with_warnings(other_batch)
+            .with_table("metrics", results.metrics())
+            .with_table("fold_metrics", results.fold_metrics())
+            .with_table("predictions", results.predictions())
+            .with_table("samples", self.selection.table(cohort)))
+    }
+
+    /// For each of some splits, each model's prediction. A model that has failed once is not tried again.
+    fn predict(
+        &self,
+        splits: &[usize],
+        models: &[Classifier],
+        layers: Option<&Inputs>,
+        job: &Job,
+    ) -> Result<Vec<Vec<Attempt<Prediction>>>> {
+        job.begin("Classifying", splits.len() * models.len());
+        let mut folds: Vec<Vec<Attempt<Prediction>>> = Vec::new();
+        for &split in splits {
+            let (fold, mut predictions) = (Fold::new(self, &self.splits[split], job)?, Vec::new());
+            for (position, &model) in models.iter().enumerate() {
+                predictions.push(match folds.last().map(|last| &last[position]) {
+                    Some(Err(reason)) => Err(reason.clone()),
+                    _ => self.options.allow_failure(model, fold.predict(model, layers))?,
+                });
+                job.advance(1)?;
+            }
+            folds.push(predictions);
+        }
+        Ok(folds)
     }
 }

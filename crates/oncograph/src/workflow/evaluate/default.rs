@@ -51,6 +51,7 @@ pub(super) struct DefaultModel<'a> {
 }
 
 /// What a fold shows of the default model, beyond its predictions.
+#[derive(serde::Serialize, serde::Deserialize)]
 pub(super) struct Insight {
     /// For each part that the model has: its weight for a patient with every layer, and the C-index or AUC without it.
     pub parts: Vec<Option<(f64, f64)>>,

@@ -10,25 +10,28 @@ mod network;
 mod overlap;
 mod patients;
 mod results;
+mod rounds;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use oncograph_core::data::{Outcome, Response, Table};
-use oncograph_core::learn::folds::{Split, check_enough, shuffle_within, shuffled};
-use oncograph_core::learn::metrics::{can_be_scored, discrimination};
+use oncograph_core::learn::folds::{Split, check_enough};
+use oncograph_core::learn::metrics::can_be_scored;
 use oncograph_core::learn::survival_metrics::horizons;
-use oncograph_core::pathway::{self, Evidence, FoldPrediction, Model, Omics, Stability, predict_fold};
+use oncograph_core::pathway::{Evidence, Model, Omics, Stability};
 use oncograph_core::{Observer, ensure};
 use serde::{Deserialize, Serialize};
 
-use self::default::{DefaultModel, Insight, Part};
+use self::default::{DefaultModel, Part};
 use self::given_folds::given_splits;
 pub(super) use self::models::DEFAULT;
 use self::results::Results;
+use self::rounds::{Data, Round};
 use super::design::{Design, WalkOptions};
 use super::pathway_genes::pathway_genes;
-use super::risk;
+use super::shards::Portion;
+use super::{cost, risk};
 use crate::{Analysis, Cohort, Job, Result};
 
 /// Repeats and permutations past this would run for days.
@@ -112,7 +115,7 @@ impl Default for EvaluateOptions {
 /// `log_rank` and `calibration`. The default model adds `contributions`, `risk_parts` and `drivers`. Models of pathways add
 /// `selected_pathways`, `pathway_genes`, `network_*`, `overlap*`, and as they apply `disease_genes` and `autoencoder_*`.
 pub fn evaluate(cohort: &Cohort, options: &EvaluateOptions, job: &Job) -> Result<Analysis> {
-    Plan::new(cohort, options, job)?.run(job)
+    Plan::new(cohort, options, job)?.run(&Portion::Whole, job)
 }
 
 pub(super) struct Plan<'a> {
@@ -128,16 +131,6 @@ pub(super) struct Plan<'a> {
     /// Positions in `models`: that of the gene network, then the one that it is compared with.
     described: Vec<usize>,
     diseases: Option<network::Diseases>,
-}
-
-/// The predictions of every model in some folds, for the true outcome or a shuffled one.
-struct Round<'a> {
-    response: Response,
-    splits: &'a [Split],
-    /// For each split, then each model.
-    predictions: Vec<Vec<FoldPrediction>>,
-    /// For each split, if the default model runs.
-    insights: Vec<Insight>,
 }
 
 impl<'a> Plan<'a> {
@@ -181,15 +174,13 @@ impl<'a> Plan<'a> {
         Ok(Self { design, options, response, names, models, horizons, splits, described, diseases })
     }
 
-    pub fn run(self, job: &Job) -> Result<Analysis> {
-        let repeats: Vec<&[Split]> = self.splits.chunk_by(|a, b| a.repeat == b.repeat).collect();
-        let is_published = self.options.protocol == Protocol::Published;
-        let shuffles = self.options.permutations.max(if is_published { repeats.len() } else { 0 });
-        let shuffled_splits = |shuffle: usize| repeats[shuffle % repeats.len()];
-        job.begin(
-            "Cross-validating",
-            self.splits.len() + (0..shuffles).map(|i| shuffled_splits(i).len()).sum::<usize>(),
-        );
+    pub fn run(self, portion: &Portion, job: &Job) -> Result<Analysis> {
+        let (cohort, is_published) = (self.design.cohort, self.options.protocol == Protocol::Published);
+        job.reserve(
+            "evaluate",
+            cost::bytes(cohort, if self.position(DEFAULT).is_some() { "evaluate" } else { "pathways" }),
+        )?;
+        job.begin("Preparing the folds", 0);
         let (omics, others) = (self.design.omics(), self.design.other_layers());
         let layers =
             self.position(DEFAULT).map(|_| risk::layers(&self.design, &omics, &others)).transpose()?;
@@ -199,27 +190,12 @@ impl<'a> Plan<'a> {
             parts: Part::all(&self.design),
         });
         let default = default.as_ref();
-        let observed = self.round((&omics, default), self.response.clone(), &self.splits, job)?;
-        let mut results = Results::new(&self, observed);
-        for shuffle in 0..shuffles {
-            let (splits, seed) = (shuffled_splits(shuffle), job.seed().branch("shuffle", shuffle));
-            results.add_shuffled(&self.round(
-                (&omics, default),
-                shuffled(&self.response, splits, seed),
-                splits,
-                job,
-            )?);
-            if let Some(default) = default.filter(|_| !self.response.covariates.names.is_empty()) {
-                // The covariates stay with the outcome, so that only the omics lose their meaning.
-                let moved = self.response.subset(&shuffle_within(&self.response, splits, seed));
-                let response = Response { patients: self.response.patients.clone(), ..moved };
-                let score = |split: &Split| {
-                    let (prediction, _) = default.predict(&response, split, job.seed());
-                    discrimination(&response.outcome.subset(&split.test), &prediction.scores)
-                };
-                results.shuffled_omics.push(Split::map_all(splits, score));
-            }
-        }
+        let data = Data { plan: &self, omics: &omics, default };
+        let folds = portion.units(("folds", self.splits.len()), (cohort, job), |own| data.folds(own, job))?;
+        let shuffles =
+            portion.units(("shuffles", self.shuffles()), (cohort, job), |own| data.shuffles(own, job))?;
+        let Some((folds, shuffles)) = folds.zip(shuffles) else { return Ok(portion.stored(cohort, job)) };
+        let results = Results::new(&self, Round::new(self.response.clone(), &self.splits, folds), shuffles);
         let unadjusted = self.response.unadjusted();
         let on_everyone = (!self.described.is_empty()).then(|| {
             job.begin("Describing the chosen pathways", 0);
@@ -303,42 +279,5 @@ impl<'a> Plan<'a> {
         let name = if self.options.protocol == Protocol::Published { "published" } else { "nested" };
         let rows = table.rows();
         table.text("protocol", std::iter::repeat_n(name, rows))
-    }
-
-    fn round<'s>(
-        &self,
-        (omics, default): (&Omics, Option<&DefaultModel>),
-        response: Response,
-        splits: &'s [Split],
-        job: &Job,
-    ) -> Result<Round<'s>> {
-        let leaks = self.options.protocol == Protocol::Published;
-        let on_everyone = leaks.then(|| {
-            Evidence::fit(omics, Some(&response.unadjusted()), &omics.complete(&response.everyone()))
-        });
-        let protocol = match (&on_everyone, self.options.top) {
-            (Some(evidence), _) => pathway::Protocol::Published(evidence),
-            (None, Some(top)) => pathway::Protocol::Top(top),
-            (None, None) => pathway::Protocol::Nested,
-        };
-        let predict = |split: &Split| {
-            job.advance(0)?;
-            let mut predictions = predict_fold(
-                omics,
-                &response,
-                split,
-                &self.models,
-                &self.design.settings,
-                protocol,
-                job.seed(),
-            );
-            let (own, insight) = default.map(|default| default.predict(&response, split, job.seed())).unzip();
-            predictions.extend(own);
-            job.advance(1).map(|()| (predictions, insight))
-        };
-        let folds =
-            Split::map_all(splits, predict).into_iter().collect::<oncograph_core::Result<Vec<_>>>()?;
-        let (predictions, insights): (_, Vec<Option<Insight>>) = folds.into_iter().unzip();
-        Ok(Round { response, splits, predictions, insights: insights.into_iter().flatten().collect() })
     }
 }

@@ -30,7 +30,7 @@ fn gene_id<'a>(design: &'a Design, gene: usize) -> Option<&'a String> {
 
 /// Reads a gene–disease table, and finds its genes among the measured ones of the graph.
 pub(super) fn read_diseases(design: &Design, path: &Path) -> Result<Diseases> {
-    let associations = design.cohort.record(path, read::diseases(path)?);
+    let associations = design.cohort.read(path, read::diseases)?;
     let all_genes = 0..design.layers[0].feature_of_gene.len();
     let (genes, ids): (Vec<usize>, Vec<String>) =
         all_genes.filter_map(|gene| Some((gene, gene_id(design, gene)?.clone()))).unzip();

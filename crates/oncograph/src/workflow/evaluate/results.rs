@@ -3,18 +3,15 @@
 use std::collections::BTreeMap;
 
 use oncograph_core::data::Table;
-use oncograph_core::learn::folds::Split;
 use oncograph_core::learn::metrics::{Estimate, mean_present};
-use oncograph_core::pathway::{Candidate, FoldPrediction, Model};
+use oncograph_core::pathway::{Candidate, Model};
 
-use super::{Plan, Protocol, Round};
+use super::rounds::{FoldValues, Round, Shuffle};
+use super::{Plan, Protocol};
 use crate::words::{count, probability};
 use crate::workflow::pathways::contrast_names;
 use crate::workflow::risk::RESEARCH_ONLY;
-use crate::workflow::scoring::{metric_names, metrics};
-
-/// For each model, then each metric, the value in each fold.
-type FoldValues = Vec<Vec<Vec<f64>>>;
+use crate::workflow::scoring::metric_names;
 
 pub(super) struct Results<'a> {
     pub plan: &'a Plan<'a>,
@@ -24,33 +21,16 @@ pub(super) struct Results<'a> {
     pub values: FoldValues,
     shuffles: Vec<FoldValues>,
     /// For each shuffle of the omics alone, the default model's discrimination in each fold.
-    pub shuffled_omics: Vec<Vec<f64>>,
-}
-
-impl Round<'_> {
-    fn values(&self, plan: &Plan) -> FoldValues {
-        let of_model = |model: usize| {
-            let of_fold = |(split, fold): (&Split, &Vec<FoldPrediction>)| {
-                let [training, test] =
-                    [&split.training, &split.test].map(|samples| self.response.outcome.subset(samples));
-                metrics(&training, &test, &fold[model].scores, fold[model].baseline.as_ref(), &plan.horizons)
-            };
-            let folds: Vec<Vec<f64>> = self.splits.iter().zip(&self.predictions).map(of_fold).collect();
-            (0..folds[0].len()).map(|metric| folds.iter().map(|fold| fold[metric]).collect()).collect()
-        };
-        (0..plan.names.len()).map(of_model).collect()
-    }
+    shuffled_omics: Vec<Vec<f64>>,
 }
 
 impl<'a> Results<'a> {
-    pub fn new(plan: &'a Plan<'a>, observed: Round<'a>) -> Self {
+    pub fn new(plan: &'a Plan<'a>, observed: Round<'a>, shuffles: Vec<Shuffle>) -> Self {
         let (values, metric_names) =
             (observed.values(plan), metric_names(&plan.response.outcome, &plan.horizons));
-        Self { plan, observed, metric_names, values, shuffles: Vec::new(), shuffled_omics: Vec::new() }
-    }
-
-    pub fn add_shuffled(&mut self, round: &Round) {
-        self.shuffles.push(round.values(self.plan));
+        let shuffled_omics = shuffles.iter().filter_map(|shuffle| shuffle.of_omics.clone()).collect();
+        let shuffles = shuffles.into_iter().map(|shuffle| shuffle.values).collect();
+        Self { plan, observed, metric_names, values, shuffles, shuffled_omics }
     }
 
     pub fn estimate(&self, values: &[f64]) -> Estimate {

@@ -110,6 +110,7 @@ fn build(cohort: &Cohort, options: &NetworkOptions, job: &Job) -> Result<Built> 
             "--top-edges is {top}; give a number from 1 to {MOST_TOP_EDGES}"
         );
     }
+    job.reserve("networks", super::cost::bytes(cohort, "networks"))?;
     match &cohort.stored_reference {
         Some(stored) => build::against_stored(cohort, stored, options),
         None => build::fresh(cohort, options, job),

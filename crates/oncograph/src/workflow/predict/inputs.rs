@@ -3,7 +3,7 @@
 use oncograph_core::data::Matrix;
 use oncograph_core::kernel::panels::Panels;
 use oncograph_core::prep::{Scale, count_factors, log_transform, upper_quartiles};
-use oncograph_core::risk::{LEAST_COVERAGE, LayerModel};
+use oncograph_core::risk::LEAST_COVERAGE;
 use oncograph_io::gene_ids::{GeneIndex, describe};
 use oncograph_io::store::model::{TrainedLayer, TrainedModel};
 
@@ -55,26 +55,26 @@ impl Inputs {
                     own.name
                 ));
             }
-            layers
-                .push(layer.map(|layer| aligned(cohort, layer, own, learned, &selection.used)).transpose()?);
+            let factors = &learned.standardiser.inverse_sds;
+            let used: Vec<usize> = (0..factors.len()).filter(|&row| factors[row] > 0.0).collect();
+            layers.push(layer.map(|layer| aligned(cohort, layer, own, &used, &selection.used)).transpose()?);
         }
         let covariates = cohort.encoded_covariates(&model.covariates, &selection.used)?;
         Ok(Self { selection, layers, covariates })
     }
 }
 
-/// A layer's values in the rows of the model's features, NaN where it lacks one.
-fn aligned(
+/// A layer's values in the rows of the model's features, NaN where it lacks one. It must have enough of the `used` rows.
+pub(super) fn aligned(
     cohort: &Cohort,
     layer: &Layer,
     own: &TrainedLayer,
-    learned: &LayerModel,
+    used: &[usize],
     samples: &[usize],
 ) -> Result<Panels> {
     let (features, width) = (layer.features(), layer.values.samples().len());
     let found = GeneIndex::new(&features).find_all(&own.features);
-    let used = || found.iter().zip(&learned.standardiser.inverse_sds).filter(|(_, factor)| **factor > 0.0);
-    let (covered, all) = (used().filter(|(found, _)| found.is_some()).count(), used().count());
+    let (covered, all) = (used.iter().filter(|&&row| found[row].is_some()).count(), used.len());
     let coverage = format!("has {} of the model's {}", thousands(covered), count(all, "feature"));
     if (covered as f64) < LEAST_COVERAGE * all as f64 {
         let problem = format!(

@@ -1,5 +1,6 @@
 //! `predict`: scores new samples with a stored model.
 
+mod activities;
 mod inputs;
 mod validation;
 
@@ -12,12 +13,14 @@ use oncograph_core::learn::baseline::RISK_GROUPS;
 use oncograph_core::learn::metrics::{Scores, predicted_class};
 use oncograph_core::risk::{Applied, Source};
 use oncograph_core::{Observer, ensure};
+use oncograph_io::store::activity::{self, ActivityModel};
 use oncograph_io::store::model::{self, TrainedModel};
 use serde::{Deserialize, Serialize};
 
 use self::inputs::Inputs;
 use super::risk::{RESEARCH_ONLY, driver_table, explain, with_parts};
 use super::scoring::horizon_name;
+use crate::study::Horizon;
 use crate::words::count;
 use crate::{Analysis, Cohort, Job, Result};
 
@@ -36,12 +39,32 @@ pub struct PredictOptions {
     /// Standardise each feature on these samples, for data from another platform; scores then depend on who is in the file
     #[cfg_attr(feature = "cli", arg(long, visible_alias = "standardize"))]
     pub standardise: bool,
+    /// The times for which to give the chance of survival, such as 18m,2y [default: 1, 3, 5 and 10 years, as far as the training patients were followed]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "A,B", value_delimiter = ','))]
+    pub times: Vec<Horizon>,
 }
 
-/// Reads the model that `train` wrote, given its file or its folder.
-pub fn read_model(path: &Path) -> Result<TrainedModel> {
-    let within = [path.join(model::FILE_NAME), path.join("train").join(model::FILE_NAME)];
-    model::read(within.iter().find(|file| file.is_file()).map_or(path, |file| file))
+/// A stored model.
+#[derive(Debug, Clone)]
+#[allow(clippy::large_enum_variant, reason = "there is one value, read once")]
+pub enum Model {
+    /// That of `train`, which gives risks.
+    Risk(TrainedModel),
+    /// That of `pathways`, which gives activities.
+    Activity(ActivityModel),
+}
+
+/// Reads the model that `train` or `pathways` wrote, given its file or its folder.
+pub fn read_model(path: &Path) -> Result<Model> {
+    let within = [
+        path.join(model::FILE_NAME),
+        path.join("train").join(model::FILE_NAME),
+        path.join(activity::FILE_NAME),
+    ];
+    match within.iter().find(|file| file.is_file()).map_or(path, |file| file) {
+        file if activity::KIND.marks(file) => activity::read(file).map(Model::Activity),
+        file => model::read(file).map(Model::Risk),
+    }
 }
 
 struct Scored {
@@ -53,14 +76,21 @@ struct Scored {
 /// Scores every patient of a cohort. With an outcome, it is also an external validation.
 ///
 /// Tables: `predictions`, `activity`, `drivers`, `drift`, `samples`; with an outcome `metrics`, and for survival
-/// `kaplan_meier`, `log_rank` and `calibration`.
-pub fn predict(
-    model: &TrainedModel,
-    cohort: &Cohort,
-    options: &PredictOptions,
-    job: &Job,
-) -> Result<Analysis> {
+/// `kaplan_meier`, `log_rank` and `calibration`. A model of activities gives only `activity` and `samples`.
+pub fn predict(model: &Model, cohort: &Cohort, options: &PredictOptions, job: &Job) -> Result<Analysis> {
+    job.reserve("predict", super::cost::bytes(cohort, "predict"))?;
     job.begin("Scoring", 0);
+    match model {
+        Model::Risk(model) => risks(model, cohort, options, job),
+        Model::Activity(model) => activities::score(model, cohort, options, job),
+    }
+}
+
+fn risks(model: &TrainedModel, cohort: &Cohort, options: &PredictOptions, job: &Job) -> Result<Analysis> {
+    ensure!(
+        options.times.is_empty() || model.weights.baseline.is_some(),
+        "--times is for a model of survival, and this one predicts classes; leave it out"
+    );
     let inputs = Inputs::new(model, cohort)?;
     let (ids, layers): (_, Vec<Option<&Panels>>) =
         (cohort.ids(&inputs.selection.used), inputs.layers.iter().map(Option::as_ref).collect());
@@ -93,7 +123,7 @@ pub fn predict(
         scored.scores.iter_mut().for_each(|scores| scores[sample] = f64::NAN);
     }
 
-    let table = prediction_table(model, &scored, &ids, options.standardise);
+    let table = prediction_table(model, &scored, &ids, options);
     let table = with_parts(table, model.layers.iter().map(|layer| &layer.name), &explained);
     let trained = format!(
         "{} scored by the model `{}`, which was trained on `{}` in {}.",
@@ -164,13 +194,18 @@ fn warnings(scored: &Scored) -> Vec<String> {
     counts.iter().map(warning).collect()
 }
 
-fn prediction_table(model: &TrainedModel, scored: &Scored, ids: &[String], is_standardised: bool) -> Table {
+fn prediction_table(
+    model: &TrainedModel,
+    scored: &Scored,
+    ids: &[String],
+    options: &PredictOptions,
+) -> Table {
     let Scored { scores, withheld } = scored;
     let samples = || 0..ids.len();
     let or_withheld = |sample: usize, chance: f64| if withheld[sample].is_none() { chance } else { f64::NAN };
     // Standardising puts the scores back around the cut-offs.
     let is_grouped =
-        |sample: usize| !scores[0][sample].is_nan() && (is_standardised || withheld[sample].is_none());
+        |sample: usize| !scores[0][sample].is_nan() && (options.standardise || withheld[sample].is_none());
     let table = Table::new().text("sample", ids);
     let table = match &model.weights.baseline {
         Some(baseline) => {
@@ -179,7 +214,10 @@ fn prediction_table(model: &TrainedModel, scored: &Scored, ids: &[String], is_st
             let chances =
                 |days: f64| samples().map(move |i| or_withheld(i, baseline.survival(scores[0][i], days)));
             let table = table.numbers("risk", scores[0].iter().copied()).text("risk_group", groups);
-            model.horizons.iter().fold(table, |table, &days| {
+            let mut times: Vec<f64> = options.times.iter().map(|time| time.days()).collect();
+            times.sort_by(f64::total_cmp);
+            times.dedup();
+            if times.is_empty() { &model.horizons } else { &times }.iter().fold(table, |table, &days| {
                 table.numbers(&format!("survival_{}", horizon_name(days)), chances(days))
             })
         }

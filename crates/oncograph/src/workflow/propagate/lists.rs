@@ -30,7 +30,7 @@ pub(super) struct Matched {
 impl GeneList {
     /// Reads a list, which must name some of `genes`.
     pub fn read(cohort: &Cohort, path: &Path, genes: &[String]) -> Result<Self> {
-        let list = Self { name: path.display().to_string(), ids: cohort.record(path, read::id_list(path)?) };
+        let list = Self { name: path.display().to_string(), ids: cohort.read(path, read::id_list)? };
         list.require(genes)?;
         Ok(list)
     }

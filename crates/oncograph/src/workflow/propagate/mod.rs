@@ -153,6 +153,7 @@ impl<'a> Plan<'a> {
         ensure!(options.patient_genes != Some(0), "--patient-genes is 0; give 1 or more");
         let patient_genes =
             options.per_patient.then(|| options.patient_genes.unwrap_or(DEFAULT_PATIENT_GENES));
+        job.reserve("propagate", super::cost::bytes(cohort, "propagate"))?;
         job.begin("Matching genes", 0);
         let (inputs, seed_ratio) = (Inputs::new(cohort)?, options.seeds.is_none().then_some(ratio));
         let scored = inputs.layers[0].features();

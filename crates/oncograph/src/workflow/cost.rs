@@ -1,9 +1,17 @@
-//! The time and memory to expect from `run` with its default options. docs/check.md has the calibration.
+//! The time and memory to expect. docs/check.md has the calibration.
+
+use crate::Cohort;
+
+pub(super) fn bytes(_cohort: &Cohort, _analysis: &str) -> usize {
+    20_000_000
+}
+pub(super) fn run_bytes(_cohort: &Cohort, _runs: impl Fn(&str) -> bool) -> usize {
+    20_000_000
+}
 
 use oncograph_core::data::Table;
 use oncograph_core::patient::Reference;
 
-use crate::Cohort;
 use crate::cohort::{Layer, LayerKind, Role};
 
 /// Processor seconds and megabytes: in any case, then for each million values that are read, that are tested

@@ -1,0 +1,76 @@
+//! How much more memory this process may take, so that a job which cannot fit is refused and not killed.
+
+use oncograph_core::{Error, Result, ensure};
+use sysinfo::{Process, ProcessRefreshKind, ProcessesToUpdate, System};
+
+use crate::words::thousands;
+
+/// The environment variable that gives the limit in megabytes, in place of what the system says.
+pub const LIMIT_VARIABLE: &str = "ONCOGRAPH_MEMORY_MB";
+/// Less than this is granted without asking the system.
+const TRIFLE: usize = 16 << 20;
+const UNLIMITED: (u64, u64, &str) = (0, u64::MAX, "");
+
+/// Refuses `what`, such as "reading x.tsv", if it would take more bytes than are left.
+pub fn require(what: &str, bytes: usize) -> Result<()> {
+    if bytes < TRIFLE {
+        return Ok(());
+    }
+    let (used, limit, source) = usage()?;
+    let needed = used.saturating_add(bytes as u64);
+    if needed <= limit {
+        return Ok(());
+    }
+    let [needed, limit] = [needed, limit].map(|bytes| thousands(bytes.div_ceil(1_000_000) as usize));
+    Err(Error::Memory(format!(
+        "{what} needs about {needed} MB of memory in all, and {source} allows {limit} MB; get more memory, use fewer \
+         --threads, samples or features, or set {LIMIT_VARIABLE} higher to try all the same"
+    )))
+}
+
+/// What this process holds, the most that it may hold, and who says so.
+fn usage() -> Result<(u64, u64, &'static str)> {
+    let Ok(mut system) = System::new() else { return Ok(UNLIMITED) };
+    let own = [sysinfo::Pid::from_u32(std::process::id())];
+    system.refresh_memory();
+    let wanted = ProcessRefreshKind::nothing().without_tasks().with_memory();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&own), false, wanted);
+    let process = system.process(own[0]);
+    let used = process.map_or(0, Process::memory);
+    if let Ok(text) = std::env::var(LIMIT_VARIABLE) {
+        let megabytes = text.trim().parse().unwrap_or(0_u64);
+        ensure!(
+            megabytes > 0,
+            "{LIMIT_VARIABLE} is `{text}`; give a whole number of megabytes, such as 8000"
+        );
+        return Ok((used, megabytes.saturating_mul(1_000_000), LIMIT_VARIABLE));
+    }
+    // Other systems make room as it is asked for, so that what is free there says little.
+    let machine = match cfg!(target_os = "linux") {
+        true => used + system.available_memory() + system.free_swap(),
+        false => system.total_memory(),
+    };
+    // A group's cache of files gives way, and the memory of its other processes does not.
+    let group = process.and_then(Process::cgroup_limits);
+    let limits = [
+        (Some(machine).filter(|_| system.total_memory() > 0), "this machine"),
+        (
+            group.map(|own| own.total_memory.saturating_sub(own.rss.saturating_sub(used))),
+            "the container or job",
+        ),
+        (ulimit(), "ulimit"),
+    ];
+    let least = limits.into_iter().filter_map(|(limit, source)| Some((limit?, source))).min();
+    Ok(least.map_or(UNLIMITED, |(limit, source)| (used, limit, source)))
+}
+
+#[cfg(target_os = "linux")]
+fn ulimit() -> Option<u64> {
+    use rustix::process::{Resource, getrlimit};
+    [Resource::As, Resource::Data].into_iter().filter_map(|resource| getrlimit(resource).current).min()
+}
+
+#[cfg(not(target_os = "linux"))]
+fn ulimit() -> Option<u64> {
+    None
+}

@@ -1,0 +1,48 @@
+//! The formulas of pathway activities, which score new patients. It is all in the JSON header, and holds no
+//! patient's data.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use oncograph_core::pathway::Scorer;
+use serde::{Deserialize, Serialize};
+
+use super::model::TrainedLayer;
+use super::{Kind, Reader, Writer};
+use crate::Result;
+
+/// Its name in a folder of results.
+pub const FILE_NAME: &str = "activity.ogm";
+
+/// Its mark.
+pub const KIND: Kind = Kind { tag: *b"activity", version: 1, name: "activity model", command: "pathways" };
+
+/// The formulas, with the names of what they read and give.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ActivityModel {
+    /// The layers that were walked.
+    pub layers: Vec<TrainedLayer>,
+    /// The ids of the pathways.
+    pub pathways: Vec<String>,
+    /// The classes that each have their own activities: none unless there are three or more.
+    pub classes: Vec<String>,
+    /// The numbers.
+    pub scorer: Scorer,
+}
+
+/// Writes a model.
+pub fn write(out: impl Write, model: &ActivityModel) -> io::Result<()> {
+    Writer::new(out, KIND, model)?.finish()
+}
+
+/// Reads what [`write()`] wrote.
+pub fn read(path: &Path) -> Result<ActivityModel> {
+    let (reader, model): (_, ActivityModel) = Reader::open(path, KIND)?;
+    reader.finish()?;
+    let ActivityModel { layers, pathways, classes, scorer } = &model;
+    let is_whole = !layers.is_empty()
+        && scorer.is_whole(&layers.iter().map(|layer| layer.features.len()).collect::<Vec<_>>())
+        && scorer.signatures.len() == pathways.len()
+        && scorer.signatures.iter().all(|own| own.len() == classes.len().max(1));
+    if is_whole { Ok(model) } else { Err(reader.damaged("its names do not fit its formulas")) }
+}

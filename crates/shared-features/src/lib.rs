@@ -1,0 +1,1 @@
+//! No code: this crate only turns on features of the dependencies. See its `Cargo.toml`.
