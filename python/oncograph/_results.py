@@ -1,0 +1,97 @@
+"""What an analysis returns."""
+
+import functools
+import json
+import os
+import tempfile
+from pathlib import Path
+from typing import Any, Literal
+
+import pandas as pd
+
+from . import _native, _tables
+from ._figures import Figure, Figures
+from ._flags import in_python_terms
+
+
+class Result:
+    """The results of one command.
+
+    Each table is an attribute that is named as its file is: `result.group_edges` is a DataFrame. So is each part of
+    a run: `result.evaluate.metrics`. `summary`, `notes` and `warnings` are lists of sentences, and `record` is the
+    content of `run.json`.
+    """
+
+    def __init__(self, native: _native.Analysis) -> None:
+        self._native = native
+        self._frames: dict[str, pd.DataFrame] = {}
+        self._folder: tempfile.TemporaryDirectory[str] | None = None
+        self.record: dict[str, Any] = json.loads(native.record())
+        self.command: str = self.record["command"]
+        self.summary, self.notes, self.warnings = (
+            [in_python_terms(line) for line in self.record[key]] for key in ("summary", "notes", "warnings")
+        )
+        self.parts: dict[str, Result] = {part.command: part for part in map(Result, native.parts())}
+        self.table_names: list[str] = native.table_names()
+        self.file_names: list[str] = native.file_names()
+
+    def table(self, name: str) -> pd.DataFrame:
+        """One of `table_names`."""
+        if name not in self._frames:
+            table = self._native.table(name)
+            if table is None:
+                raise KeyError(self._lacks(name))
+            self._frames[name] = _tables.frame(table)
+        return self._frames[name]
+
+    def file(self, name: str) -> Path:
+        """A temporary copy of one of `file_names`, such as `model.ogm`, which lasts as long as this result."""
+        if name not in self.file_names:
+            raise KeyError(f"the results of `{self.command}` have no file {name!r}, only {self.file_names}")
+        self._folder = self._folder or tempfile.TemporaryDirectory(prefix="oncograph-")
+        path = Path(self._folder.name, name)
+        if not path.exists():
+            handle, partial = tempfile.mkstemp(dir=self._folder.name)
+            os.close(handle)
+            self._native.write_file(name, partial)
+            os.replace(partial, path)
+        return path
+
+    @functools.cached_property
+    def figures(self) -> dict[str, Figure]:
+        """The figures of its report, by name."""
+        return Figures({figure.name: figure for figure in map(Figure, self._native.figures())})
+
+    def save(self, folder: str | os.PathLike[str], format: Literal["tsv", "parquet"] = "tsv") -> Path:
+        """Writes the folder that the program would have written, and returns it."""
+        if format not in {"tsv", "parquet"}:
+            raise _native.InputError(f"format is {format!r}; choose 'tsv' or 'parquet'")
+        path = Path(folder).expanduser()
+        self._native.save(path, format == "parquet")
+        return path
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        if name in self.parts:
+            return self.parts[name]
+        if name not in self.table_names:
+            raise AttributeError(self._lacks(name))
+        return self.table(name)
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self.parts, *self.table_names]
+
+    def __repr__(self) -> str:
+        sections = [self._section(), *(part._section() for part in self.parts.values())]
+        return "\n\n".join(sections)
+
+    def __reduce__(self) -> str:
+        raise TypeError("a Result cannot be pickled; keep its tables, or use its `save`")
+
+    def _section(self) -> str:
+        tables = [f"Tables: {', '.join(self.table_names)}"] if self.table_names else []
+        return "\n  ".join([self.command, *self.summary, *tables])
+
+    def _lacks(self, name: str) -> str:
+        return f"the results of `{self.command}` have no {name!r}, only {', '.join([*self.parts, *self.table_names])}"

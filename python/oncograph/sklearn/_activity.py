@@ -1,0 +1,100 @@
+import warnings
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.base import TransformerMixin
+from sklearn.utils.validation import _check_feature_names_in, check_is_fitted
+
+from .._commands import pathways, predict
+from ._base import LayerColumns, Scale, Stored, outcome
+
+
+class PathwayActivity(TransformerMixin, Stored):  # type: ignore[misc]
+    """Genes to pathway activities, by a directed random walk (Kim et al. 2018).
+
+    y is a class, survival as scikit-survival has it, or None for activities that use no outcome. With a y,
+    `fit_transform` is cross-fitted, so that the next step does not learn from activities that saw their own
+    outcome, and so it differs from `fit` and then `transform`.
+
+    Parameters
+    ----------
+    layers : for each layer besides expression, the prefix of its columns or a list of them, such as
+        `{"methylation": "meth_"}`. The other columns are expression.
+    scale : that of expression. Raw counts need "counts".
+    graph, pathways, links, restart, test, threads : as in `oncograph.pathways`.
+    random_state : the seed of the cross-fitting.
+    """
+
+    _file_name = "activity.ogm"
+
+    def __init__(
+        self,
+        *,
+        layers: LayerColumns | None = None,
+        scale: Scale = "auto",
+        graph: Any = None,
+        pathways: Any = None,
+        links: Literal["all", "anti", "none"] = "all",
+        restart: float | None = None,
+        test: Literal["auto", "deseq2", "t", "anova", "cox"] = "auto",
+        random_state: int = 1,
+        threads: int | None = None,
+    ) -> None:
+        self.layers = layers
+        self.scale = scale
+        self.graph = graph
+        self.pathways = pathways
+        self.links = links
+        self.restart = restart
+        self.test = test
+        self.random_state = random_state
+        self.threads = threads
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Tests the genes, walks the graph, and keeps each pathway's formula."""
+        self._fit(X, y, in_sample=True)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> NDArray[np.float64]:
+        """Fits, and returns the cross-fitted activities: the table `activity` of `oncograph.pathways`."""
+        return self._fit(X, y, in_sample=False)
+
+    def transform(self, X: Any) -> NDArray[np.float64]:
+        """Each sample's activities, from its own values alone."""
+        frame = self._frame(X, is_training=False)
+        with self._model_file() as model:
+            result = predict(model, **self._layers(frame, self.layers, [], is_training=False))
+        return self._arranged(result.activity, frame)
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """The pathways that have a measured gene. One without a significant gene is 0 throughout."""
+        check_is_fitted(self)
+        _check_feature_names_in(self, input_features, generate_names=False)
+        return np.array(self.pathways_, dtype=object)
+
+    def _fit(self, X: Any, y: Any, in_sample: bool) -> NDArray[np.float64]:
+        frame = self._frame(X, is_training=True)
+        arguments = self._layers(frame, self.layers, [], is_training=True) | outcome(y, frame, [])
+        walk = {name: getattr(self, name) for name in ("graph", "pathways", "links", "restart", "test")}
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "these activities saw")
+            result = pathways(
+                **arguments, **walk, in_sample=in_sample, permutations=0, seed=self.random_state
+            )
+        classes = [name.removeprefix("score_") for name in result.gene_weights if name.startswith("score_")]
+        ids = list(result.pathways["pathway"])
+        self.pathways_: list[str] = [f"{own}|{name}" for own in ids for name in classes] or ids
+        self._learn_scales(result)
+        self._keep(result)
+        return self._arranged(result.activity, frame)
+
+    def _arranged(self, activity: pd.DataFrame, frame: pd.DataFrame) -> NDArray[np.float64]:
+        """Samples × pathways; NaN for a sample that lacks a layer."""
+        return (
+            activity.reindex(self.pathways_, fill_value=0.0)
+            .reindex(columns=frame.index)
+            .to_numpy(np.float64)
+            .T
+        )

@@ -1,0 +1,114 @@
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.base import TransformerMixin
+from sklearn.utils.validation import _check_feature_names_in, check_is_fitted
+
+from .._commands import edges, networks
+from .._matrices import Labelled
+from .._native import InputError
+from .._results import Result
+from ._base import Scale, Stored
+
+
+class PatientNetworks(TransformerMixin, Stored):  # type: ignore[misc]
+    """Expression to features of each patient's gene network (Lee et al. 2020). It uses no outcome.
+
+    `fit` learns the reference and the background; `transform` scores each sample alone against them. The methods
+    that need no normals take the training samples as the reference. `fit_transform` scores each of those against
+    the others, as `oncograph.networks` does, and so it differs from `fit` and then `transform`.
+
+    Parameters
+    ----------
+    reference : the normal samples: a frame or array with the columns of X, or the path of a matrix.
+    method : as in `oncograph.networks` [default: delta with a reference, else lioness].
+    features : each edge's weight, each gene's degree, or each pathway's score.
+    scale : that of X and the reference. Raw counts need "counts".
+    background, min_r, ppi, pathways, threads : as in `oncograph.networks`.
+    """
+
+    _file_name = "networks.ogn"
+
+    def __init__(
+        self,
+        *,
+        reference: Any = None,
+        method: Literal["delta", "ssn", "lioness", "sweet", "bonobo"] | None = None,
+        features: Literal["edges", "degree", "pathways"] = "edges",
+        scale: Scale = "auto",
+        background: Any = "cancer",
+        min_r: float | None = None,
+        ppi: Any = None,
+        pathways: Any = None,
+        threads: int | None = None,
+    ) -> None:
+        self.reference = reference
+        self.method = method
+        self.features = features
+        self.scale = scale
+        self.background = background
+        self.min_r = min_r
+        self.ppi = ppi
+        self.pathways = pathways
+        self.threads = threads
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Learns the reference and the background."""
+        self.fit_transform(X)
+        return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> NDArray[np.float64]:
+        """Fits, and returns the features of the training samples."""
+        if self.features not in {"edges", "degree", "pathways"}:
+            raise InputError(f"features is {self.features!r}; choose 'edges', 'degree' or 'pathways'")
+        frame = self._frame(X, is_training=True)
+        settings = {name: getattr(self, name) for name in ("background", "min_r", "ppi", "pathways")}
+        settings |= {
+            "reference": self._normals(),
+            "method": self.method or ("lioness" if self.reference is None else "delta"),
+        }
+        result = networks(**self._layers(frame, None, [], is_training=True), **settings)
+        table = self._table(result)
+        self.feature_names_out_: list[str] = [
+            "|".join(own) if isinstance(own, tuple) else own for own in table.index
+        ]
+        self._learn_scales(result)
+        self._keep(result)
+        return table.reindex(columns=frame.index).to_numpy(np.float64).T
+
+    def transform(self, X: Any) -> NDArray[np.float64]:
+        """Each sample's features, from its own values alone; NaN where a value is missing."""
+        frame = self._frame(X, is_training=False)
+        with self._model_file() as store:
+            arguments = self._layers(frame, None, [], is_training=False)
+            result = networks(**arguments, reference=store, pathways=self.pathways)
+        return self._table(result).reindex(columns=frame.index).to_numpy(np.float64).T
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """The edges as `A|B`, the genes, or the pathways."""
+        check_is_fitted(self)
+        _check_feature_names_in(self, input_features, generate_names=False)
+        return np.array(self.feature_names_out_, dtype=object)
+
+    def _table(self, result: Result) -> pd.DataFrame:
+        if self.features == "edges":
+            return edges(result, matrix=True, threads=self.threads, quiet=True)
+        return result.table("degree" if self.features == "degree" else "pathway_scores")
+
+    def _normals(self) -> Any:
+        normals = self.reference
+        if not isinstance(normals, pd.DataFrame | np.ndarray):
+            return normals
+        is_named = isinstance(normals, pd.DataFrame) and not isinstance(normals.columns, pd.RangeIndex)
+        genes = (
+            list(map(str, normals.columns))
+            if isinstance(normals, pd.DataFrame) and is_named
+            else self._columns
+        )
+        if normals.ndim != 2 or normals.shape[1] != len(genes) or set(genes).isdisjoint(self._columns):
+            raise InputError(
+                f"reference, of shape {normals.shape}, needs a row for each normal and the columns of X"
+            )
+        return Labelled(np.asarray(normals).T, genes, [f"normal{i:08}" for i in range(len(normals))])

@@ -1,0 +1,129 @@
+from collections.abc import Sequence
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.utils import Tags
+
+from .. import _native
+from .._commands import predict, train
+from .._native import InputError
+from ._base import LayerColumns, Scale, Stored, outcome, survival
+
+# A survival function has a step at this many of the training times, at most.
+_STEPS = 200
+_DAYS = {"days": 1.0, "months": 365.25 / 12, "years": 365.25}
+
+
+class SurvivalModel(Stored):
+    """oncograph's model of survival, from covariates and every layer. For research, not for clinical decisions.
+
+    y is a structured array of events and times, as scikit-survival has it, or a frame of those two columns.
+
+    Parameters
+    ----------
+    covariates : the columns of X that are clinical, such as age and stage.
+    layers : for each layer besides expression, the prefix of its columns or a list of them, such as
+        `{"methylation": "meth_"}`. The other columns are expression. A sample whose values of a layer are all
+        missing lacks that layer.
+    scale : that of expression. Raw counts need "counts".
+    reference : the path of a matrix of normal samples, or a `Labelled` one, for the block of patient networks.
+    model, time_unit, graph, pathways, threads : as in `oncograph.train`.
+    random_state : the seed of the inner folds.
+    """
+
+    _file_name = "model.ogm"
+
+    def __init__(
+        self,
+        *,
+        covariates: Sequence[str] = (),
+        layers: LayerColumns | None = None,
+        scale: Scale = "auto",
+        reference: Any = None,
+        model: str = "default",
+        time_unit: Literal["days", "months", "years"] = "days",
+        graph: Any = None,
+        pathways: Any = None,
+        random_state: int = 1,
+        threads: int | None = None,
+    ) -> None:
+        self.covariates = covariates
+        self.layers = layers
+        self.scale = scale
+        self.reference = reference
+        self.model = model
+        self.time_unit = time_unit
+        self.graph = graph
+        self.pathways = pathways
+        self.random_state = random_state
+        self.threads = threads
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """Fits the model, tuning included, on these samples alone."""
+        frame, (_, times) = self._frame(X, is_training=True), _survival(y)
+        settings = {
+            name: getattr(self, name) for name in ("reference", "model", "time_unit", "graph", "pathways")
+        }
+        layers = self._layers(frame, self.layers, self._covariates(), is_training=True)
+        result = train(**layers, **outcome(y, frame, self._covariates()), **settings, seed=self.random_state)
+        steps = np.quantile(times[times > 0], np.linspace(0, 1, _STEPS), method="nearest")
+        self.unique_times_: NDArray[np.float64] = np.unique(
+            times[times > 0] if len(times) <= _STEPS else steps
+        )
+        self.blocks_: pd.DataFrame = result.blocks
+        self._learn_scales(result)
+        self._keep(result)
+        return self
+
+    def predict(self, X: Any) -> NDArray[np.float64]:
+        """Each sample's log relative hazard: the higher, the earlier the event."""
+        return self.predict_table(X)["risk"].to_numpy(np.float64)
+
+    def predict_table(self, X: Any, times: Sequence[str] = ()) -> pd.DataFrame:
+        """The table `predictions` of `oncograph.predict`, in the order of X."""
+        frame = self._frame(X, is_training=False)
+        arguments = self._layers(frame, self.layers, self._covariates(), is_training=False)
+        if self._covariates():
+            arguments |= {"clinical": frame[self._covariates()], "no_outcome": True}
+        with self._model_file() as model:
+            table: pd.DataFrame = predict(model, times=times, **arguments).predictions
+        table = table.set_index("sample").reindex(frame.index)
+        return table.set_axis(X.index) if isinstance(X, pd.DataFrame) else table.reset_index(drop=True)
+
+    def predict_survival_function(self, X: Any, return_array: bool = False) -> NDArray[Any]:
+        """Each sample's chances at `unique_times_`, as an array or as scikit-survival's step functions.
+
+        They are NaN, with a warning, for a sample that is unlike the training data.
+        """
+        days = (self.unique_times_ * _DAYS[self.time_unit]) if self.__sklearn_is_fitted__() else np.empty(0)
+        table = self.predict_table(X, [f"{np.format_float_positional(own)}d" for own in days])
+        chances = table.filter(regex="^survival_").to_numpy(np.float64)
+        if return_array:
+            return chances
+        from sksurv.functions import StepFunction
+
+        return np.array([StepFunction(self.unique_times_, own) for own in chances], dtype=object)
+
+    def score(self, X: Any, y: Any) -> float:
+        """Harrell's C: 0.5 is chance, and 1 is perfect."""
+        events, times = _survival(y)
+        return _native.concordance(times.tolist(), events.tolist(), self.predict(X).tolist())
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags
+
+    def _covariates(self) -> list[str]:
+        return [self.covariates] if isinstance(self.covariates, str) else list(self.covariates)
+
+
+def _survival(y: Any) -> tuple[NDArray[np.bool_], NDArray[np.float64]]:
+    if y is None:
+        raise InputError("SurvivalModel requires y to be passed, but the target y is None")
+    pair = survival(y)
+    if pair is None:
+        raise InputError("y must be a structured array or a frame with one field of events and one of times")
+    return pair
