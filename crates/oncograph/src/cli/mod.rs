@@ -42,10 +42,10 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
 }
 
 fn execute(request: Arc<Request>) -> Result<()> {
-    let (folder, terminal) =
-        (request.folder(true)?.map(Arc::new), Terminal::new(request.output().1.effort.quiet));
+    let (signals, terminal) = (interrupt::Signals::hold(), Terminal::new(request.output().1.effort.quiet));
+    let folder = request.folder(true)?.map(Arc::new);
     let (stopped, unfinished) = (request.clone(), folder.as_ref().map(Arc::downgrade));
-    interrupt::on_interrupt(move || {
+    signals.handle(move || {
         unfinished.and_then(|folder| folder.upgrade()).inspect(|folder| folder.abandon());
         if let Command::Convert(args) = &stopped.0 {
             args.remove_partial();

@@ -60,7 +60,8 @@ impl OutputFolder {
         record.add(&self.workspace.staging(), &files)?;
         self.workspace.create(RECORD.as_ref(), |out| record.write(out))?;
         if let Some(options) = analysis.report {
-            files.extend(report::stage(&self.workspace, &self.workspace.staging(), &mut record, options)?);
+            let results = oncograph_report::Results::load(&self.workspace.staging())?;
+            files.extend(report::stage(&self.workspace, &results, &mut record, options)?);
         }
         files.push(RECORD.into());
 

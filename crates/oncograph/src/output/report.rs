@@ -40,8 +40,9 @@ pub fn report(folder: &Path, options: Option<ReportOptions>) -> Result<ReportOpt
         .or_else(|| earlier_options(&whole.as_ref()?.1))
         .unwrap_or_default();
 
+    let results = Results::load(folder)?;
     let earlier = record.replaceable(folder, is_of_report)?;
-    let files = [stage(&workspace, folder, &mut record, options)?, vec![RECORD.into()]].concat();
+    let files = [stage(&workspace, &results, &mut record, options)?, vec![RECORD.into()]].concat();
     workspace.exchange(earlier, files.clone())?;
     // A whole run lists the files of its parts too, and would otherwise take these for a user's.
     if let Some((whole, mut record, name)) = whole {
@@ -53,21 +54,27 @@ pub fn report(folder: &Path, options: Option<ReportOptions>) -> Result<ReportOpt
     Ok(options)
 }
 
-/// Writes the report of the results in `source`, and their record with it, and lists the report's files.
+/// Writes the report of some results, and their record with it, and lists the report's files.
 pub(super) fn stage(
     workspace: &Workspace,
-    source: &Path,
+    results: &Results,
     record: &mut Record,
     options: ReportOptions,
 ) -> Result<Vec<PathBuf>> {
-    let contents = oncograph_report::report(&Results::load(source)?, !options.no_patients)?;
+    let contents = oncograph_report::report(results, !options.no_patients)?;
     contents.par_iter().try_for_each(|(file, bytes)| workspace.create(file, |out| out.write_all(bytes)))?;
     let files: Vec<PathBuf> = contents.into_iter().map(|(file, _)| file).collect();
+    forget(record);
     record.facts.insert(KEY.into(), json!(options));
-    record.keep(|file| !is_of_report(file));
     record.add(&workspace.staging(), &files)?;
     workspace.create(RECORD.as_ref(), |out| record.write(out))?;
     Ok(files)
+}
+
+/// Takes the report out of a record.
+pub(super) fn forget(record: &mut Record) {
+    record.facts.shift_remove(KEY);
+    record.keep(|file| !is_of_report(file));
 }
 
 fn is_of_report(file: &Path) -> bool {

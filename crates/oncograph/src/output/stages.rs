@@ -7,8 +7,8 @@ use std::time::Instant;
 
 use serde::Deserialize;
 
-use super::OutputFolder;
 use super::record::{RECORD, Record};
+use super::{OutputFolder, report};
 use crate::cohort::Input;
 use crate::{Analysis, Result};
 
@@ -45,18 +45,24 @@ impl OutputFolder {
                 && Vec::<Input>::deserialize(record.fact("inputs"))
                     .is_ok_and(|all| all.iter().all(&is_current))
                 && record.is_whole(&folder);
-            Some((is_same.then(|| Analysis::restore(name, &folder))?.ok()?, within(name, &record)))
+            Some((is_same.then(|| Analysis::restore(name, &folder))?.ok()?, record))
         };
-        let (analysis, files, is_new) = if let Some((analysis, files)) = usable(&self.workspace.staging()) {
-            (analysis, files, false)
-        } else if let Some((analysis, files)) = usable(self.path()) {
+        let (analysis, record, is_new) = if let Some((analysis, record)) = usable(&self.workspace.staging()) {
+            (analysis, record, false)
+        } else if let Some((analysis, mut record)) = usable(self.path()) {
+            // A report of this part alone may show what the new run is told to leave out.
+            report::forget(&mut record);
             self.workspace.discard(name)?;
-            files.iter().try_for_each(|file| self.workspace.carry_over(file))?;
-            (analysis, files, true)
+            record
+                .files
+                .iter()
+                .try_for_each(|file| self.workspace.carry_over(&Path::new(name).join(file)))?;
+            self.workspace.create(&Path::new(name).join(RECORD), |out| record.write(out))?;
+            (analysis, record, true)
         } else {
             return Ok(None);
         };
-        self.stages.all().insert(name, (files, is_new));
+        self.stages.all().insert(name, (within(name, &record), is_new));
         Ok(Some(analysis))
     }
 

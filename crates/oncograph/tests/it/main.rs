@@ -3,12 +3,15 @@
 mod classify;
 mod clinical;
 mod description;
+mod determinism;
 mod differential;
 mod faults;
 #[cfg(feature = "fetch")]
 mod fetch;
 mod folder;
 mod formats;
+#[cfg(unix)]
+mod interruptions;
 mod layouts;
 mod network_methods;
 mod networks;
@@ -19,6 +22,7 @@ mod refusals;
 mod report;
 #[cfg(feature = "fetch")]
 mod server;
+mod shards;
 mod small_study;
 mod stored;
 mod studies;

@@ -142,3 +142,22 @@ fn the_top_pathway_has_each_patients_z_and_calls() {
         assert!(row[2] != "cnv" || (row[5].parse::<f64>().unwrap() > 0.0) == high);
     }
 }
+
+#[test]
+fn stored_activities_score_new_patients_alone_as_in_a_batch() {
+    let folder = small_study();
+    for (flags, out) in [("--in-sample", "a"), ("--in-sample --class grade", "b"), ("--no-outcome", "c")] {
+        folder.run(&format!("pathways --study study.toml --permutations 0 {flags} -o {out}"));
+        folder.run(&format!("predict {out} --study study.toml -o all"));
+        assert_eq!(folder.read("all/activity.tsv"), folder.read(&format!("{out}/activity.tsv")));
+    }
+    folder.edit("expression.tsv", "one.tsv", |cells| cells.iter_mut().for_each(|row| row.truncate(2)));
+    folder.assert_refused("predict c --expression one.tsv -o one", &["methylation"]);
+    folder.assert_refused(
+        "predict c --study study.toml --scale linear -o one",
+        &["log values", "linear values"],
+    );
+    folder.run("predict c/activity.ogm --expression one.tsv --methylation methylation.tsv -o one");
+    let patient = crate::small_study::barcode(0);
+    assert_eq!(folder.column("one/activity.tsv", &patient), folder.column("all/activity.tsv", &patient));
+}

@@ -24,7 +24,12 @@ fn a_run_ends_in_the_report_that_its_saved_results_give() {
     study.run("report whole --no-patients");
     assert!(!study.read("whole/report.html").contains(&barcode(0)[..8]));
     assert!(!study.path("whole/figures/activity.tsv").exists());
-    study.run("report whole/pathways");
+    for (folder, flags, has_patients) in
+        [("whole", "", false), ("whole/pathways", "", false), ("whole", "--with-patients", true)]
+    {
+        study.run(&format!("report {folder} {flags}"));
+        assert_eq!(study.read(&format!("{folder}/report.html")).contains(&barcode(0)[..8]), has_patients);
+    }
     study.run(RUN);
     assert!(first == study.contents("whole"));
 }

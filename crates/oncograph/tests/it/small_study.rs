@@ -68,6 +68,13 @@ pub fn small_study() -> Folder {
 }
 
 impl Folder {
+    /// Runs the program, and gives its standard output.
+    pub fn printed(&self, arguments: &str) -> String {
+        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_oncograph"));
+        let output = command.current_dir(self.path(".")).args(arguments.split_whitespace()).output().unwrap();
+        String::from_utf8(output.stdout).unwrap()
+    }
+
     /// Writes a changed copy of a table.
     pub fn edit(&self, table: &str, copy: &str, change: impl FnOnce(&mut Vec<Vec<String>>)) {
         let mut cells = self.cells(table);

@@ -132,3 +132,20 @@ fn wrong_requests_are_refused_by_name() {
         assert!(status == Some(2) && messages.contains(cause), "{arguments}: {messages}");
     }
 }
+
+#[test]
+fn the_matrix_of_weights_equals_the_list_of_edges() {
+    let folder = crate::small_study::small_study();
+    for flags in ["--background graph.tsv", "--method sweet --background all"] {
+        folder.run(&format!("networks --expression expression.tsv {flags} -o out"));
+        let patient = crate::small_study::barcode(7);
+        folder.write("matrix.tsv", folder.printed("edges out --matrix --gene node3,node40"));
+        folder
+            .write("list.tsv", folder.printed(&format!("edges out --gene node3,node40 --sample {patient}")));
+        assert_eq!(folder.cells("matrix.tsv")[0].len(), 2 + crate::small_study::TUMOURS);
+        assert_eq!(folder.column("matrix.tsv", "gene_b"), folder.column("list.tsv", "gene_b"));
+        let (weights, listed) =
+            (folder.numbers("matrix.tsv", &patient), folder.numbers("list.tsv", "weight"));
+        assert!(weights.len() > 4 && weights.iter().zip(listed).all(|(a, b)| (a - b).abs() < 1e-12));
+    }
+}

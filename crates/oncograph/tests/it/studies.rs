@@ -96,7 +96,7 @@ fn a_rerun_replaces_only_its_own_files() {
     folder.run(&format!("run {LAYER} -o out"));
     assert_eq!([folder.read("out/notes.txt"), folder.read("out/pathways/plot.txt")], ["mine", "mine too"]);
     assert!(!folder.path("out/evaluate").exists());
-    assert!(folder.contents(".").keys().all(|path| !path.contains("partial")));
+    assert!(folder.contents(".").keys().all(|path| !path.contains("unfinished")));
 
     folder.assert_refused("pathways --study study.toml -o out", &["results of `run`", "--out"]);
     folder.assert_refused("pathways --study study.toml -o graph.tsv", &["not a folder", "--out"]);
@@ -117,4 +117,22 @@ fn a_run_leaves_out_what_it_is_told_to() {
     );
     assert!(folder.path("out/pathways").is_dir() && !folder.path("out/evaluate").exists());
     folder.assert_refused("run study.toml --skip pathway -o other", &["pathway", "pathways"]);
+}
+
+#[test]
+fn a_run_on_unknown_genes_does_what_needs_no_knowledge() {
+    let folder = small_study();
+    let messages = folder.run(&format!("run --expression expression.tsv {SURVIVAL} --repeats 1 -o out"));
+    assert!(messages.contains("pathways was skipped") && messages.contains("node0"), "{messages}");
+    assert!(folder.metric("out/evaluate", "default", "c_index") > 0.7);
+    folder.assert_refused("run --expression expression.tsv --pathways sets.gmt -o other", &["node0"]);
+}
+
+#[test]
+fn completions_know_the_commands_and_their_flags() {
+    let folder = small_study();
+    for shell in ["bash", "zsh", "fish"] {
+        let script = folder.printed(&format!("completions {shell}"));
+        assert!(["propagate", "min-r", "lioness"].iter().all(|word| script.contains(word)), "{shell}");
+    }
 }
