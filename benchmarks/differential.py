@@ -91,7 +91,7 @@ def main() -> None:
                 ["differential", *files, *outcome, *(f"--covariates={column}" for column in covariates)],
                 ["Rscript", HERE / "peers/deseq2.R", folder, peer_outcome, *covariates],
                 same_deseq,
-                40,
+                100 if name == "tcga-brca" else 40,
             )
 
 

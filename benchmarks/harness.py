@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from multiprocessing import get_context
 from pathlib import Path
-from typing import TypeVar
+from typing import IO, TypeVar
 
 HERE = Path(__file__).resolve().parent
 # These pin OpenBLAS to one kernel, which may be slower than the one it would choose.
@@ -30,17 +30,31 @@ class Run:
     megabytes: float
 
 
-def measure(command: Command) -> Run:
+def measure(command: Command, output: IO[bytes] | int = subprocess.DEVNULL) -> Run:
     """The wall time and peak memory of one process."""
     environment = {name: value for name, value in os.environ.items() if name not in HANDICAPS}
     started = time.perf_counter()
-    process = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
+    process = subprocess.Popen(command, env=environment, stdout=output)
     _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - started
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode != 0:
         raise subprocess.CalledProcessError(process.returncode, command)
     return Run(seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024))
+
+
+def clocked(call: Callable[[], T]) -> tuple[float, T]:
+    started = time.perf_counter()
+    result = call()
+    return time.perf_counter() - started, result
+
+
+def steady(once: Callable[[], Run], repeats: int = 5) -> Run:
+    """One run, or the median time and greatest memory of several if one is too short to trust."""
+    runs = [once()]
+    if runs[0].seconds < 0.2:
+        runs += [once() for _ in range(repeats - 1)]
+    return Run(statistics.median(run.seconds for run in runs), max(run.megabytes for run in runs))
 
 
 def apart(function: Callable[..., T], *arguments: object) -> T:
@@ -87,12 +101,17 @@ def python_peer(script: str, *arguments: str | Path) -> Command:
     return [sys.executable, HERE / "peers" / script, *arguments]
 
 
-@contextmanager
-def bench(description: str | None) -> Iterator[Bench]:
-    """Reads a benchmark's command line, and provides a scratch folder."""
+def command_line(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("cohorts", type=Path, help="the folder of cohorts; see docs/benchmarks.md")
     parser.add_argument("--program", type=Path, default=HERE.parent / "target/release/oncograph")
+    return parser
+
+
+@contextmanager
+def bench(description: str | None) -> Iterator[Bench]:
+    """Reads a benchmark's command line, and provides a scratch folder."""
+    parser = command_line(description)
     parser.add_argument("--repeats", type=int, default=5)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

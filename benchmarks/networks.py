@@ -79,7 +79,7 @@ def main() -> None:
             ),
         ]
         for title, arguments in cases:
-            agree, target = (same_pairs, 4) if arguments[0] == "correlate" else (same_group_network, 8)
+            agree, target = (same_pairs, 5) if arguments[0] == "correlate" else (same_group_network, 8)
             run.compare(title, arguments, python_peer("numpy_networks.py", *arguments), agree, target)
 
 

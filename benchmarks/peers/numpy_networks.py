@@ -13,11 +13,20 @@ TILE = 2048
 CLASSES = ["invariant", "reversed", "gained", "lost"]
 
 
-def prepare(path: Path, counts: bool) -> tuple[pl.Series, list[str], np.ndarray]:
-    """The genes detected in 90% of the samples, the samples, and their log values in single precision."""
+def read_matrix(path: Path) -> pl.DataFrame:
     with path.open() as file:
         first, *samples = file.readline().rstrip("\n").split("\t")
-    frame = pl.read_csv(path, separator="\t", schema={first: pl.String} | dict.fromkeys(samples, pl.Float32))
+    schema = {first: pl.String} | dict.fromkeys(samples, pl.Float32)
+    return pl.read_csv(path, separator="\t", schema=schema)
+
+
+def prepare(path: Path, counts: bool) -> tuple[pl.Series, list[str], np.ndarray]:
+    return prepare_frame(read_matrix(path), counts)
+
+
+def prepare_frame(frame: pl.DataFrame, counts: bool) -> tuple[pl.Series, list[str], np.ndarray]:
+    """The genes detected in 90% of the samples, the samples, and their log values in single precision."""
+    first, *samples = frame.columns
     by_sample = frame.drop(first).to_numpy().T
     detected = by_sample != 0
     kept = detected.sum(axis=0) >= 0.9 * len(samples) - 1e-9
