@@ -5,7 +5,7 @@ Each function is a command of the program. Its flags are keyword arguments, and 
 >>> import oncograph
 >>> oncograph.networks(expression=frame).group_edges  # doctest: +SKIP
 
-`oncograph.sklearn` has the transformers and the survival model.
+`PathwayActivity`, `PatientNetworks` and `SurvivalModel` are estimators for scikit-learn, and need it installed.
 """
 
 from ._native import VERSION, InputError, InternalError
@@ -41,21 +41,21 @@ if TYPE_CHECKING:
     from ._matrices import Labelled
     from ._messages import DataWarning
     from ._results import Result
+    from .sklearn import PathwayActivity as PathwayActivity
+    from .sklearn import PatientNetworks as PatientNetworks
+    from .sklearn import SurvivalModel as SurvivalModel
 else:
+    _HOMES = {"DataWarning": "_messages", "Figure": "_figures", "Labelled": "_matrices", "Result": "_results"}
+    # These are not in `__all__`, so that `import *` and `help` work without scikit-learn.
+    _HOMES |= dict.fromkeys(["PathwayActivity", "PatientNetworks", "SurvivalModel"], "sklearn")
 
     def __getattr__(name: str) -> object:
-        if name not in __all__:
+        if name not in __all__ and name not in _HOMES:
             raise AttributeError(f"module 'oncograph' has no attribute {name!r}")
-        homes = {
-            "Figure": "_figures",
-            "Labelled": "_matrices",
-            "DataWarning": "_messages",
-            "Result": "_results",
-        }
-        return getattr(__import__(homes.get(name, "_commands"), globals(), level=1), name)
+        return getattr(__import__(_HOMES.get(name, "_commands"), globals(), level=1), name)
 
     def __dir__() -> list[str]:
-        return __all__
+        return [*__all__, "__version__"]
 
 
 __all__ = [

@@ -4,14 +4,14 @@ import contextlib
 import difflib
 import os
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from . import _native, _tables
+from . import _files, _native, _tables
 from ._flags import FLAGS, Flag, in_python_terms
 from ._matrices import as_grid, is_anndata
 from ._messages import Progress, warn
@@ -19,18 +19,15 @@ from ._native import InputError
 from ._results import Result
 
 _MATRICES = {"counts", "expression", "methylation", "cnv", "mirna", "reference"}
-_ALIASES = {"class": "class_", "layers": "layer", "standardize": "standardise"}
+_PATHS_ONLY = {"out", "study", "cache", "gtf", "string_info"}
+_JOINED_BY = {"shard": "/", "time": ","}
 _ROWS, _COLUMNS = "samples-in-rows", "samples-in-columns"
 
 
 def call(command: str, paths: Sequence[object], options: Mapping[str, Any]) -> Any:
     """Carries out a command, and returns what the extension gives."""
     with contextlib.ExitStack() as stack:
-        known = FLAGS[command]
-        named = {
-            name if name in known else _ALIASES.get(name, name): value for name, value in options.items()
-        }
-        line = _CommandLine(command, named, stack)
+        line = _CommandLine(command, dict(options), stack)
         arguments = [
             *line.arguments,
             *(["--json"] if command == "inspect" else []),
@@ -86,6 +83,7 @@ class _CommandLine:
         self.matrices: dict[str, _native.Matrix] = {}
         self.files: dict[str, str] = {}
         self._stack, flags = stack, FLAGS[command]
+        self._takes_data = command != "convert"
         for name in options.keys() - flags.keys():
             hint = "".join(f"; did you mean {near!r}?" for near in difflib.get_close_matches(name, flags, 1))
             raise TypeError(f"{command}() has no argument {name!r}{hint}")
@@ -94,8 +92,7 @@ class _CommandLine:
         self._threads = int(threads) if isinstance(threads, int | np.integer) and 0 < threads <= 1024 else 0
         self._layouts = _pairs("layout", options.pop("layout", {})) if "layer" in flags else {}
         if not options.keys() & {"clinical", "study"}:
-            annotated = [own.obs for own in options.values() if is_anndata(own) and own.obs.shape[1]]
-            options |= {"clinical": annotated[0].rename_axis("sample")} if annotated else {}
+            options |= _annotations(options)
         for name, value in options.items():
             self.arguments += [
                 f"--{flags[name].name}{text}" for text in self._values(name, flags[name], value)
@@ -116,16 +113,21 @@ class _CommandLine:
             return [f"={key}={own}" for key, own in _pairs(name, value).items()]
         if name in _MATRICES:
             layer = "expression" if name == "counts" else name
-            return [f"={self._layer(name, layer, stored(value, 'networks.ogn'))}"]
-        if name in {"out", "study", "cache"}:
+            data = stored(value, "networks.ogn") if name == "reference" else value
+            return [f"={self._layer(name, layer, data)}"]
+        if name in _PATHS_ONLY or (flag.value == "FILE" and not self._takes_data):
             return [f"={_path(name, value)}"]
         if flag.value.endswith("FILE"):
             tables = value if flag.repeats and isinstance(value, list | tuple) else [value]
             return [f"={self._file(name, table)}" for table in tables]
-        items = [value] if isinstance(value, str) or np.ndim(value) == 0 else list(value)
-        if flag.repeats:
-            return [f"={item}" for item in (sorted(value) if isinstance(value, set | frozenset) else items)]
-        return ["=" + ("/" if name == "shard" else ",").join(map(str, items))]
+        if isinstance(value, str) or not isinstance(value, Iterable):
+            return [f"={value}"]
+        if flag.repeats and not hasattr(value, "columns"):
+            return [f"={item}" for item in _files.in_order(value)]
+        if name in _JOINED_BY and isinstance(value, list | tuple):
+            return ["=" + _JOINED_BY[name].join(map(str, value))]
+        wanted = "the name of a clinical column" if flag.value == "COLUMN" else "a single value"
+        raise TypeError(f"{name} takes {'names' if flag.repeats else wanted}, not {type(value).__name__}")
 
     def _layer(self, name: str, layer: str, data: Any) -> str:
         if _is_path(data):
@@ -145,9 +147,19 @@ class _CommandLine:
             return _path(name, data)
         label = f"<{name}>" if f"<{name}>" not in self.files else f"<{name} {len(self.files) + 1}>"
         path = Path(self._stack.enter_context(tempfile.TemporaryDirectory(prefix="oncograph-")), "table.tsv")
-        _tables.write(name, data, path)
+        _files.write(name, data, path)
         self.files[label] = str(path)
         return label
+
+
+def _annotations(options: Mapping[str, Any]) -> dict[str, pd.DataFrame]:
+    """The `obs` of the first layer that has any, as the clinical table."""
+    layers = [own for name, own in options.items() if name in _MATRICES - {"reference"}]
+    for data in [*layers, *_pairs("layer", options.get("layer", {})).values()]:
+        if is_anndata(data) and data.obs.shape[1]:
+            # Either name makes the reader take these ids before those of any column.
+            return {"clinical": data.obs.rename_axis("sample_barcode" if "sample" in data.obs else "sample")}
+    return {}
 
 
 def _pairs(name: str, value: Any) -> dict[str, Any]:

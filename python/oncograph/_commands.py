@@ -152,7 +152,8 @@ def merge(shards: Iterable[Result | Path], **options: Unpack[_options.Merge]) ->
 
     The cohort is read again from its files. If it was in memory, or has moved, give all of it again.
     """
-    listed = [shards] if isinstance(shards, str | pathlib.PurePath | Result) else shards
+    # The list keeps each result, and with it its file, alive.
+    listed = [shards] if isinstance(shards, str | pathlib.PurePath | Result) else list(shards)
     return analyse("merge", [stored(shard, "shard.ogs") for shard in listed], options)
 
 

@@ -5,9 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from . import _native
+from . import _labels, _native
+from ._labels import numbered, spelled
+from ._messages import warn
 from ._native import InputError
 
 _SLAB = 1 << 21
@@ -37,16 +39,16 @@ class Grid(NamedTuple):
         features, samples = (self.columns, self.rows) if self.samples_in_rows else (self.rows, self.columns)
         matrix, step = _native.Matrix(features, samples, threads), max(16, _SLAB // len(self.rows))
         for first in range(0, len(self.columns), step):
-            block = self.slab(slice(first, first + step))
-            block = block.toarray() if hasattr(block, "toarray") else np.ma.filled(_unmasked(block), np.nan)
-            if block.dtype not in _COPIED_AS_THEY_ARE or not block.flags.aligned:
-                block = block.astype(np.float64)
+            block = _dense(self.slab(slice(first, first + step)))
             matrix.fill(*((block.T, (first, 0)) if self.samples_in_rows else (block, (0, first))))
         return matrix
 
 
-def _unmasked(block: Any) -> Any:
-    return block.astype(np.float64) if np.ma.isMaskedArray(block) else np.asarray(block)
+def _dense(slab: Any) -> NDArray[Any]:
+    if np.ma.isMaskedArray(slab):
+        slab = np.ma.filled(slab.astype(np.float64), np.nan)
+    block = np.asarray(slab.toarray() if hasattr(slab, "toarray") else slab)
+    return block if block.dtype in _COPIED_AS_THEY_ARE and block.flags.aligned else block.astype(np.float64)
 
 
 def is_polars(data: object) -> bool:
@@ -54,7 +56,8 @@ def is_polars(data: object) -> bool:
 
 
 def is_anndata(data: object) -> bool:
-    return all(hasattr(data, name) for name in ("X", "obs_names", "var_names"))
+    # Asking an object for X might load it.
+    return all(hasattr(type(data), name) for name in ("X", "obs_names", "var_names"))
 
 
 def as_grid(name: str, data: Any, samples_in_rows: bool | None) -> Grid | None:
@@ -62,71 +65,128 @@ def as_grid(name: str, data: Any, samples_in_rows: bool | None) -> Grid | None:
     if isinstance(data, pd.DataFrame) or is_polars(data):
         return _of_frame(name, data, samples_in_rows)
     if is_anndata(data):
-        if data.X is None:
+        return _of_anndata(name, data)
+    if isinstance(data, Labelled):
+        array, rows, columns = _array(name, data.values), *(spelled(name, ids) for ids in data[1:])
+        if array.shape != (len(rows), len(columns)):
             raise InputError(
-                f"{name}: the AnnData has no X; give one of its layers, as in data.to_df('counts')"
+                f"{name} has the shape {array.shape}, but {len(rows)} features and {len(columns)} samples"
             )
-        genes, samples = _labels(name, data.var_names), _labels(name, data.obs_names)
-        _check_array(name, data.X, (len(samples), len(genes)))
-        return Grid(genes, samples, lambda columns: data.X[columns].T, False)
-    values = data.values if isinstance(data, Labelled) else data
-    if not isinstance(data, Labelled | np.ndarray) and not hasattr(data, "tocsc"):
+        samples_in_rows = False
+    elif isinstance(data, np.ndarray) or hasattr(data, "tocsc"):
+        array = _array(name, data)
+        rows, columns = map(numbered, _kinds(name, samples_in_rows), map(range, array.shape))
+    else:
         kinds = "a path, a pandas or Polars frame, a NumPy array or AnnData"
         raise TypeError(f"{name} takes {kinds}, not {type(data).__name__}")
-    array: Any = values.tocsc() if hasattr(values, "tocsc") else np.asanyarray(values)
-    if isinstance(data, Labelled):
-        rows, columns, samples_in_rows = _labels(name, data.features), _labels(name, data.samples), False
-        _check_array(name, array, (len(rows), len(columns)))
-    else:
-        _check_array(name, array, None)
-        kinds = ("sample", "feature") if samples_in_rows else ("feature", "sample")  # type: ignore[assignment]
-        rows, columns = map(_numbered, kinds, array.shape)
     return Grid(rows, columns, lambda chosen: array[:, chosen], bool(samples_in_rows))
 
 
+def _kinds(name: str, samples_in_rows: bool | None) -> tuple[str, str]:
+    """What to call rows and columns that have no ids."""
+    sample = "reference" if name == "reference" else "sample"
+    return (sample, "feature") if samples_in_rows else ("feature", sample)
+
+
+def _array(name: str, values: Any) -> Any:
+    array = values.tocsc() if hasattr(values, "tocsc") else np.asanyarray(values)
+    _check_numbers(name, array)
+    return array
+
+
+def _of_anndata(name: str, data: Any) -> Grid:
+    values = data.X
+    if values is None:
+        raise InputError(f"{name}: the AnnData has no X; give one of its layers, as in data.to_df('counts')")
+    _check_numbers(name, values)
+    genes, samples = spelled(name, data.var_names), spelled(name, data.obs_names)
+    return Grid(genes, samples, lambda chosen: values[chosen].T, False)
+
+
 def _of_frame(name: str, frame: Any, samples_in_rows: bool | None) -> Grid | None:
-    is_pandas = isinstance(frame, pd.DataFrame)
-    if is_pandas and (frame.index.nlevels > 1 or frame.columns.nlevels > 1):
-        raise InputError(f"{name} has a MultiIndex; keep one level of ids on each axis")
-    _check_array(name, frame, None)
-    columns = _labels(name, frame.columns)
-    is_numeric = {dtype: _is_numeric(dtype) for dtype in set(frame.dtypes)}
-    numeric, described = [is_numeric[dtype] for dtype in frame.dtypes], _native.annotation_columns(columns)
-    kept = list(range(len(columns)))
-    if is_pandas and not is_row_numbers(frame.index):
-        ids = frame.index
-    elif not numeric[0] or described[0]:
-        ids, kept = pd.Index(frame.iloc[:, 0] if is_pandas else frame[:, 0].to_list()), kept[1:]
-        if ids.hasnans:
-            return None
-    else:
-        ids = None
-    rows = _labels(name, ids) if ids is not None else []
-    if samples_in_rows is None and _native.has_samples_in_rows([columns[own] for own in kept], rows):
+    _check_shape(name, frame)
+    columns, (ids, first) = spelled(name, frame.columns), _row_ids(name, frame)
+    rows = [] if ids is None else spelled(name, ids)
+    if samples_in_rows is None and _native.has_samples_in_rows(columns[first:], rows):
         samples_in_rows = True
+
+    dtypes = list(frame.dtypes)
+    is_numeric = {dtype: _is_numeric(dtype) for dtype in set(dtypes)}
+    numeric, described = [is_numeric[dtype] for dtype in dtypes], _native.annotation_columns(columns)
+    others = range(first, len(columns))
     # With genes in the header, SET is one of them.
-    samples = [own for own in kept if not described[own] or (samples_in_rows and numeric[own])]
-    if not all(numeric[own] for own in samples) or not samples or len(samples) < len(kept) <= _NARROW:
+    kept = [own for own in others if not described[own] or (samples_in_rows and numeric[own])]
+    if ids is None and (len(kept) < len(others) or not all(numeric)):
+        odd = next(columns[own] for own in others if not numeric[own] or own not in kept)
+        raise InputError(
+            f"{name} has no ids in its index or first column; if `{odd}` has them, move it there"
+        )
+    may_be_list = len(others) <= _NARROW and (
+        len(kept) < len(others) or any(map(_labels.names_samples, columns[first:]))
+    )
+    if may_be_list or not kept or not all(numeric[own] for own in kept):
         return None
 
-    def slab(chosen: slice) -> Any:
-        own = samples[chosen]
-        wanted = slice(own[0], own[-1] + 1) if own[-1] - own[0] < len(own) else own
-        if not is_pandas:
-            return frame[:, wanted].to_numpy()
-        part = frame.iloc[:, wanted]
-        is_plain = all(dtype in _COPIED_AS_THEY_ARE for dtype in set(part.dtypes))
-        return part.to_numpy() if is_plain else part.to_numpy(np.float64, na_value=np.nan)
-
-    # Rows that are merely counted must not pass for Entrez ids.
-    rows = rows or _numbered("sample" if samples_in_rows else "feature", len(frame))
-    return Grid(rows, [columns[own] for own in samples], slab, samples_in_rows)
+    row_kind, column_kind = _kinds(name, samples_in_rows)
+    if ids is None:
+        rows = numbered(row_kind, frame.index if isinstance(frame, pd.DataFrame) else range(len(frame)))
+    if isinstance(frame, pd.DataFrame) and _labels.is_positions(frame.columns):
+        columns = numbered(column_kind, map(int, frame.columns))
+    return Grid(
+        rows, [columns[own] for own in kept], lambda chosen: _values(frame, kept[chosen]), samples_in_rows
+    )
 
 
-def is_row_numbers(index: pd.Index) -> bool:
-    """Whether an index only counts rows, as it does after `read_csv` and a filter."""
-    is_unnamed = index.name is None and pd.api.types.is_integer_dtype(index.dtype)
-    return is_unnamed and (isinstance(index, pd.RangeIndex) or (len(index) > 0 and index.min() == 0))
+def _row_ids(name: str, frame: Any) -> tuple[pd.Index | None, int]:
+    """The ids of the rows, if there are any, and the first column after them."""
+    index = frame.index if isinstance(frame, pd.DataFrame) else pd.RangeIndex(len(frame))
+    if not _labels.may_be_positions(index):
+        return _with_entrez(index, frame, 0), 0
+    first = _column(frame, 0)
+    if _labels.holds_ids(first):
+        at = 0
+        while at + 2 < frame.shape[1] and _labels.is_former_index(first.name) and _labels.is_whole(first):
+            if not _labels.holds_ids(following := _column(frame, at + 1)):
+                break
+            first, at = following, at + 1
+        ids = pd.Index(first.to_numpy())
+        is_saved_positions = _labels.is_former_index(first.name) and _labels.is_positions(ids)
+        return None if is_saved_positions else _with_entrez(ids, frame, at + 1), at + 1
+    if not _labels.is_positions(index):
+        warn([f"{name}: its index of whole numbers is taken as ids; name the index to confirm this"])
+        return index, 0
+    if pd.api.types.is_integer_dtype(first.dtype) and first.is_unique and isinstance(first.name, str):
+        warn([f"{name}: `{first.name}` is taken as values; if it has the ids, make it the index"])
+    return None, 0
+
+
+def _with_entrez(symbols: pd.Index, frame: Any, following: int) -> pd.Index:
+    """As in cBioPortal's files, a row without a symbol goes by its Entrez id."""
+    names = enumerate(frame.columns[following : following + _NARROW], following)
+    at = next((at for at, column in names if "entrez" in str(column).lower()), None)
+    if at is None or symbols.nlevels > 1:
+        return symbols
+    numbers = (None if pd.isna(own) else str(own).removesuffix(".0") for own in _column(frame, at))
+    pairs = zip(symbols, numbers, strict=True)
+    return pd.Index(
+        [number if pd.isna(own) else f"?|{number or ''}" if own == "?" else own for own, number in pairs]
+    )
+
+
+def _column(frame: Any, at: int) -> "pd.Series[Any]":
+    if isinstance(frame, pd.DataFrame):
+        return frame.iloc[:, at]
+    return pd.Series(frame[:, at].to_numpy(), name=frame.columns[at])
+
+
+def _values(frame: Any, columns: list[int]) -> Any:
+    # A slice is a view, and a list a copy.
+    wanted = slice(columns[0], columns[-1] + 1) if columns[-1] - columns[0] < len(columns) else columns
+    if not isinstance(frame, pd.DataFrame):
+        return frame[:, wanted].to_numpy()
+    part = frame.iloc[:, wanted]
+    is_plain = all(dtype in _COPIED_AS_THEY_ARE for dtype in set(part.dtypes))
+    return part.to_numpy() if is_plain else part.to_numpy(np.float64, na_value=np.nan)
 
 
 def _is_numeric(dtype: Any) -> bool:
@@ -135,25 +195,12 @@ def _is_numeric(dtype: Any) -> bool:
     return bool(pd.api.types.is_numeric_dtype(dtype) and not pd.api.types.is_complex_dtype(dtype))
 
 
-def _check_array(name: str, array: Any, shape: tuple[int, int] | None) -> None:
-    if len(array.shape) != 2 or 0 in array.shape:
-        raise InputError(f"{name} has the shape {array.shape}; give a matrix of features × samples")
-    if shape is not None and array.shape != shape:
-        raise InputError(f"{name} has the shape {array.shape}, but its labels are for {shape}")
-    if hasattr(array, "dtype") and isinstance(array.dtype, np.dtype) and array.dtype.kind not in "fiub":
+def _check_shape(name: str, data: Any) -> None:
+    if len(data.shape) != 2 or 0 in data.shape:
+        raise InputError(f"{name} has the shape {data.shape}; give a matrix of features × samples")
+
+
+def _check_numbers(name: str, array: Any) -> None:
+    _check_shape(name, array)
+    if array.dtype.kind not in "fiub":
         raise InputError(f"{name} has the dtype {array.dtype}; give real numbers")
-
-
-def _labels(name: str, ids: Iterable[object]) -> list[str]:
-    index = ids if isinstance(ids, pd.Index) else pd.Index(list(ids))
-    if index.hasnans:
-        raise InputError(
-            f"{name} has a missing label at position {index.isna().argmax()}; name it, or remove it"
-        )
-    if pd.api.types.is_float_dtype(index.dtype):
-        return [str(own).removesuffix(".0") for own in index]
-    return [str(own).strip() for own in index.tolist()]
-
-
-def _numbered(kind: str, count: int) -> list[str]:
-    return [f"{kind}{number}" for number in range(count)]

@@ -3,7 +3,9 @@
 import functools
 import json
 import os
+import shutil
 import tempfile
+import weakref
 from pathlib import Path
 from typing import Any, Literal
 
@@ -25,7 +27,6 @@ class Result:
     def __init__(self, native: _native.Analysis) -> None:
         self._native = native
         self._frames: dict[str, pd.DataFrame] = {}
-        self._folder: tempfile.TemporaryDirectory[str] | None = None
         self.record: dict[str, Any] = json.loads(native.record())
         self.command: str = self.record["command"]
         self.summary, self.notes, self.warnings = (
@@ -48,14 +49,19 @@ class Result:
         """A temporary copy of one of `file_names`, such as `model.ogm`, which lasts as long as this result."""
         if name not in self.file_names:
             raise KeyError(f"the results of `{self.command}` have no file {name!r}, only {self.file_names}")
-        self._folder = self._folder or tempfile.TemporaryDirectory(prefix="oncograph-")
-        path = Path(self._folder.name, name)
+        path = self._folder / name
         if not path.exists():
-            handle, partial = tempfile.mkstemp(dir=self._folder.name)
+            handle, partial = tempfile.mkstemp(dir=self._folder)
             os.close(handle)
             self._native.write_file(name, partial)
             os.replace(partial, path)
         return path
+
+    @functools.cached_property
+    def _folder(self) -> Path:
+        folder = Path(tempfile.mkdtemp(prefix="oncograph-"))
+        weakref.finalize(self, _remove, folder, os.getpid())
+        return folder
 
     @functools.cached_property
     def figures(self) -> dict[str, Figure]:
@@ -95,3 +101,9 @@ class Result:
 
     def _lacks(self, name: str) -> str:
         return f"the results of `{self.command}` have no {name!r}, only {', '.join([*self.parts, *self.table_names])}"
+
+
+def _remove(folder: Path, owner: int) -> None:
+    # A forked child must leave its parent's files alone.
+    if os.getpid() == owner:
+        shutil.rmtree(folder, ignore_errors=True)

@@ -1,4 +1,3 @@
-import warnings
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -7,7 +6,10 @@ from numpy.typing import NDArray
 from sklearn.base import TransformerMixin
 from sklearn.utils.validation import _check_feature_names_in, check_is_fitted
 
-from .._commands import pathways, predict
+from .._call import call
+from .._commands import predict
+from .._messages import warn
+from .._results import Result
 from ._base import LayerColumns, Scale, Stored, outcome
 
 
@@ -28,6 +30,7 @@ class PathwayActivity(TransformerMixin, Stored):  # type: ignore[misc]
     """
 
     _file_name = "activity.ogm"
+    pathways_: list[str]
 
     def __init__(
         self,
@@ -64,9 +67,7 @@ class PathwayActivity(TransformerMixin, Stored):  # type: ignore[misc]
     def transform(self, X: Any) -> NDArray[np.float64]:
         """Each sample's activities, from its own values alone."""
         frame = self._frame(X, is_training=False)
-        with self._model_file() as model:
-            result = predict(model, **self._layers(frame, self.layers, [], is_training=False))
-        return self._arranged(result.activity, frame)
+        return self._arranged(self._apply(frame).activity, frame)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """The pathways that have a measured gene. One without a significant gene is 0 throughout."""
@@ -76,19 +77,26 @@ class PathwayActivity(TransformerMixin, Stored):  # type: ignore[misc]
 
     def _fit(self, X: Any, y: Any, in_sample: bool) -> NDArray[np.float64]:
         frame = self._frame(X, is_training=True)
-        arguments = self._layers(frame, self.layers, [], is_training=True) | outcome(y, frame, [])
-        walk = {name: getattr(self, name) for name in ("graph", "pathways", "links", "restart", "test")}
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "these activities saw")
-            result = pathways(
-                **arguments, **walk, in_sample=in_sample, permutations=0, seed=self.random_state
-            )
-        classes = [name.removeprefix("score_") for name in result.gene_weights if name.startswith("score_")]
-        ids = list(result.pathways["pathway"])
-        self.pathways_: list[str] = [f"{own}|{name}" for own in ids for name in classes] or ids
-        self._learn_scales(result)
+        options = {name: getattr(self, name) for name in ("graph", "pathways", "links", "restart", "test")}
+        options |= {"in_sample": in_sample, "permutations": 0, "seed": self.random_state}
+        result = Result(
+            call("pathways", [], options | self._layers(frame, self.layers) | outcome(y, frame, []))
+        )
+        # `fit` does not return the activities that this warning is about.
+        warn(line for line in result.warnings if not line.startswith("these activities saw"))
         self._keep(result)
+        classes = [own.removeprefix("score_") for own in result.gene_weights.filter(regex="^score_").columns]
+        ids = sorted(result.pathways["pathway"])
+        self.pathways_ = [f"{own}|{name}" for own in ids for name in classes] or ids
         return self._arranged(result.activity, frame)
+
+    def _apply(self, frame: pd.DataFrame) -> Result:
+        with self._model_file() as model:
+            return predict(model, **self._layers(frame, self.layers))
+
+    def _adopt(self, result: Result) -> None:
+        super()._adopt(result)
+        self.pathways_ = sorted(result.activity.index)
 
     def _arranged(self, activity: pd.DataFrame, frame: pd.DataFrame) -> NDArray[np.float64]:
         """Samples × pathways; NaN for a sample that lacks a layer."""

@@ -5,7 +5,7 @@ import os
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar, Literal, TypeAlias
+from typing import Any, ClassVar, Literal, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,8 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
+from .._files import from_polars
+from .._labels import is_positions
 from .._matrices import Labelled, is_anndata, is_polars
 from .._native import InputError
 from .._results import Result
@@ -22,6 +24,7 @@ Scale: TypeAlias = Literal["auto", "log", "linear", "counts"]
 LayerColumns: TypeAlias = Mapping[str, str | Sequence[str]]
 
 _OWN_FLAG = {"expression", "methylation", "cnv", "mirna"}
+_SCALE_FLAG = {"expression": "scale", "mirna": "mirna_scale"}
 
 
 class Stored(BaseEstimator):  # type: ignore[misc]
@@ -31,10 +34,23 @@ class Stored(BaseEstimator):  # type: ignore[misc]
     scale: Scale
     threads: int | None
 
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], X: Any, **parameters: Any) -> Self:
+        """A fitted estimator from a file that the program or `save` wrote.
+
+        X has samples like those that will come. Only its columns and its scale are kept. `parameters` say how to
+        read it, as `covariates`, `layers` and `scale` do.
+        """
+        self = cls(**parameters)
+        frame = self._frame(X, is_training=True, fewest=1)
+        self.model_ = Path(path).expanduser().read_bytes()
+        self._adopt(self._apply(frame))
+        return self
+
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes what was learned as the program's own file."""
         check_is_fitted(self)
-        Path(path).write_bytes(self.model_)
+        Path(path).expanduser().write_bytes(self.model_)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "model_")
@@ -44,7 +60,16 @@ class Stored(BaseEstimator):  # type: ignore[misc]
         tags.input_tags.allow_nan = True
         return tags
 
+    def _apply(self, frame: pd.DataFrame) -> Result:
+        """Scores new samples."""
+        raise NotImplementedError
+
+    def _adopt(self, result: Result) -> None:
+        """Keeps what later samples need besides the file. A few of them cannot show their scale."""
+        self._scales = {layer: own for layer, own in result.record["scales"].items() if own != "counts"}
+
     def _keep(self, result: Result) -> None:
+        self._adopt(result)
         self.model_: bytes = result.file(self._file_name).read_bytes()
 
     @contextlib.contextmanager
@@ -53,78 +78,85 @@ class Stored(BaseEstimator):  # type: ignore[misc]
             self.save(Path(folder, self._file_name))
             yield Path(folder, self._file_name)
 
-    def _frame(self, X: Any, is_training: bool) -> pd.DataFrame:
+    def _frame(self, X: Any, is_training: bool, fewest: int = 4) -> pd.DataFrame:
         """X with named columns, checked against the training data. Those of an array are x0, x1 and so on."""
-        if not is_training:
+        if is_training:
+            # A fit that fails must not leave the old model behind the new columns.
+            self.__dict__.pop("model_", None)
+            self._scales = {}
+        else:
             check_is_fitted(self)
-        if is_anndata(X):
-            X = X.to_df()
-        elif is_polars(X):
-            X = pd.DataFrame({column.name: column.to_numpy() for column in X}, copy=False)
+        X = _as_pandas(X)
         if not isinstance(X, pd.DataFrame):
-            X = check_array(X, ensure_all_finite="allow-nan", ensure_min_samples=4 if is_training else 1)
+            X = check_array(X, ensure_all_finite="allow-nan", ensure_min_samples=fewest if is_training else 1)
         elif X.columns.has_duplicates:
             raise InputError(f"X has two columns called `{X.columns[X.columns.duplicated()][0]}`; keep one")
         validate_data(self, X, reset=is_training, skip_check_array=True)
+        names, unnamed = _column_names(X), [f"x{i}" for i in range(X.shape[1])]
         if is_training:
-            is_named = isinstance(X, pd.DataFrame) and not isinstance(X.columns, pd.RangeIndex)
-            self._columns = list(map(str, X.columns)) if is_named else [f"x{i}" for i in range(X.shape[1])]
-        frame = X.copy(deep=False) if isinstance(X, pd.DataFrame) else pd.DataFrame(X, copy=False)
+            self._columns = names or unnamed
+        elif names and self._columns not in (names, unnamed):
+            # scikit-learn compares only names that are text, which Entrez ids are not.
+            raise InputError("X must have the columns that it had in `fit`, in the same order")
         # Ids that sort as the rows lie keep their order, and no barcode makes a row a normal sample.
-        frame.index = pd.Index(
-            [f"{'s' if is_training else 'new'}{i:08}" for i in range(len(frame))], name="sample"
-        )
-        frame.columns = pd.Index(self._columns)
+        ids = pd.Index([f"{'s' if is_training else 'new'}{i:08}" for i in range(len(X))], name="sample")
+        frame = X.copy(deep=False) if isinstance(X, pd.DataFrame) else pd.DataFrame(X, copy=False)
+        frame.index, frame.columns = ids, pd.Index(self._columns)
         return frame
 
     def _layers(
-        self, frame: pd.DataFrame, layers: LayerColumns | None, covariates: Sequence[str], is_training: bool
+        self, frame: pd.DataFrame, layers: LayerColumns | None = None, covariates: Sequence[str] = ()
     ) -> dict[str, Any]:
         """The arguments that name X's layers."""
-        named, others = _split(list(frame.columns), layers or {}, covariates), {}
-        arguments: dict[str, Any] = {"threads": self.threads, "quiet": True}
-        if is_training:
-            self._scales: dict[str, str] = {}
-        for layer, (columns, features) in named.items():
-            values = _numbers(frame, columns)
-            # A sample with no value at all lacks the layer.
-            has = (
-                ~np.isnan(values).all(axis=1)
-                if values.dtype.kind == "f" and np.isnan(values[:, 0]).any()
-                else None
-            )
-            if has is not None and not has.any():
+        arguments: dict[str, Any] = {"threads": self.threads, "quiet": True, "layer": {}, "layout": {}}
+        scales = self._scales | ({} if self.scale in {"auto", "counts"} else {"expression": self.scale})
+        for layer, (columns, features) in _split(self._columns, layers or {}, covariates).items():
+            data = _layer(frame, columns, features)
+            if data.empty:
                 continue
-            rows = slice(None) if has is None else has
-            data = Labelled(values[rows].T, features, frame.index[rows])
-            if layer not in _OWN_FLAG:
-                others[layer] = data
-            elif layer == "expression" and self.scale == "counts":
-                arguments["counts"] = data
-            else:
-                arguments[layer] = data
-        if self.scale not in {"auto", "counts"} and "expression" in arguments:
-            arguments["scale"] = self.scale
-        if not is_training:
-            for layer, keyword in [("expression", "scale"), ("mirna", "mirna_scale")]:
-                arguments |= (
-                    {keyword: self._scales[layer]} if layer in arguments and layer in self._scales else {}
-                )
-        return arguments | {"layer": others}
-
-    def _learn_scales(self, result: Result) -> None:
-        """A few new samples cannot show their scale, so they get that of the training data."""
-        self._scales = {layer: own for layer, own in result.record["scales"].items() if own != "counts"}
+            flag = "counts" if layer == "expression" and self.scale == "counts" else layer
+            (arguments if layer in _OWN_FLAG else arguments["layer"])[flag] = data
+            arguments["layout"][layer] = "samples-in-rows"
+            if flag in _SCALE_FLAG:
+                arguments[_SCALE_FLAG[flag]] = scales.get(layer)
+        return arguments
 
 
-def _numbers(frame: pd.DataFrame, columns: list[str]) -> NDArray[Any]:
-    part = frame if len(columns) == frame.shape[1] and columns == list(frame.columns) else frame[columns]
-    dtypes = set(part.dtypes)
-    if not all(map(pd.api.types.is_numeric_dtype, dtypes)):
+def normals(reference: Any, genes: list[str]) -> Any:
+    """A `reference` that lies as X does, as the functions take it."""
+    table = _as_pandas(reference)
+    if not isinstance(table, pd.DataFrame | np.ndarray):
+        return reference
+    own = _column_names(table) or genes
+    if table.ndim != 2 or table.shape[1] != len(own) or set(own).isdisjoint(genes):
+        raise InputError(f"reference, of shape {table.shape}, needs a row for each normal and the genes of X")
+    if isinstance(table, pd.DataFrame):
+        table = table.to_numpy(np.float64, na_value=np.nan)
+    return Labelled(table.T, own, [f"normal{i:08}" for i in range(len(table))])
+
+
+def _as_pandas(X: Any) -> Any:
+    return X.to_df() if is_anndata(X) else from_polars(X) if is_polars(X) else X
+
+
+def _column_names(X: Any) -> list[str] | None:
+    return list(map(str, X.columns)) if isinstance(X, pd.DataFrame) and not is_positions(X.columns) else None
+
+
+def _layer(frame: pd.DataFrame, columns: list[str], features: list[str]) -> pd.DataFrame:
+    """Some columns, as a view if they are neighbours. A sample with no value in them is left out."""
+    at = frame.columns.get_indexer(pd.Index(columns))
+    part = frame.iloc[:, at[0] : at[-1] + 1] if (np.diff(at) == 1).all() else frame.iloc[:, at]
+    if not all(map(pd.api.types.is_numeric_dtype, set(part.dtypes))):
         column = next(name for name, dtype in part.dtypes.items() if not pd.api.types.is_numeric_dtype(dtype))
-        raise InputError(f"the column `{column}` of X is not numeric; name it in `covariates`, or drop it")
-    is_plain = all(isinstance(dtype, np.dtype) and dtype.kind != "b" for dtype in dtypes)
-    return part.to_numpy() if is_plain else part.to_numpy(np.float64, na_value=np.nan)
+        raise InputError(f"the column `{column}` of X is not numeric; drop it, or name it as a covariate")
+    part = part.copy(deep=False)
+    part.columns = pd.Index(features)
+    gaps = part.iloc[:, 0].isna()
+    if not gaps.any():
+        return part
+    is_empty = part[gaps].isna().all(axis=1)
+    return part.drop(is_empty.index[is_empty]) if is_empty.any() else part
 
 
 def _split(
@@ -134,7 +166,9 @@ def _split(
     named, known = {}, set(columns)
     for layer, own in layers.items():
         chosen = (
-            [column for column in columns if column.startswith(own)] if isinstance(own, str) else list(own)
+            [column for column in columns if column.startswith(own)]
+            if isinstance(own, str)
+            else list(map(str, own))
         )
         if not chosen:
             raise InputError(f"X has no column of the layer `{layer}`, whose columns were given as {own!r}")
@@ -151,6 +185,7 @@ def _split(
 
 def survival(y: Any) -> tuple[NDArray[np.bool_], NDArray[np.float64]] | None:
     """The events and times of a structured array or a frame of two columns, in either order; else None."""
+    y = _as_pandas(y)
     if isinstance(y, pd.DataFrame) and y.shape[1] == 2:
         fields = [y[name].to_numpy() for name in y]
     elif len(getattr(getattr(y, "dtype", None), "names", None) or ()) == 2:

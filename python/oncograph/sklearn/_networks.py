@@ -7,10 +7,11 @@ from sklearn.base import TransformerMixin
 from sklearn.utils.validation import _check_feature_names_in, check_is_fitted
 
 from .._commands import edges, networks
-from .._matrices import Labelled
 from .._native import InputError
 from .._results import Result
-from ._base import Scale, Stored
+from ._base import Scale, Stored, normals
+
+_TABLES = {"degree": "degree", "pathways": "pathway_scores"}
 
 
 class PatientNetworks(TransformerMixin, Stored):  # type: ignore[misc]
@@ -61,54 +62,46 @@ class PatientNetworks(TransformerMixin, Stored):  # type: ignore[misc]
 
     def fit_transform(self, X: Any, y: Any = None) -> NDArray[np.float64]:
         """Fits, and returns the features of the training samples."""
-        if self.features not in {"edges", "degree", "pathways"}:
-            raise InputError(f"features is {self.features!r}; choose 'edges', 'degree' or 'pathways'")
         frame = self._frame(X, is_training=True)
         settings = {name: getattr(self, name) for name in ("background", "min_r", "ppi", "pathways")}
         settings |= {
-            "reference": self._normals(),
+            "reference": normals(self.reference, self._columns),
             "method": self.method or ("lioness" if self.reference is None else "delta"),
         }
-        result = networks(**self._layers(frame, None, [], is_training=True), **settings)
-        table = self._table(result)
-        self.feature_names_out_: list[str] = [
-            "|".join(own) if isinstance(own, tuple) else own for own in table.index
-        ]
-        self._learn_scales(result)
+        result = networks(**self._layers(frame), **settings)
         self._keep(result)
-        return table.reindex(columns=frame.index).to_numpy(np.float64).T
+        return self._features(result, frame)
 
     def transform(self, X: Any) -> NDArray[np.float64]:
         """Each sample's features, from its own values alone; NaN where a value is missing."""
         frame = self._frame(X, is_training=False)
-        with self._model_file() as store:
-            arguments = self._layers(frame, None, [], is_training=False)
-            result = networks(**arguments, reference=store, pathways=self.pathways)
-        return self._table(result).reindex(columns=frame.index).to_numpy(np.float64).T
+        return self._features(self._apply(frame), frame)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """The edges as `A|B`, the genes, or the pathways."""
         check_is_fitted(self)
         _check_feature_names_in(self, input_features, generate_names=False)
-        return np.array(self.feature_names_out_, dtype=object)
+        names = ["|".join(own) if isinstance(own, tuple) else own for own in self._rows]
+        return np.array(names, dtype=object)
 
-    def _table(self, result: Result) -> pd.DataFrame:
+    def _apply(self, frame: pd.DataFrame) -> Result:
+        with self._model_file() as store:
+            return networks(**self._layers(frame), reference=store, pathways=self.pathways)
+
+    def _adopt(self, result: Result) -> None:
+        super()._adopt(result)
+        self._rows = self._table(result, sample=result.degree.columns[0]).index
+
+    def _features(self, result: Result, frame: pd.DataFrame) -> NDArray[np.float64]:
+        return self._table(result).reindex(index=self._rows, columns=frame.index).to_numpy(np.float64).T
+
+    def _table(self, result: Result, sample: str | None = None) -> pd.DataFrame:
         if self.features == "edges":
-            return edges(result, matrix=True, threads=self.threads, quiet=True)
-        return result.table("degree" if self.features == "degree" else "pathway_scores")
-
-    def _normals(self) -> Any:
-        normals = self.reference
-        if not isinstance(normals, pd.DataFrame | np.ndarray):
-            return normals
-        is_named = isinstance(normals, pd.DataFrame) and not isinstance(normals.columns, pd.RangeIndex)
-        genes = (
-            list(map(str, normals.columns))
-            if isinstance(normals, pd.DataFrame) and is_named
-            else self._columns
-        )
-        if normals.ndim != 2 or normals.shape[1] != len(genes) or set(genes).isdisjoint(self._columns):
+            return edges(result, matrix=True, sample=sample or (), threads=self.threads, quiet=True)
+        if self.features not in _TABLES:
+            raise InputError(f"features is {self.features!r}; choose 'edges', 'degree' or 'pathways'")
+        if _TABLES[self.features] not in result.table_names:
             raise InputError(
-                f"reference, of shape {normals.shape}, needs a row for each normal and the columns of X"
+                "no pathway has 3 edges of the background; give other `pathways` or `background`"
             )
-        return Labelled(np.asarray(normals).T, genes, [f"normal{i:08}" for i in range(len(normals))])
+        return result.table(_TABLES[self.features])

@@ -5,11 +5,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
 
 from .. import _native
 from .._commands import predict, train
 from .._native import InputError
-from ._base import LayerColumns, Scale, Stored, outcome, survival
+from .._results import Result
+from ._base import LayerColumns, Scale, Stored, normals, outcome, survival
 
 # A survival function has a step at this many of the training times, at most.
 _STEPS = 200
@@ -28,7 +30,8 @@ class SurvivalModel(Stored):
         `{"methylation": "meth_"}`. The other columns are expression. A sample whose values of a layer are all
         missing lacks that layer.
     scale : that of expression. Raw counts need "counts".
-    reference : the path of a matrix of normal samples, or a `Labelled` one, for the block of patient networks.
+    reference : normal samples, for the block of patient networks: a frame or array with X's columns of
+        expression, or the path of a matrix.
     model, time_unit, graph, pathways, threads : as in `oncograph.train`.
     random_state : the seed of the inner folds.
     """
@@ -63,17 +66,16 @@ class SurvivalModel(Stored):
     def fit(self, X: Any, y: Any) -> Self:
         """Fits the model, tuning included, on these samples alone."""
         frame, (_, times) = self._frame(X, is_training=True), _survival(y)
-        settings = {
-            name: getattr(self, name) for name in ("reference", "model", "time_unit", "graph", "pathways")
-        }
-        layers = self._layers(frame, self.layers, self._covariates(), is_training=True)
-        result = train(**layers, **outcome(y, frame, self._covariates()), **settings, seed=self.random_state)
-        steps = np.quantile(times[times > 0], np.linspace(0, 1, _STEPS), method="nearest")
-        self.unique_times_: NDArray[np.float64] = np.unique(
-            times[times > 0] if len(times) <= _STEPS else steps
-        )
+        layers = self._layers(frame, self.layers, self._covariates())
+        genes = list(layers.get("counts", layers.get("expression", ())))
+        settings = {name: getattr(self, name) for name in ("model", "time_unit", "graph", "pathways")}
+        settings |= {"reference": normals(self.reference, genes), "seed": self.random_state}
+        result = train(**layers, **outcome(y, frame, self._covariates()), **settings)
+        times = times[times > 0]
+        if len(times) > _STEPS:
+            times = np.quantile(times, np.linspace(0, 1, _STEPS), method="nearest")
+        self.unique_times_: NDArray[np.float64] = np.unique(times)
         self.blocks_: pd.DataFrame = result.blocks
-        self._learn_scales(result)
         self._keep(result)
         return self
 
@@ -84,27 +86,31 @@ class SurvivalModel(Stored):
     def predict_table(self, X: Any, times: Sequence[str] = ()) -> pd.DataFrame:
         """The table `predictions` of `oncograph.predict`, in the order of X."""
         frame = self._frame(X, is_training=False)
-        arguments = self._layers(frame, self.layers, self._covariates(), is_training=False)
-        if self._covariates():
-            arguments |= {"clinical": frame[self._covariates()], "no_outcome": True}
-        with self._model_file() as model:
-            table: pd.DataFrame = predict(model, times=times, **arguments).predictions
-        table = table.set_index("sample").reindex(frame.index)
+        table: pd.DataFrame = self._apply(frame, times).predictions.set_index("sample").reindex(frame.index)
         return table.set_axis(X.index) if isinstance(X, pd.DataFrame) else table.reset_index(drop=True)
 
-    def predict_survival_function(self, X: Any, return_array: bool = False) -> NDArray[Any]:
-        """Each sample's chances at `unique_times_`, as an array or as scikit-survival's step functions.
+    def predict_survival_function(
+        self, X: Any, return_array: bool = False, times: Sequence[float] | None = None
+    ) -> NDArray[Any]:
+        """Each sample's chances, as an array or as scikit-survival's step functions.
 
-        They are NaN, with a warning, for a sample that is unlike the training data.
+        `times` are in `time_unit`, and by default `unique_times_`. The chances are NaN, with a warning, for a
+        sample that is unlike the training data.
         """
-        days = (self.unique_times_ * _DAYS[self.time_unit]) if self.__sklearn_is_fitted__() else np.empty(0)
-        table = self.predict_table(X, [f"{np.format_float_positional(own)}d" for own in days])
+        check_is_fitted(self)
+        if times is None and not hasattr(self, "unique_times_"):
+            raise InputError("a model's file has no patient's time; give `times`")
+        steps = self.unique_times_ if times is None else np.asarray(times, dtype=np.float64)
+        if steps.ndim != 1 or not len(steps) or (np.diff(steps, prepend=0) <= 0).any():
+            raise InputError("times must be positive and increasing")
+        days = steps * _DAYS[self.time_unit]
+        table = self.predict_table(X, [f"{np.format_float_positional(own, trim='-')}d" for own in days])
         chances = table.filter(regex="^survival_").to_numpy(np.float64)
         if return_array:
             return chances
         from sksurv.functions import StepFunction
 
-        return np.array([StepFunction(self.unique_times_, own) for own in chances], dtype=object)
+        return np.array([StepFunction(steps, own) for own in chances], dtype=object)
 
     def score(self, X: Any, y: Any) -> float:
         """Harrell's C: 0.5 is chance, and 1 is perfect."""
@@ -115,6 +121,13 @@ class SurvivalModel(Stored):
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
         return tags
+
+    def _apply(self, frame: pd.DataFrame, times: Sequence[str] = ()) -> Result:
+        arguments = self._layers(frame, self.layers, self._covariates())
+        if self._covariates():
+            arguments |= {"clinical": frame[self._covariates()], "no_outcome": True}
+        with self._model_file() as model:
+            return predict(model, times=times, **arguments)
 
     def _covariates(self) -> list[str]:
         return [self.covariates] if isinstance(self.covariates, str) else list(self.covariates)
