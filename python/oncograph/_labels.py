@@ -25,6 +25,12 @@ def is_former_index(column: object) -> bool:
     return _FORMER_INDEX.fullmatch(str(column)) is not None
 
 
+def is_total(label: str) -> bool:
+    """Whether a label, such as `Sum`, marks a spreadsheet's totals when it comes last."""
+    inside, last = _native.annotation_columns([label, label])
+    return last and not inside
+
+
 def may_be_positions(index: pd.Index) -> bool:
     """Whether an index looks like the one that `read_csv` gives, perhaps after a filter."""
     return index.name is None and pd.api.types.is_integer_dtype(index.dtype)

@@ -107,6 +107,8 @@ def _of_frame(name: str, frame: Any, samples_in_rows: bool | None) -> Grid | Non
     _check_shape(name, frame)
     columns, (ids, first) = spelled(name, frame.columns), _row_ids(name, frame)
     rows = [] if ids is None else spelled(name, ids)
+    if len(rows) > 1 and _labels.is_total(rows[-1]):
+        frame, rows = frame.iloc[:-1] if isinstance(frame, pd.DataFrame) else frame[:-1], rows[:-1]
     if samples_in_rows is None and _native.has_samples_in_rows(columns[first:], rows):
         samples_in_rows = True
 

@@ -31,6 +31,7 @@ class Stored(BaseEstimator):  # type: ignore[misc]
     """An estimator whose fitted state, `model_`, is the bytes of a file that the program reads too."""
 
     _file_name: ClassVar[str]
+    _fewest_columns: ClassVar[int] = 1
     scale: Scale
     threads: int | None
 
@@ -42,9 +43,9 @@ class Stored(BaseEstimator):  # type: ignore[misc]
         read it, as `covariates`, `layers` and `scale` do.
         """
         self = cls(**parameters)
-        frame = self._frame(X, is_training=True, fewest=1)
+        self._frame(X, is_training=True, fewest=1)
         self.model_ = Path(path).expanduser().read_bytes()
-        self._adopt(self._apply(frame))
+        self._adopt(self._apply(self._frame(X, is_training=False)))
         return self
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -88,7 +89,12 @@ class Stored(BaseEstimator):  # type: ignore[misc]
             check_is_fitted(self)
         X = _as_pandas(X)
         if not isinstance(X, pd.DataFrame):
-            X = check_array(X, ensure_all_finite="allow-nan", ensure_min_samples=fewest if is_training else 1)
+            limits = (
+                {"ensure_min_samples": fewest, "ensure_min_features": self._fewest_columns}
+                if is_training
+                else {}
+            )
+            X = check_array(X, ensure_all_finite="allow-nan", **limits)
         elif X.columns.has_duplicates:
             raise InputError(f"X has two columns called `{X.columns[X.columns.duplicated()][0]}`; keep one")
         validate_data(self, X, reset=is_training, skip_check_array=True)

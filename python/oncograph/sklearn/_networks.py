@@ -31,6 +31,7 @@ class PatientNetworks(TransformerMixin, Stored):  # type: ignore[misc]
     """
 
     _file_name = "networks.ogn"
+    _fewest_columns = 2
 
     def __init__(
         self,
