@@ -12,7 +12,7 @@ from sklearn.cluster import KMeans
 from sklearn.utils.extmath import randomized_svd
 from sklearn_classify import features, predict
 
-SEARCHED_GENES, PROPAGATED_GENES, CLASSIFIED_TUMOURS = 20_000, 8_000, 2_000
+SEARCHED_GENES, PROPAGATED_GENES, CLASSIFIED_TUMOURS = 20_000, 8_000, 1_000
 COHORTS, FITS, FITS_TIMED = 40, 50, 5
 
 
