@@ -12,14 +12,13 @@ import numpy as np
 import pandas as pd
 
 from . import _files, _native, _tables
-from ._flags import FLAGS, Flag, in_python_terms
+from ._flags import FLAGS, PATHS_ONLY, Flag, in_python_terms
 from ._matrices import as_grid, is_anndata
 from ._messages import Progress, warn
 from ._native import InputError
 from ._results import Result
 
 _MATRICES = {"counts", "expression", "methylation", "cnv", "mirna", "reference"}
-_PATHS_ONLY = {"out", "study", "cache", "gtf", "string_info"}
 _JOINED_BY = {"shard": "/", "time": ","}
 _ROWS, _COLUMNS = "samples-in-rows", "samples-in-columns"
 
@@ -115,7 +114,7 @@ class _CommandLine:
             layer = "expression" if name == "counts" else name
             data = stored(value, "networks.ogn") if name == "reference" else value
             return [f"={self._layer(name, layer, data)}"]
-        if name in _PATHS_ONLY or (flag.value == "FILE" and not self._takes_data):
+        if name in PATHS_ONLY or (flag.value == "FILE" and not self._takes_data):
             return [f"={_path(name, value)}"]
         if flag.value.endswith("FILE"):
             tables = value if flag.repeats and isinstance(value, list | tuple) else [value]

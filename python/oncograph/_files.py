@@ -62,13 +62,15 @@ def _write_frame(name: str, frame: pd.DataFrame, path: Path) -> None:
     if name in _GRAPHS and frame.index.equals(frame.columns) and not _labels.is_positions(frame.index):
         raise InputError(f"{name} is an adjacency matrix; give one row for each edge")
     has_index = not (_labels.may_be_positions(frame.index) and _has_id_column(name, frame))
-    frame = frame.astype({column: _as_in_files(cells) for column, cells in frame.items()})
+    has_header = not (name in _LISTS and _labels.is_positions(frame.columns))
+    frame = pd.DataFrame(
+        {column: _as_in_files(cells) for column, cells in frame.items()}, frame.index, copy=False
+    )
     if has_index and name == "clinical" and _labels.may_be_positions(frame.index):
         ids = _labels.numbered("sample", frame.index) if _labels.is_positions(frame.index) else frame.index
         frame.index = pd.Index(ids, name="sample")
     elif pd.api.types.is_float_dtype(frame.index.dtype):
         frame.index = pd.Index(_labels.spelled(name, frame.index), name=frame.index.name)
-    has_header = not (name in _LISTS and _labels.is_positions(frame.columns))
     frame.to_csv(path, sep="\t", index=has_index, header=has_header, lineterminator="\n")
 
 
@@ -82,10 +84,11 @@ def _has_id_column(name: str, frame: pd.DataFrame) -> bool:
 
 
 def _as_in_files(column: "pd.Series[Any]") -> Any:
-    """The dtype that spells an id or a class as 7, not 7.0, and keeps every digit of other floats."""
+    """Cells that spell an id or a class as 7, not 7.0, and keep every digit of other floats."""
     if not pd.api.types.is_float_dtype(column.dtype):
-        return column.dtype
-    return "Int64" if _labels.is_whole(column) else np.float64
+        return column.array
+    values = column.to_numpy(np.float64, na_value=np.nan)
+    return pd.array(values, dtype="Int64") if _labels.is_whole(column) else values
 
 
 def _genes(name: str, genes: Any) -> list[object]:

@@ -13,6 +13,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Python has the table itself, and so no use for these ways to print it.
 _PRINTING = {("inspect", "json"), ("edges", "graphml")}
+PATHS_ONLY = {"out", "study", "cache", "gtf", "string_info"}
 
 
 class Flag(NamedTuple):
@@ -57,7 +58,7 @@ def documented(function: Function) -> Function:
             text = "Also write the results here, as the program does"
         if flag.value is not None and flag.default is not None and name != "out":
             text += f" [default: {flag.default}]"
-        lines += [f"{name} : {_kind(flag)}", textwrap.indent(textwrap.fill(text, 100), "    ")]
+        lines += [f"{name} : {_kind(name, flag)}", textwrap.indent(textwrap.fill(text, 100), "    ")]
         if name not in signature.parameters:
             default = False if flag.value is None else None
             named.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default))
@@ -66,7 +67,9 @@ def documented(function: Function) -> Function:
     return function
 
 
-def _kind(flag: Flag) -> str:
+def _kind(name: str, flag: Flag) -> str:
+    if name in PATHS_ONLY:
+        return "path"
     if flag.value is None:
         return "bool"
     if "=" in flag.value:

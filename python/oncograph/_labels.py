@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from . import _native
@@ -45,8 +46,8 @@ def is_whole(column: "pd.Series[Any]") -> bool:
     """pandas turns a column of integers into floats as soon as it has a gap."""
     if not pd.api.types.is_float_dtype(column.dtype):
         return pd.api.types.is_integer_dtype(column.dtype)
-    values = column.dropna().astype(float)
-    return bool(((values.abs() < 2**53) & (values == values.round())).all())
+    values = column.to_numpy(np.float64, na_value=np.nan)
+    return bool((np.isnan(values) | ((np.abs(values) < 2**53) & (values == values.round()))).all())
 
 
 def is_text(column: "pd.Series[Any]") -> bool:

@@ -202,6 +202,7 @@ class Run(Layers, Demo, total=False):
 
 
 class Merge(Layers, Output, total=False):
+    diseases: Table
     study: Path
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 pytest.register_assert_rewrite("made_up")
-import made_up  # noqa: E402
+import made_up
 
 
 def pytest_collection_modifyitems(items):

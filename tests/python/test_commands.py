@@ -10,6 +10,7 @@ import typing
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
+import oncograph
 import pytest
 from made_up import (
     COHORT,
@@ -24,8 +25,6 @@ from made_up import (
     python,
     read,
 )
-
-import oncograph
 from oncograph._flags import FLAGS
 
 ANALYSES = {
@@ -133,10 +132,11 @@ def test_a_run_reuses_its_stages_until_the_data_change(tmp_path):
     again = oncograph.run(**options)
     assert (file.read_text(), file.stat().st_mtime_ns) == (record, written)
     assert "networks" in again.record["reused"]
-    for name, part in first.parts.items():
-        assert_same(again.parts[name], part)
+    assert_is_folder(again, tmp_path)
     assert again.figures.keys() == first.figures.keys()
-    assert again.networks.file("networks.ogn").read_bytes() == first.networks.file("networks.ogn").read_bytes()
+    assert (
+        again.networks.file("networks.ogn").read_bytes() == first.networks.file("networks.ogn").read_bytes()
+    )
     assert (tmp_path / "report.html").exists()
 
     options["expression"].iloc[0, 0] += 1

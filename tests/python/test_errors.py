@@ -4,11 +4,10 @@ from pathlib import Path
 
 import networkx as nx
 import numpy as np
+import oncograph
 import pandas as pd
 import pytest
 from made_up import COHORT, EDGES, GENES, TUMOURS
-
-import oncograph
 from oncograph import InputError, Labelled, _native
 
 BAD_MATRICES = [

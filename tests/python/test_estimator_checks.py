@@ -5,14 +5,13 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
+from oncograph import PathwayActivity, PatientNetworks, SurvivalModel
 from sklearn.utils import estimator_checks
 from sksurv.util import Surv
 
-from oncograph import PathwayActivity, PatientNetworks, SurvivalModel
-
 COLUMNS = [[f"{stem}{k}" for k in range(10)] for stem in ("x", "col_", "col")]
 GRAPH = [(a, b) for own in COLUMNS for a in own for b in own if a != b]
-SETS = {"all": sum(COLUMNS, [])}
+SETS = {"all": [column for own in COLUMNS for column in own]}
 
 
 class SurvivalOfNumbers(SurvivalModel):

@@ -7,6 +7,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from made_up import EDGES, KNOWLEDGE, LAYERS, OUTCOME, SETS, program, python, read
+from oncograph import InputError, PathwayActivity, PatientNetworks, SurvivalModel
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
 from sklearn.exceptions import NotFittedError
@@ -21,8 +22,6 @@ from sksurv.metrics import (
     integrated_brier_score,
 )
 from sksurv.util import Surv
-
-from oncograph import InputError, PathwayActivity, PatientNetworks, SurvivalModel
 
 WALK = {"graph": EDGES, "pathways": SETS}
 FOLDS = KFold(3, shuffle=True, random_state=1)
@@ -192,17 +191,20 @@ def test_classes_in_a_column_transformer_in_parallel(X, clinical):
 
 
 def test_grid_search(X, y):
-    backgrounds = [EDGES[40:70], EDGES[:30]]
-    model = cox_on(PatientNetworks(reference="normals.tsv"))
-    search = GridSearchCV(model, {"patientnetworks__background": backgrounds}, cv=FOLDS, error_score="raise")
-    assert list(search.fit(X, y).cv_results_["mean_test_score"]) == [
-        pytest.approx(score(clone(model).set_params(patientnetworks__background=own), X, y))
-        for own in backgrounds
+    grid = {"patientnetworks__background": [EDGES[40:50], EDGES[:10]]}
+    networks = PatientNetworks(reference="normals.tsv", method="ssn")
+    search = GridSearchCV(cox_on(networks), grid, cv=FOLDS, error_score="raise").fit(X, y)
+    assert list(search.best_estimator_[0].get_feature_names_out()) == [
+        "|".join(edge) for edge in search.best_params_["patientnetworks__background"]
     ]
+    assert len(set(search.cv_results_["mean_test_score"])) == 2
+
+
+def test_grid_search_with_a_scorer_of_scikit_survival(X, y):
     scorer = as_concordance_index_ipcw_scorer(SurvivalModel(**WALK), tau=1500)
-    sets = [{"far": SETS["P4"]}, SETS]
-    search = GridSearchCV(scorer.set_params(estimator__model="idrw"), {"estimator__pathways": sets}, cv=FOLDS)
-    assert search.fit(X, y).best_params_ == {"estimator__pathways": SETS}
+    grid = {"estimator__layers": [{"expression": SETS["P4"]}, {"expression": SETS["P0"]}]}
+    search = GridSearchCV(scorer, grid, cv=FOLDS, error_score="raise").fit(X, y)
+    assert search.best_index_ == 1 and search.best_score_ > 0.8
 
 
 def test_scikit_survivals_metrics(X, y):

@@ -6,14 +6,13 @@ import warnings
 import anndata
 import networkx as nx
 import numpy as np
+import oncograph
 import pandas as pd
 import polars as pl
 import pytest
 from made_up import COHORT, EDGES, GENES, NORMALS, OUTCOME, SETS, TUMOURS, assert_same, read, save
-from scipy import sparse
-
-import oncograph
 from oncograph import DataWarning, Labelled
+from scipy import sparse
 
 ENTREZ = pd.Index(range(1001, 1049), name="Entrez_Gene_Id")
 

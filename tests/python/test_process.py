@@ -7,10 +7,9 @@ import subprocess
 import sys
 import threading
 
+import oncograph
 import pytest
 from made_up import COHORT, python
-
-import oncograph
 from oncograph._messages import Progress
 
 # Hours of work, so that only an interruption ends it.

@@ -3,12 +3,11 @@
 import os
 from pathlib import Path
 
+import oncograph
 import pytest
 from made_up import assert_is_folder, program, read
 from sklearn.model_selection import KFold, cross_val_score
 from sksurv.util import Surv
-
-import oncograph
 
 
 @pytest.mark.cohorts
