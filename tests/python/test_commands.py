@@ -126,11 +126,10 @@ def test_the_programs_shards_merge_with_pythons(tmp_path):
 
 def test_a_run_reuses_its_stages_until_the_data_change(tmp_path):
     options = in_memory(COHORT) | {"skip": ["evaluate", "propagate", "classify"], "out": tmp_path}
-    file = tmp_path / "networks" / "run.json"
-    first, record = oncograph.run(**options), file.read_text()
-    written = file.stat().st_mtime_ns
+    file = tmp_path / "networks" / "group_edges.tsv"
+    first, written = oncograph.run(**options), file.stat().st_mtime_ns
     again = oncograph.run(**options)
-    assert (file.read_text(), file.stat().st_mtime_ns) == (record, written)
+    assert file.stat().st_mtime_ns == written
     assert "networks" in again.record["reused"]
     assert_is_folder(again, tmp_path)
     assert again.figures.keys() == first.figures.keys()
