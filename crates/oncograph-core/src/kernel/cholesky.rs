@@ -13,6 +13,13 @@ impl Cholesky {
         MatRef::from_row_major_slice(matrix, n, n).llt(Side::Lower).ok().map(Self)
     }
 
+    /// One value on the diagonal of the matrix's inverse.
+    pub fn inverse_at(&self, position: usize) -> f64 {
+        let mut unit: Vec<f64> = (0..self.0.L().nrows()).map(|j| f64::from(j == position)).collect();
+        self.solve(&mut unit);
+        unit[position]
+    }
+
     /// Replaces `vector` by the matrix's inverse times it.
     pub fn solve(&self, vector: &mut [f64]) {
         let n = vector.len();

@@ -1,4 +1,5 @@
 //! Loops over columns that the compiler vectorises, with a logarithm and an exponential that let it.
+//! Those two fuse their multiplications and additions, which is slow outside [`vectorised`].
 
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 
@@ -85,10 +86,10 @@ pub fn exp(x: f64) -> f64 {
 fn polynomial<const N: usize>(terms: &[f64; N], x: f64) -> f64 {
     let (square, mut even, mut odd) = (x * x, terms[N - 2], terms[N - 1]);
     for j in 2..N / 2 + 1 {
-        even = even * square + terms[N - 2 * j];
-        odd = odd * square + terms[N - 2 * j + 1];
+        even = even.mul_add(square, terms[N - 2 * j]);
+        odd = odd.mul_add(square, terms[N - 2 * j + 1]);
     }
-    even + odd * x
+    odd.mul_add(x, even)
 }
 
 #[cfg(test)]

@@ -44,8 +44,12 @@ impl Gram {
     /// The symmetric matrix, row after row.
     pub fn finish(self) -> Vec<f64> {
         let Self { samples, mut sums } = self;
-        for (i, j) in (0..samples).flat_map(|i| (0..i).map(move |j| (i, j))) {
-            sums[j * samples + i] = sums[i * samples + j];
+        // A few rows at a time, so that each line of the cache is written once.
+        for first in (0..samples).step_by(32) {
+            for j in 0..samples.min(first + 32) {
+                (first.max(j)..samples.min(first + 32))
+                    .for_each(|i| sums[j * samples + i] = sums[i * samples + j]);
+            }
         }
         sums
     }

@@ -18,6 +18,17 @@ pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
     pulp::Arch::new().dispatch(work)
 }
 
+/// The sum of `term` over some values, in lanes so that no addition waits for the one before.
+#[inline(always)]
+pub fn sum_of(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
+    let (whole, rest) = values.as_chunks::<LANES>();
+    let mut sums = Lanes::<LANES>::ZERO;
+    for &values in whole {
+        sums += Lanes(values).map(&term);
+    }
+    sums.0.into_iter().chain(rest.iter().map(|&value| term(value))).sum()
+}
+
 impl<const N: usize> Lanes<N> {
     /// Zero in every lane.
     pub const ZERO: Self = Self([0.0; N]);
@@ -48,6 +59,14 @@ impl<const N: usize> Lanes<N> {
     pub fn add_scaled(&mut self, factor: f64, values: Self) {
         *self = self.zip(values, |sum, value| value.mul_add(factor, sum));
     }
+
+    /// Adds the product of each lane of two others, rounding once.
+    #[inline(always)]
+    pub fn add_product(&mut self, left: Self, right: Self) {
+        for lane in 0..N {
+            self.0[lane] = left.0[lane].mul_add(right.0[lane], self.0[lane]);
+        }
+    }
 }
 
 macro_rules! lanewise {
@@ -77,5 +96,12 @@ impl<const N: usize> AddAssign for Lanes<N> {
     #[inline(always)]
     fn add_assign(&mut self, other: Self) {
         *self = *self + other;
+    }
+}
+
+impl<const N: usize> From<Lanes<N>> for [f64; N] {
+    #[inline(always)]
+    fn from(lanes: Lanes<N>) -> Self {
+        lanes.0
     }
 }

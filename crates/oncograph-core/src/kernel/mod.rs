@@ -12,4 +12,9 @@ pub mod linalg;
 #[cfg(test)]
 pub(crate) mod naive;
 pub mod panels;
+mod real;
+mod tasks;
 pub mod walk;
+
+pub use real::Real;
+pub use tasks::one_for_each_thread;

@@ -45,6 +45,18 @@ impl Panels {
         )
     }
 
+    /// Some of the features.
+    pub fn of_features(&self, features: &[usize]) -> Self {
+        let samples = self.samples;
+        let cell = |index: usize| {
+            let (features, sample) = (&features[index / samples * LANES..], index % samples);
+            let value = |&feature: &usize| self.values[feature / LANES * samples + sample].0[feature % LANES];
+            Lanes::from_fn(|lane| features.get(lane).map_or(0.0, value))
+        };
+        let values = (0..features.len().div_ceil(LANES) * samples).into_par_iter().map(cell).collect();
+        Self { features: features.len(), samples, values, present: self.present.clone() }
+    }
+
     /// The same features of some samples.
     pub fn of_samples(&self, samples: &[usize]) -> Self {
         let values = self.iter().flat_map(|panel| samples.iter().map(|&sample| panel[sample])).collect();

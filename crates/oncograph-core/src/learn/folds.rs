@@ -1,7 +1,6 @@
 //! Splits into training and test samples. All samples of one patient are on the same side.
 
 use rand::seq::SliceRandom;
-use rayon::prelude::*;
 
 use crate::data::{Outcome, Response, pick};
 use crate::random::Seed;
@@ -58,15 +57,6 @@ impl Split {
                 (pick(&self.training, &split.training), pick(&self.training, &split.test));
         }
         splits
-    }
-
-    /// Does `work` for each split in parallel, one at a time on each thread. With a plain parallel iterator, a thread
-    /// that waits inside one fold would start another, and the folds' memory would pile up.
-    pub fn map_all<T: Send>(splits: &[Self], work: impl Fn(&Self) -> T + Sync) -> Vec<T> {
-        let mut results: Vec<(usize, T)> =
-            splits.iter().enumerate().par_bridge().map(|(position, split)| (position, work(split))).collect();
-        results.sort_by_key(|(position, _)| *position);
-        results.into_iter().map(|(_, result)| result).collect()
     }
 
     /// This split's own branch of `seed`.

@@ -86,21 +86,50 @@ pub fn concordance(survival: &Survival, risks: &[f64]) -> f64 {
 /// The same, with each pair weighted by what `weight` gives for the sample with the earlier event.
 pub(super) fn weighted_concordance(survival: &Survival, risks: &[f64], weight: impl Fn(usize) -> f64) -> f64 {
     let Survival { days, events, strata } = survival;
-    let (mut wins, mut pairs) = (0.0, 0.0);
-    for first in (0..days.len()).filter(|&sample| events[sample]) {
-        // Branch-free, so that it vectorises: faster than a tree for any cohort that exists.
-        let (mut later, mut half_wins) = (0_u32, 0_u32);
-        for (((&day, &event), &stratum), &risk) in days.iter().zip(events).zip(strata).zip(risks) {
-            let outlived = u32::from(
-                ((day > days[first]) | ((day == days[first]) & !event)) & (stratum == strata[first]),
-            );
-            later += outlived;
-            half_wins += outlived * (u32::from(risk < risks[first]) + u32::from(risk <= risks[first]));
+    if risks.iter().any(|risk| risk.is_nan()) {
+        return f64::NAN;
+    }
+    // Equal risks share a rank.
+    let mut ranks = vec![0; risks.len()];
+    for (rank, tied) in ascending(risks).chunk_by(|&a, &b| risks[a] == risks[b]).enumerate() {
+        tied.iter().for_each(|&sample| ranks[sample] = rank);
+    }
+    let mut order: Vec<usize> = (0..days.len()).collect();
+    order.sort_by(|&a, &b| {
+        strata[a].cmp(&strata[b]).then(days[b].total_cmp(&days[a])).then(events[a].cmp(&events[b]))
+    });
+    let (mut wins, mut pairs, mut later) = (0.0, 0.0, RankCounts(vec![0; risks.len() + 1]));
+    for stratum in order.chunk_by(|&a, &b| strata[a] == strata[b]) {
+        for tied in stratum.chunk_by(|&a, &b| days[a] == days[b] && events[a] == events[b]) {
+            for &first in tied.iter().filter(|&&sample| events[sample]) {
+                wins += weight(first) * f64::from(later.below(ranks[first]) + later.below(ranks[first] + 1))
+                    / 2.0;
+                pairs += weight(first) * f64::from(later.below(risks.len()));
+            }
+            tied.iter().for_each(|&sample| later.add(ranks[sample], 1));
         }
-        let weight = weight(first);
-        (wins, pairs) = (wins + weight * f64::from(half_wins) / 2.0, pairs + weight * f64::from(later));
+        stratum.iter().for_each(|&sample| later.add(ranks[sample], -1));
     }
     wins / pairs
+}
+
+/// Fenwick's tree of how many samples have each rank.
+struct RankCounts(Vec<i32>);
+
+impl RankCounts {
+    fn add(&mut self, rank: usize, change: i32) {
+        let mut node = rank + 1;
+        while let Some(count) = self.0.get_mut(node) {
+            *count += change;
+            node += node & node.wrapping_neg();
+        }
+    }
+
+    fn below(&self, rank: usize) -> i32 {
+        std::iter::successors(Some(rank), |&node| (node > 0).then(|| node & (node - 1)))
+            .map(|node| self.0[node])
+            .sum()
+    }
 }
 
 /// The most probable class of one sample.
@@ -149,5 +178,34 @@ impl Estimate {
     /// The same with its interval kept within what the metric can be.
     pub fn within(self, least: f64, most: f64) -> Self {
         Self { low: self.low.clamp(least, most), high: self.high.clamp(least, most), ..self }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Seed;
+
+    #[test]
+    fn concordance_equals_a_count_of_all_pairs() {
+        for n in [8, 33, 100] {
+            let draws = |stream: u64, levels: usize| {
+                Vec::from_iter(Seed(stream).draws(n).iter().map(|own| own % levels))
+            };
+            let [days, risks] =
+                [1, 2].map(|stream| Vec::from_iter(draws(stream, 7).iter().map(|&own| own as f64)));
+            let (events, strata): (Vec<bool>, _) =
+                (draws(3, 3).iter().map(|&own| own > 0).collect(), draws(4, 2));
+            let outlived = |(a, b): &(usize, usize)| {
+                events[*a]
+                    && strata[*a] == strata[*b]
+                    && (days[*b] > days[*a] || days[*b] == days[*a] && !events[*b])
+            };
+            let pairs = (0..n * n).map(|at| (at / n, at % n)).filter(outlived);
+            let wins: Vec<f64> = pairs
+                .map(|(a, b)| f64::from(risks[a] > risks[b]) + 0.5 * f64::from(risks[a] == risks[b]))
+                .collect();
+            assert!((concordance(&Survival { days, events, strata }, &risks) - mean(&wins)).abs() < 1e-12);
+        }
     }
 }

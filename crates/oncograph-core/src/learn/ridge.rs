@@ -6,11 +6,12 @@
 
 use super::regression::RIDGE;
 use crate::data::pick;
-use crate::kernel::linalg::{View, dot, product_f32};
+use crate::kernel::linalg::{View, dot, par_product_f32};
 use crate::stats::add_scaled;
 use crate::stats::likelihood::{Likelihood, Maximum, Point};
 
 const MOST_ROUNDS: usize = 100;
+const USUAL_ROUNDS: usize = 25;
 /// A fit ends when the squared gradient, in units of log-likelihood, is below this.
 const TOLERANCE: f64 = 1e-6;
 /// The likelihood is far from quadratic over a longer step in any sample's η.
@@ -75,8 +76,38 @@ impl<'a> Problem<'a> {
     }
 }
 
-/// Fits each problem at each prior variance, one problem's fits after another's. `gram` is `samples` × `samples`.
-pub fn solve(gram: &[f32], samples: usize, problems: &[Problem], variances: &[f64]) -> Vec<Solution> {
+/// The Gram matrix K of the samples.
+pub enum Kernel {
+    /// Samples × samples.
+    Whole(Vec<f32>),
+    /// Z, as features × samples, where K = ZᵀZ. Without any feature, K is 0.
+    Factored(Vec<f32>),
+}
+
+impl Kernel {
+    /// Whether `fits` fits take less work without forming K, as they do with far more samples than features.
+    pub fn is_better_factored(samples: usize, features: usize, fits: usize) -> bool {
+        let products = USUAL_ROUNDS * fits;
+        2 * features * products < samples * (features / 2 + products)
+    }
+
+    /// Rows of `samples` values, each times K.
+    fn times(&self, rows: &[f32], samples: usize) -> Vec<f32> {
+        let (count, rows) = (rows.len() / samples, View::new(rows, rows.len() / samples, samples));
+        // Transposed, so that the threads divide the long side.
+        let columns = match self {
+            Self::Whole(gram) => par_product_f32(View::new(gram, samples, samples), rows.t()),
+            Self::Factored(z) => {
+                let (features, z) = (z.len() / samples, View::new(z, z.len() / samples, samples));
+                par_product_f32(z.t(), View::new(&par_product_f32(z, rows.t()), features, count))
+            }
+        };
+        (0..count).flat_map(|row| columns.iter().skip(row).step_by(count).copied()).collect()
+    }
+}
+
+/// Fits each problem at each prior variance, one problem's fits after another's.
+pub fn solve(kernel: &Kernel, samples: usize, problems: &[Problem], variances: &[f64]) -> Vec<Solution> {
     let begin = |problem| variances.iter().map(move |&variance| Search::new(problem, variance, samples));
     let mut searches: Vec<Search> = problems.iter().flat_map(begin).collect();
     for _ in 0..MOST_ROUNDS {
@@ -87,12 +118,7 @@ pub fn solve(gram: &[f32], samples: usize, problems: &[Problem], variances: &[f6
         let gradients: Vec<Gradient> = active.iter().map(|search| search.gradient()).collect();
         let rows: Vec<f32> =
             gradients.iter().flat_map(|gradient| &gradient.dual).map(|&value| value as f32).collect();
-        let mut products = vec![0.0; rows.len()];
-        product_f32(
-            &mut products,
-            View::new(&rows, active.len(), samples),
-            View::new(gram, samples, samples),
-        );
+        let products = kernel.times(&rows, samples);
         for ((search, gradient), product) in active.iter_mut().zip(gradients).zip(products.chunks(samples)) {
             search.step(gradient, product);
         }
@@ -203,7 +229,10 @@ mod tests {
         ];
         let (problems, variances) =
             (likelihoods.map(|likelihood| Problem::new(&training, likelihood, &fixed)), [0.1, 3.0, 30.0]);
-        for (i, found) in solve(&gram, n, &problems, &variances).iter().enumerate() {
+        let kernels =
+            [Kernel::Whole(gram), Kernel::Factored(features.iter().flatten().map(|&z| z as f32).collect())];
+        let solved = kernels.map(|kernel| solve(&kernel, n, &problems, &variances));
+        for (i, found) in solved.iter().flat_map(|all| all.iter().enumerate()) {
             let scaled = features
                 .iter()
                 .map(|row| row.iter().map(|value| value * (RIDGE * variances[i % 3]).sqrt()).collect());

@@ -26,19 +26,31 @@ pub struct GeneTests {
 
 impl GeneTests {
     /// Takes one panel's statistics after another, for the features that `is_usable` accepts.
-    pub(super) fn collect(panels: &[Statistics], is_usable: &[bool], p: impl Fn(f64) -> f64) -> Self {
-        let overall = panels.iter().flat_map(|panel| panel.overall.0);
-        let statistics: Vec<f64> =
-            overall.zip(is_usable).map(|(value, &usable)| if usable { value } else { f64::NAN }).collect();
+    fn collect(panels: &[Statistics], is_usable: &[bool], p: impl Fn(f64) -> f64) -> Self {
+        let mut tests =
+            Self::without_scores(panels.iter().flat_map(|panel| panel.overall.0).collect(), is_usable, p);
         let signs = |contrast: usize| {
             let directions = panels.iter().flat_map(|panel| panel.directions[contrast].0);
             directions
-                .zip(&statistics)
+                .zip(&tests.statistics)
                 .map(|(direction, test)| if test.is_nan() { f64::NAN } else { direction.signum() })
                 .collect()
         };
-        let scores = (0..panels.first().map_or(0, |panel| panel.directions.len())).map(signs).collect();
-        Self { p: statistics.iter().map(|&statistic| p(statistic)).collect(), statistics, scores }
+        tests.scores = (0..panels.first().map_or(0, |panel| panel.directions.len())).map(signs).collect();
+        tests
+    }
+
+    pub(super) fn without_scores(
+        mut statistics: Vec<f64>,
+        is_usable: &[bool],
+        p: impl Fn(f64) -> f64,
+    ) -> Self {
+        statistics.truncate(is_usable.len());
+        statistics
+            .iter_mut()
+            .zip(is_usable)
+            .for_each(|(own, &usable)| *own = if usable { *own } else { f64::NAN });
+        Self { p: statistics.iter().map(|&statistic| p(statistic)).collect(), statistics, scores: Vec::new() }
     }
 }
 
@@ -54,10 +66,14 @@ pub struct LayerEvidence {
 impl LayerEvidence {
     /// Scales and tests features. `screen` must have been prepared for the `training` samples.
     pub(super) fn fit(values: &Panels, filter: Filter, training: &[usize], screen: Option<&Screen>) -> Self {
+        let tester = screen.map(|screen| (screen, screen.places(training)));
         let (scalings, statistics): (Vec<_>, Vec<_>) = values
             .par_iter()
             .map_init(Vec::new, |z, panel| {
-                (standardise_panel(panel, training, filter, z), screen.map(|screen| screen.test(z, training)))
+                (
+                    standardise_panel(panel, training, filter, z),
+                    tester.as_ref().map(|(screen, places)| screen.test(z, places)),
+                )
             })
             .unzip();
         let scalings: Vec<_> = scalings.into_iter().flatten().take(values.features()).collect();

@@ -120,7 +120,6 @@ impl OmicsLayer {
             kept.len() - 1
         };
         let feature_of_gene = self.feature_of_gene.iter().map(|feature| feature.map(&mut keep)).collect();
-        let rows: Vec<Vec<f64>> = kept.iter().map(|&feature| self.values.row(feature).collect()).collect();
-        (Self { values: self.values.derived(&rows), feature_of_gene, ..*self }, kept)
+        (Self { values: self.values.of_features(&kept), feature_of_gene, ..*self }, kept)
     }
 }

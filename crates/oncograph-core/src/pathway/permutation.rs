@@ -3,20 +3,21 @@
 //! The statistic is Σ w·|s| / √(Σ w²) over the pathway's significant nodes, s being each one's t, F or z: how far
 //! the outcome moves the pathway's activity. It is large in noise too, which the permutations allow for. A
 //! statistic of cross-fitted activities would depend on the draw of the folds, and so would the list of findings.
-//! The observed statistic goes through the same code, with the features of the graph only and t-tests for counts.
+//! The observed statistic goes through the same code, with the features of the graph only, t-tests for counts, and
+//! sums in single precision.
 
 use rayon::prelude::*;
 
 use super::signature::significant;
-use super::{Evidence, Feature, GeneTests, Member, Omics, Signature, WalkSettings, Weights};
+use super::{Evidence, Feature, GeneTests, Member, Omics, OmicsLayer, Signature, WalkSettings, Weights};
 use crate::data::Response;
 use crate::kernel::lanes::{LANES, Lanes};
-use crate::kernel::panels::Panels;
 use crate::kernel::walk::Walk;
 use crate::learn::folds::{Split, shuffle_within};
+use crate::prep::standardise_panel;
 use crate::random::Seed;
 use crate::stats::permutation_p;
-use crate::stats::screen::Screen;
+use crate::stats::screen::{Places, Screen};
 use crate::{Observer, Result};
 
 /// The result for each pathway.
@@ -56,9 +57,8 @@ pub fn permuted_statistics(
     seed: Seed,
     observer: &dyn Observer,
 ) -> Result<Vec<PermutedBatch>> {
-    let omics = omics.within_graph();
     let (shared, whole) =
-        (Shared::new(&omics, response, settings), Split::from_assignment(0, &vec![0; omics.samples()]));
+        (Shared::new(omics, response, settings), Split::from_assignment(0, &vec![0; omics.samples()]));
     let places = |round: usize| {
         if round == 0 {
             response.everyone()
@@ -75,40 +75,48 @@ pub fn permuted_statistics(
 }
 
 /// Everything that does not depend on which patient has which outcome.
-struct Shared<'a> {
-    omics: &'a Omics,
+struct Shared {
+    /// With the features of the graph, and none of their values.
+    omics: Omics,
     restart: f64,
     screen: Screen,
     p: TabulatedP,
     graph: Walk,
-    /// Each layer's z-scores, and which of its features are usable.
-    layers: Vec<(Panels, Vec<bool>)>,
+    /// Each layer's z-scores, panel by panel, and which of its features are usable.
+    layers: Vec<(Vec<Panel>, Vec<bool>)>,
 }
 
-impl<'a> Shared<'a> {
-    fn new(omics: &'a Omics, response: &Response, settings: &WalkSettings) -> Self {
-        let (everyone, screen) = (response.everyone(), Screen::new(response));
-        let evidence = Evidence::fit(omics, None, &everyone);
-        let prepare = |layer: usize| {
-            let scalings = &evidence.layers[layer].scalings;
-            let z: Vec<&[f64]> =
-                (0..scalings.len()).into_par_iter().map(|row| evidence.z(Feature { layer, row })).collect();
-            (Panels::new(&z, &everyone), scalings.iter().map(|scaling| scaling.is_ok()).collect())
+type Panel = Vec<[f32; LANES]>;
+
+impl Shared {
+    fn new(omics: &Omics, response: &Response, settings: &WalkSettings) -> Self {
+        let (mut omics, everyone, screen) =
+            (omics.within_graph(), response.everyone(), Screen::new(response));
+        let evidence = Evidence::fit(&omics, None, &everyone);
+        let graph = evidence.graph(&omics.knowledge.edges, &omics.all_layers(), settings);
+        let prepare = |OmicsLayer { values, filter, .. }: &mut OmicsLayer| {
+            let narrow = |z: &mut Vec<Lanes>, panel| {
+                let is_usable = standardise_panel(panel, &everyone, *filter, z).map(|own| own.is_ok());
+                (z.iter().map(|values| values.0.map(|z| z as f32)).collect(), is_usable)
+            };
+            let (panels, is_usable): (Vec<Panel>, Vec<_>) =
+                values.par_iter().map_init(Vec::new, narrow).unzip();
+            let is_usable = is_usable.as_flattened()[..values.features()].to_vec();
+            *values = values.of_features(&[]);
+            (panels, is_usable)
         };
-        let (graph, layers) = (
-            evidence.graph(&omics.knowledge.edges, &omics.all_layers(), settings),
-            (0..omics.layers.len()).map(prepare).collect(),
-        );
+        let layers = omics.layers.iter_mut().map(prepare).collect();
         Self { omics, restart: settings.restart, p: TabulatedP::new(&screen), screen, graph, layers }
     }
 
     /// Each pathway's statistic under up to sixteen permutations, which share one walk. In each, the outcome of
     /// sample i meets the omics of sample `places[i]`.
     fn statistics(&self, permutations: &[Vec<usize>]) -> Vec<Vec<f64>> {
+        let places: Vec<Places> = permutations.iter().map(|places| self.screen.places(places)).collect();
         let by_layer: Vec<Vec<GeneTests>> =
-            self.layers.iter().map(|(z, is_usable)| self.test(z, is_usable, permutations)).collect();
+            self.layers.iter().map(|(z, is_usable)| self.test(z, is_usable, &places)).collect();
         let tests = |lane: usize| by_layer.iter().map(|tests| &tests[lane]).collect::<Vec<_>>();
-        let start = |lane: usize| Weights::starting(self.omics, &self.omics.all_layers(), &tests(lane));
+        let start = |lane: usize| Weights::starting(&self.omics, &self.omics.all_layers(), &tests(lane));
         let starts: Vec<Weights> = (0..permutations.len()).map(start).collect();
         let together = |node: usize| {
             Lanes::<LANES>::from_fn(|lane| starts.get(lane).map_or(0.0, |weights| weights.start[node]))
@@ -124,16 +132,16 @@ impl<'a> Shared<'a> {
     }
 
     /// Tests a layer under each permutation, a panel at a time so that it is read from memory once.
-    fn test(&self, z: &Panels, is_usable: &[bool], permutations: &[Vec<usize>]) -> Vec<GeneTests> {
-        let mut statistics = vec![Vec::new(); permutations.len()];
-        for panel in z.iter() {
-            statistics
-                .iter_mut()
-                .zip(permutations)
-                .for_each(|(own, places)| own.push(self.screen.test(panel, places)));
+    fn test(&self, z: &[Panel], is_usable: &[bool], permutations: &[Places]) -> Vec<GeneTests> {
+        let mut statistics: Vec<Vec<f64>> =
+            permutations.iter().map(|_| Vec::with_capacity(LANES * z.len())).collect();
+        for panel in z {
+            for (own, places) in statistics.iter_mut().zip(permutations) {
+                own.extend(self.screen.test_roughly(panel, places).overall.0);
+            }
         }
         let p = |statistic| self.p.of(statistic, &self.screen);
-        statistics.iter().map(|panels| GeneTests::collect(panels, is_usable, p)).collect()
+        statistics.into_iter().map(|own| GeneTests::without_scores(own, is_usable, p)).collect()
     }
 }
 
@@ -158,6 +166,7 @@ impl TabulatedP {
         )
     }
 
+    #[inline(always)]
     fn of(&self, statistic: f64, screen: &Screen) -> f64 {
         let position = statistic.abs() * Self::STEPS_A_UNIT;
         match self.0.get(position as usize..).and_then(<[f64]>::first_chunk) {

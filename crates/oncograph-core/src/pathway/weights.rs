@@ -4,6 +4,7 @@
 //! the graph or not, and divided by their sum over all nodes. A node without a test starts at 0.
 
 use super::{Evidence, Feature, GeneTests, Measures, Member, Omics};
+use crate::kernel::elementwise::{ln, map_rows};
 use crate::kernel::lanes::Lanes;
 use crate::kernel::walk::{Direction, Walk};
 use crate::stats::correlation_p;
@@ -73,12 +74,20 @@ impl Weights {
     pub(super) fn starting(omics: &Omics, layers: &[usize], tests: &[&GeneTests]) -> Self {
         let mut start = Vec::with_capacity(layers.len() * omics.knowledge.genes);
         for &layer in layers {
-            let (p, surprise) = (&tests[layer].p, |p: f64| -(p + EPSILON).ln());
-            let least = surprise(p.iter().copied().fold(f64::NAN, f64::max));
-            let range = surprise(p.iter().copied().fold(f64::NAN, f64::min)) - least;
-            let scaled = |feature: usize| match p[feature] {
-                p if p.is_nan() => 0.0,
-                p if range > 0.0 => (surprise(p) - least) / range,
+            let p = &tests[layer].p;
+            let [surprises] = map_rows(
+                [p],
+                #[inline(always)]
+                |[p]| [if p.is_nan() { p } else { -ln(p + EPSILON) }],
+            );
+            let (least, most) =
+                surprises.iter().fold((f64::INFINITY, f64::NEG_INFINITY), |(least, most), &own| {
+                    (if own < least { own } else { least }, if own > most { own } else { most })
+                });
+            let range = most - least;
+            let scaled = |feature: usize| match surprises[feature] {
+                own if own.is_nan() => 0.0,
+                own if range > 0.0 => (own - least) / range,
                 _ => 1.0,
             };
             start.extend(

@@ -9,6 +9,7 @@ use super::Drift;
 use crate::kernel::gram::{BATCH, Gram};
 use crate::kernel::lanes::{LANES, Lanes, vectorised};
 use crate::kernel::panels::Panels;
+use crate::learn::ridge::Kernel;
 use crate::prep::{Filter, standardise_panel};
 
 /// Drops only what is constant or mostly missing.
@@ -74,11 +75,16 @@ impl Standardiser {
     }
 
     /// The samples' Gram matrix of z-scores, each feature's times its `size`, scaled to a mean diagonal of 1; and that
-    /// scale. A sample that lacks the layer has zeros. `None` if no feature varies.
-    pub(super) fn gram(&self, values: &Panels, sizes: &[f64], samples: &[usize]) -> Option<(Vec<f32>, f64)> {
+    /// scale. It has the form that suits so many `fits`. A sample that lacks the layer has zeros. `None` if no feature varies.
+    pub(super) fn kernel(
+        &self,
+        values: &Panels,
+        sizes: &[f64],
+        samples: &[usize],
+        fits: usize,
+    ) -> Option<(Kernel, f64)> {
         let (n, panels): (_, Vec<_>) = (samples.len(), values.iter().enumerate().collect());
-        let (mut gram, mut batch) = (Gram::new(n), Vec::new());
-        for panels in panels.chunks(BATCH / LANES) {
+        let fill = |batch: &mut Vec<f32>, panels: &[(usize, &[Lanes])]| {
             batch.resize(panels.len() * LANES * n, 0.0);
             batch.par_chunks_mut(LANES * n).zip(panels).for_each(|(rows, &(panel, own))| {
                 let (means, factors) =
@@ -89,12 +95,27 @@ impl Standardiser {
                     (0..LANES).for_each(|lane| rows[lane * n + column] = z.0[lane] as f32);
                 }
             });
+        };
+        let scale_of = |trace: f64| {
+            Some(values.present(samples).len() as f64 / trace).filter(|own| own.is_finite() && *own > 0.0)
+        };
+        let mut batch = Vec::new();
+        if Kernel::is_better_factored(n, values.features(), fits) {
+            fill(&mut batch, &panels);
+            let squares: Vec<f64> =
+                batch.par_chunks(n).map(|row| row.iter().map(|&z| f64::from(z * z)).sum()).collect();
+            let scale = scale_of(squares.iter().sum())?;
+            batch.par_chunks_mut(n).for_each(|row| row.iter_mut().for_each(|z| *z *= scale.sqrt() as f32));
+            return Some((Kernel::Factored(batch), scale));
+        }
+        let mut gram = Gram::new(n);
+        for panels in panels.chunks(BATCH / LANES) {
+            fill(&mut batch, panels);
             gram.add(&batch);
         }
         let gram = gram.finish();
-        let scale = values.present(samples).len() as f64 / (0..n).map(|i| gram[i * n + i]).sum::<f64>();
-        (scale.is_finite() && scale > 0.0)
-            .then(|| (gram.iter().map(|value| (value * scale) as f32).collect(), scale))
+        let scale = scale_of((0..n).map(|i| gram[i * n + i]).sum())?;
+        Some((Kernel::Whole(gram.iter().map(|value| (value * scale) as f32).collect()), scale))
     }
 
     /// Σᵢ dualᵢ·zᵢ for each feature, over the samples that have the layer.

@@ -2,16 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use rayon::prelude::*;
-
 use super::features::{KEEP_ALL, Standardiser};
 use super::{Activity, Block, LayerModel, NetworkModel, Normals, RiskModel, Source};
 use crate::data::{Outcome, Response, pick};
+use crate::kernel::one_for_each_thread;
 use crate::kernel::panels::Panels;
 use crate::learn::baseline::Baseline;
 use crate::learn::folds::Split;
 use crate::learn::regression::likelihoods;
-use crate::learn::ridge::{self, Problem, Solution};
+use crate::learn::ridge::{self, Kernel, Problem, Solution};
 use crate::learn::stacking::stack;
 use crate::pathway::{Evidence, Feature, Knowledge, Measures, Omics, OmicsLayer, Signature, WalkSettings};
 use crate::prep::Scaling;
@@ -99,10 +98,10 @@ impl RiskModel {
         let builders = [Inner::feature_block, Inner::pathway_block, Inner::network_block];
         let tasks: Vec<_> =
             (0..layers.len()).flat_map(|layer| builders.map(|build| (layer, build))).collect();
-        let fitted = tasks
-            .par_iter()
-            .filter_map(|&(layer, build)| build(&inner, layer, &layers[layer], &models[layer].standardiser));
-        let (mut blocks, etas): (Vec<Block>, Vec<_>) = fitted.unzip();
+        let fitted = one_for_each_thread(&tasks, |&(layer, build)| {
+            build(&inner, layer, &layers[layer], &models[layer].standardiser)
+        });
+        let (mut blocks, etas): (Vec<Block>, Vec<_>) = fitted.into_iter().flatten().unzip();
         for block in &mut blocks {
             block.fixed.iter_mut().zip(&clinical).for_each(|(own, clinical)| add_scaled(own, -1.0, clinical));
         }
@@ -227,8 +226,14 @@ impl<'a> Inner<'a> {
         let (whole, folds) = self.splits.split_last()?;
         let of_fold = |(split, problems): (&Split, &[Problem])| {
             let (scaled, values, _) = learn(split);
-            let gram = scaled.gram(&values, &vec![1.0; values.features()], self.training);
-            ridge::solve(&gram.map_or_else(|| vec![0.0; n * n], |(gram, _)| gram), n, problems, &VARIANCES)
+            let fits = problems.len() * VARIANCES.len();
+            let kernel = scaled.kernel(&values, &vec![1.0; values.features()], self.training, fits);
+            ridge::solve(
+                &kernel.map_or(Kernel::Factored(Vec::new()), |(kernel, _)| kernel),
+                n,
+                problems,
+                &VARIANCES,
+            )
         };
         let earlier = folds.iter().zip(self.problems.chunks(contrasts)).flat_map(of_fold).collect();
         let (scaled, values, mut activities) = learn(whole);
@@ -253,13 +258,11 @@ impl<'a> Inner<'a> {
         mut solved: Vec<Solution>,
     ) -> Option<Fitted> {
         let ((values, scaled, sizes), contrasts) = (features, self.held_out.contrasts());
-        let (gram, scale) = scaled.gram(values, sizes, self.training)?;
-        solved.extend(ridge::solve(
-            &gram,
-            self.training.len(),
-            &self.problems[solved.len() / VARIANCES.len()..],
-            &VARIANCES,
-        ));
+        let unsolved = &self.problems[solved.len() / VARIANCES.len()..];
+        let (kernel, scale) =
+            scaled.kernel(values, sizes, self.training, unsolved.len() * VARIANCES.len())?;
+        solved.extend(ridge::solve(&kernel, self.training.len(), unsolved, &VARIANCES));
+        drop(kernel);
         let (mut block, mut etas) =
             (Block { layer, source, fixed: Vec::new(), weights: Vec::new() }, Vec::new());
         for (contrast, likelihood) in likelihoods(&self.held_out).iter().enumerate() {

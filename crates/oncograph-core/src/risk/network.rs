@@ -1,5 +1,6 @@
 //! Patient-network degrees as features. Only the normals' means, spreads and correlations are kept.
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::features::Standardiser;
@@ -74,12 +75,13 @@ impl NetworkModel {
 
     /// Each gene's changed edges in every sample. A missing value counts as the training patients' mean.
     pub(super) fn degrees(&self, values: &Panels, layer: &Standardiser) -> Panels {
-        let deviations = |(&row, &[mean, factor]): (&usize, &[f64; 2])| {
-            values
-                .row(row)
-                .map(move |value| (if value.is_nan() { layer.means[row] } else { value } - mean) * factor)
-        };
-        let deviations: Vec<f64> = self.rows.iter().zip(&self.scales).flat_map(deviations).collect();
+        let mut deviations = vec![0.0; self.rows.len() * values.samples()];
+        let rows = deviations.par_chunks_mut(values.samples().max(1)).zip(&self.rows).zip(&self.scales);
+        rows.for_each(|((out, &row), &[mean, factor])| {
+            for (out, value) in out.iter_mut().zip(values.row(row)) {
+                *out = (if value.is_nan() { layer.means[row] } else { value } - mean) * factor;
+            }
+        });
         let edges: Vec<Edge> = self
             .edges
             .iter()

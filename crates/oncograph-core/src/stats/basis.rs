@@ -1,4 +1,5 @@
 use super::{add_scaled, dot};
+use crate::kernel::lanes::vectorised;
 
 /// A column that keeps less than this part of its length beside the others is collinear with them.
 const COLLINEAR: f64 = 1e-7;
@@ -18,14 +19,20 @@ impl Basis {
     /// What is left of `values` beside the basis, at unit length; `None` if nothing is.
     pub fn direction(&self, values: &[f64]) -> Option<Vec<f64>> {
         let mut rest = values.to_vec();
-        // The second pass removes what rounding left of the first.
-        for column in self.columns.iter().chain(&self.columns) {
-            let along = dot(&rest, column);
-            add_scaled(&mut rest, -along, column);
-        }
-        let length = dot(&rest, &rest).sqrt();
-        (length > COLLINEAR * dot(values, values).sqrt())
-            .then(|| rest.iter().map(|value| value / length).collect())
+        vectorised(
+            #[inline(always)]
+            || {
+                // The second pass removes what rounding left of the first.
+                for column in self.columns.iter().chain(&self.columns) {
+                    let along = dot(&rest, column);
+                    add_scaled(&mut rest, -along, column);
+                }
+                let length = dot(&rest, &rest).sqrt();
+                rest.iter_mut().for_each(|value| *value /= length);
+                length > COLLINEAR * dot(values, values).sqrt()
+            },
+        )
+        .then_some(rest)
     }
 
     /// Extends the basis by `values` and returns the new column; `None` if they are collinear with it.

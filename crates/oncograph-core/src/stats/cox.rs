@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use super::likelihood::{Likelihood, Point};
 use crate::data::Survival;
+use crate::kernel::elementwise::{exp, map_rows};
 
 /// Who joins the risk set at one event time, going back in time. Ranges are positions in [`RiskSets::order`].
 #[derive(Debug, Clone)]
@@ -55,7 +56,11 @@ impl RiskSets {
     /// The model at one linear predictor.
     pub fn hazards(&self, eta: &[f64]) -> Hazards<'_> {
         let shift = eta.iter().copied().fold(f64::NEG_INFINITY, f64::max);
-        let weights: Vec<f64> = eta.iter().map(|eta| (eta - shift).exp()).collect();
+        let [weights] = map_rows(
+            [eta],
+            #[inline(always)]
+            move |[eta]| [if eta - shift < -700.0 { 0.0 } else { exp(eta - shift) }],
+        );
         let (mut value, mut residuals) = (0.0, vec![0.0; eta.len()]);
         let (mut rates, mut squares) =
             (Vec::with_capacity(self.steps.len()), Vec::with_capacity(self.steps.len()));

@@ -5,13 +5,14 @@ use std::fmt;
 use rayon::prelude::*;
 
 use super::cox::RiskSets;
+use super::cox_batch::{self, BATCH, Fit};
 use super::likelihood::Maximum;
 use super::screen::{NULL_RIDGE, Screen, standardised_covariates};
-use super::{Basis, deseq, dot, mean, normal_p};
+use super::{Basis, deseq, dot, mean, normal_p, variance};
 use crate::data::{Classes, Outcome, Response, Survival};
 use crate::kernel::lanes::LANES;
 use crate::kernel::panels::Panels;
-use crate::prep::{Filter, Scaling, fill_with_median, standardise_panel, whole_counts};
+use crate::prep::{Filter, fill_with_median, standardise_panel, whole_counts};
 use crate::{Result, ensure};
 
 /// A standard error above this, for one standard deviation of a feature, means that the likelihood has no maximum.
@@ -130,6 +131,7 @@ fn linear(
     response: &Response,
 ) -> Vec<Estimate> {
     let (screen, everyone, sizes) = (Screen::new(response), response.everyone(), classes.sizes());
+    let places = screen.places(&everyone);
     let positive: Vec<f64> = classes.members(1).into_iter().map(f64::from).collect();
     let length = adjustment(response).direction(&positive).map_or(f64::NAN, |rest| dot(&rest, &positive));
     let range_of_means = |row: &[f64]| {
@@ -145,7 +147,7 @@ fn linear(
         let keep_all = Filter { max_absent: 1.0, zero_is_absent: false };
         let scalings =
             standardise_panel(panels.iter().next().unwrap_or_default(), &everyone, keep_all, &mut z);
-        let found = screen.test(&z, &everyone);
+        let found = screen.test(&z, &places);
         let estimate = |(lane, row): (usize, &Vec<f64>)| {
             let statistic = found.overall.0[lane];
             let Some(scaling) = scalings[lane].ok().filter(|_| !statistic.is_nan()) else {
@@ -183,15 +185,16 @@ fn cox(
     let covariates: Vec<&[f64]> =
         covariates.iter().filter(|column| basis.add(column).is_some()).map(Vec::as_slice).collect();
     let null = Maximum::find(&risk_sets, &covariates, NULL_RIDGE, &[]).coefficients;
-    let test = |feature: usize| {
-        let row = values(feature);
-        if basis.direction(&row).is_none() {
-            return Estimate::none(Remark::Collinear);
-        }
-        let scaling = Scaling::fit(row.clone());
-        let z: Vec<f64> = row.iter().map(|&value| scaling.apply(value)).collect();
-        let fit = Maximum::find(&risk_sets, &[&covariates[..], &[&z[..]]].concat(), NULL_RIDGE, &null);
-        let (effect, error) = (fit.coefficients[null.len()], fit.standard_error(null.len()));
+    let standardise = |feature: usize| {
+        let mut row = values(feature);
+        let (centre, inverse_sd) = (mean(&row), variance(&row).sqrt().recip());
+        basis.direction(&row)?;
+        row.iter_mut().for_each(|value| *value = (*value - centre) * inverse_sd);
+        Some((row, centre, inverse_sd))
+    };
+    let estimate = |fit: Fit, centre: f64, inverse_sd: f64| {
+        let effect = fit.coefficients[null.len()];
+        let error = fit.factored.map_or(f64::NAN, |own| own.inverse_at(null.len()).sqrt());
         // On the way to an infinite coefficient the weights underflow, which ends the search.
         if error > SEPARATED || (error.is_nan() && effect.abs() > SEPARATED / 10.0) {
             return Estimate::none(Remark::Separation);
@@ -199,13 +202,27 @@ fn cox(
             return Estimate::none(Remark::NotConverged);
         }
         Estimate {
-            effect: effect * scaling.inverse_sd,
-            standard_error: error * scaling.inverse_sd,
+            effect: effect * inverse_sd,
+            standard_error: error * inverse_sd,
             statistic: effect / error,
             p: normal_p(effect / error),
-            mean: mean(&row),
+            mean: centre,
             remark: None,
         }
     };
-    (0..features).into_par_iter().map(test).collect()
+    let test_batch = |first: usize| {
+        let rows: Vec<_> = (first..features.min(first + BATCH)).map(standardise).collect();
+        let models: Vec<_> =
+            rows.iter().flatten().map(|(z, ..)| [&covariates[..], &[&z[..]]].concat()).collect();
+        let mut fits = cox_batch::fit(&risk_sets, &models, null.len() + 1, NULL_RIDGE, &null).into_iter();
+        let of_row = |row: &Option<(_, f64, f64)>| {
+            let &(_, centre, inverse_sd) = row.as_ref()?;
+            Some(estimate(fits.next()?, centre, inverse_sd))
+        };
+        rows.iter()
+            .map(of_row)
+            .map(|own| own.unwrap_or(Estimate::none(Remark::Collinear)))
+            .collect::<Vec<_>>()
+    };
+    (0..features).into_par_iter().step_by(BATCH).flat_map_iter(test_batch).collect()
 }

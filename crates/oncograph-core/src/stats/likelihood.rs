@@ -6,7 +6,7 @@ use crate::kernel::cholesky::Cholesky;
 const MOST_ROUNDS: usize = 50;
 const MOST_HALVINGS: usize = 30;
 /// Newton's method stops when its next step promises less log-likelihood than this.
-const TOLERANCE: f64 = 1e-11;
+pub(super) const TOLERANCE: f64 = 1e-11;
 
 /// A log-likelihood that depends on the coefficients only through one η for each sample.
 pub trait Likelihood: Send + Sync {
@@ -90,9 +90,6 @@ impl Maximum {
 
     /// The standard error of a coefficient; NaN if the search did not converge.
     pub fn standard_error(&self, column: usize) -> f64 {
-        let Some(information) = &self.information else { return f64::NAN };
-        let mut unit: Vec<f64> = (0..self.coefficients.len()).map(|j| f64::from(j == column)).collect();
-        information.solve(&mut unit);
-        unit[column].sqrt()
+        self.information.as_ref().map_or(f64::NAN, |information| information.inverse_at(column).sqrt())
     }
 }

@@ -3,6 +3,7 @@
 mod agreement;
 mod basis;
 pub mod cox;
+pub mod cox_batch;
 pub mod deseq;
 pub mod differential;
 #[cfg(test)]

@@ -1,14 +1,16 @@
 //! Summaries of a list of numbers.
 
+use crate::kernel::lanes::sum_of;
+
 /// The mean; NaN of an empty list.
 pub fn mean(values: &[f64]) -> f64 {
-    values.iter().sum::<f64>() / values.len() as f64
+    sum_of(values, |value| value) / values.len() as f64
 }
 
 /// The variance with n − 1; NaN of fewer than two values.
 pub fn variance(values: &[f64]) -> f64 {
     let centre = mean(values);
-    values.iter().map(|value| (value - centre).powi(2)).sum::<f64>() / values.len().saturating_sub(1) as f64
+    sum_of(values, |value| (value - centre).powi(2)) / values.len().saturating_sub(1) as f64
 }
 
 /// A quantile, interpolated as R and NumPy do by default; NaN of an empty list. Reorders `values`.
@@ -31,7 +33,7 @@ pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
 }
 
 /// Adds `factor` times `values` to `sums`.
-#[inline]
+#[inline(always)]
 pub fn add_scaled(sums: &mut [f64], factor: f64, values: &[f64]) {
     sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += factor * value);
 }

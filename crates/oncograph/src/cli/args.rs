@@ -101,7 +101,7 @@ pub struct DivisibleArgs<Options: Args> {
     #[command(flatten)]
     pub args: AnalysisArgs<Options>,
     /// Compute only the Ith of N shares of the folds and permutations, for `merge`
-    #[arg(long, value_name = "I/N", help_heading = "Running")]
+    #[arg(long, value_name = "I/N", conflicts_with = "format", help_heading = "Running")]
     pub shard: Option<Shard>,
 }
 
@@ -113,6 +113,9 @@ pub struct MergeArgs {
     /// The folders of all shards, in any order
     #[arg(required = true, value_name = "SHARD")]
     pub shards: Vec<PathBuf>,
+    /// The table that `evaluate` was given with this flag, if it has moved
+    #[arg(long, value_name = "FILE")]
+    pub diseases: Option<PathBuf>,
     #[command(flatten)]
     pub cohort: CohortArgs,
     #[command(flatten)]

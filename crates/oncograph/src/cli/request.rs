@@ -64,7 +64,10 @@ impl Request {
         };
         let suffix = shard.map(|shard| format!("-shard-{}", shard.number())).unwrap_or_default();
         let default = || format!("oncograph-{}{suffix}", command.trim_start_matches("fetch ")).into();
-        let open = |path| OutputFolder::new(path, if shard.is_some() { "shard" } else { command });
+        let open = |path| match shard {
+            None => OutputFolder::new(path, command),
+            Some(shard) => OutputFolder::for_shard(path, shard.number()),
+        };
         out.or_else(|| is_needed.then(default)).map(|path| Ok(open(path)?.with_format(format))).transpose()
     }
 
@@ -113,10 +116,17 @@ impl Request {
                 )
             }
             Command::Merge(args) => {
-                let (shards, named) = (Shards::open(&args.shards)?, args.cohort.study(None)?);
-                let study = if named == Study::default() { shards.study() } else { &named };
+                let shards = Shards::open(&args.shards)?.with_diseases(args.diseases.clone());
+                let named = Some(args.cohort.study(None)?).filter(|named| *named != Study::default());
                 let job = Job::new(shards.seed(), observer);
-                workflow::merge(&shards, &Cohort::load_with(study, context.memory, &job)?, &job)
+                let mut cohort =
+                    Cohort::load_with(named.as_ref().unwrap_or(shards.study()), context.memory, &job);
+                if let (Err(Error::Input { remedy, .. }), None) = (&mut cohort, named) {
+                    *remedy =
+                        "the shards were computed from it; if it has moved, name the cohort with --study"
+                            .into();
+                }
+                workflow::merge(&shards, &cohort?, &job)
             }
             #[cfg(feature = "fetch")]
             Command::Fetch(args) => workflow::fetch(&args.options, &Job::new(Job::DEFAULT_SEED, observer)),

@@ -39,6 +39,20 @@ impl OutputFolder {
         Ok(folder)
     }
 
+    /// The same for the shard of this number, which must not replace another.
+    pub fn for_shard(path: impl AsRef<Path>, number: usize) -> Result<Self> {
+        let folder = Self::new(path, "shard")?;
+        let record = Record::read(folder.path())?;
+        match record.as_ref().and_then(|record| record.fact("parameters")["shard"].as_str()) {
+            Some(other) if !other.starts_with(&format!("{number}/")) => Err(Error::input(
+                folder.path(),
+                format!("this folder holds shard {other}"),
+                "give each shard its own --out",
+            )),
+            _ => Ok(folder),
+        }
+    }
+
     /// Writes its tables in this format.
     pub fn with_format(self, format: Format) -> Self {
         Self { format, ..self }

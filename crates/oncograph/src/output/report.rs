@@ -34,6 +34,13 @@ pub fn report(folder: &Path, options: Option<ReportOptions>) -> Result<ReportOpt
     };
     let workspace = Workspace::open(Some(folder).filter(|folder| folder.is_dir()).ok_or_else(unfinished)?)?;
     let (mut record, whole) = (Record::read(folder)?.ok_or_else(unfinished)?, whole_run(folder)?);
+    if record.fact("command") == "shard" {
+        return Err(Error::input(
+            folder,
+            "a shard has no results of its own",
+            "join the shards with `oncograph merge` first",
+        ));
+    }
     let earlier_options = |record: &Record| ReportOptions::deserialize(record.fact(KEY)).ok();
     let options = options
         .or_else(|| earlier_options(&record))

@@ -72,7 +72,9 @@ impl<'a> Plan<'a> {
 
     pub fn run(self, portion: &Portion, job: &Job) -> Result<Analysis> {
         let Self { design, options } = &self;
-        job.reserve("pathways", cost::bytes(design.cohort, "pathways"))?;
+        // The null values are held by permutation, and again by pathway.
+        let nulls = 2 * size_of::<f64>() * options.permutations * design.pathways.len();
+        job.reserve("pathways", cost::bytes(design.cohort, "pathways") + nulls)?;
         job.begin("Testing genes and walking", 0);
         let (omics, response) = (design.omics(), design.response.as_ref());
         let Some(batches) = self.permute(&omics, portion, job)? else {

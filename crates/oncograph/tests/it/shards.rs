@@ -41,6 +41,8 @@ fn shards_that_do_not_belong_together_are_refused() {
     folder.assert_refused("merge s1 s3", &["1 shard of 3 is missing: 2"]);
     folder.assert_refused("merge s1 s2 s3 s2/shard.ogs", &["2/3", "repeated"]);
     folder.assert_refused("merge s1 s2 nowhere", &["nowhere", "shard"]);
+    folder.assert_refused(&format!("{EVALUATE} --shard 2/3 -o s1"), &["holds shard 1/3"]);
+    folder.assert_refused("report s1", &["merge"]);
     folder.assert_refused(&format!("{EVALUATE} --shard 4/3"), &["I/N"]);
 
     folder.edit("clinical.tsv", "older.tsv", |cells| cells[1][3] = "99".into());
@@ -49,7 +51,7 @@ fn shards_that_do_not_belong_together_are_refused() {
         (EVALUATE.replace("--folds 3", "--folds 4 --shard 3/3"), "folds"),
         (format!("{EVALUATE} --shard 3/4"), "number of shards"),
         (format!("{EVALUATE} --shard 3/3 --horizon 2y"), "horizon"),
-        (format!("{EVALUATE} --shard 3/3 --clinical older.tsv"), "content of their inputs"),
+        (format!("{EVALUATE} --shard 3/3 --clinical older.tsv"), "content of older.tsv"),
         ("pathways --study study.toml --shard 3/3".into(), "command"),
     ];
     for (command, difference) in others {
@@ -64,7 +66,7 @@ fn shards_that_do_not_belong_together_are_refused() {
 
     folder.write("moved.tsv", folder.read("clinical.tsv"));
     folder.write("clinical.tsv", folder.read("older.tsv"));
-    folder.assert_refused("merge s1 s2 s3", &["content of their inputs"]);
+    folder.assert_refused("merge s1 s2 s3", &["content of", "clinical.tsv"]);
     folder.run("merge s1 s2 s3 --study study.toml --clinical moved.tsv");
     assert!(folder.path("oncograph-evaluate/metrics.tsv").is_file());
 }

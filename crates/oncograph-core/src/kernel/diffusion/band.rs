@@ -3,32 +3,11 @@
 //! Fetching a neighbour's values costs more than multiplying them. In a cluster, as copy number makes them, successive
 //! rows have the same neighbours, so those are held as a dense tile and fetched once for all eight rows.
 
+use crate::kernel::Real;
+
 pub(super) const ROWS: usize = 8;
 /// A neighbour of this many rows goes into the tile, with zeros for the other rows.
 const SHARED_BY: u8 = 3;
-
-/// A floating-point type.
-pub(super) trait Real: Copy + Default + Send + Sync + Into<f64> {
-    fn nearest(value: f64) -> Self;
-    fn times_plus(self, factor: Self, term: Self) -> Self;
-}
-
-macro_rules! real {
-    ($($name:ty),+) => {$(
-        impl Real for $name {
-            #[inline(always)]
-            fn nearest(value: f64) -> Self {
-                value as Self
-            }
-
-            #[inline(always)]
-            fn times_plus(self, factor: Self, term: Self) -> Self {
-                self.mul_add(factor, term)
-            }
-        }
-    )+};
-}
-real!(f32, f64);
 
 /// One node's values in a block of columns, on whole cache lines.
 #[derive(Clone, Copy)]

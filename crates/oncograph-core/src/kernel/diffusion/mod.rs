@@ -11,7 +11,8 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use self::band::{Band, ROWS, Real, Row, Tally};
+use self::band::{Band, ROWS, Row, Tally};
+use super::Real;
 use super::lanes::vectorised;
 
 /// The share of a score that comes from the neighbours.

@@ -62,12 +62,11 @@ pub(super) fn sweep<M: Scorer>(
 ) -> Result<(Vec<Totals>, Vec<f64>)> {
     let genes = deviations.len() / patients;
     ensure!(genes.max(patients) <= MAX_COUNT, "networks are limited to {MAX_COUNT} genes and patients");
-    let order = cache_order(edges, genes);
-    let ordered: Vec<Edge> = order.par_iter().map(|&edge| edges[edge]).collect();
+    let ((ordered, places), mut degrees) =
+        rayon::join(|| cache_order(edges, genes), || vec![0.0; deviations.len()]);
     let sums: Vec<Mutex<Vec<Sum>>> =
         ordered.par_chunks(BATCH).map(|batch| Mutex::new(vec![Sum::default(); batch.len()])).collect();
 
-    let mut degrees = vec![0.0; deviations.len()];
     let mut columns: Vec<Vec<&mut [f64]>> = (0..patients.div_ceil(TILE)).map(|_| Vec::new()).collect();
     for row in degrees.chunks_mut(patients) {
         columns.iter_mut().zip(row.chunks_mut(TILE)).for_each(|(column, cells)| column.push(cells));
@@ -88,29 +87,36 @@ pub(super) fn sweep<M: Scorer>(
         Ok(())
     })?;
 
-    let mut totals = vec![Totals::default(); edges.len()];
-    let sums = sums.into_iter().flat_map(|batch| batch.into_inner().expect(UNPOISONED));
-    for ((sum, &position), edge) in sums.zip(&order).zip(&ordered) {
+    let sums: Vec<Vec<Sum>> = sums.into_iter().map(|batch| batch.into_inner().expect(UNPOISONED)).collect();
+    let totals = |(edge, &place): (&Edge, &usize)| {
+        let sum = sums[place / BATCH][place % BATCH];
         let [changed, down, reversed] =
             [0, 1, 2].map(|k| (sum.marks >> (k * COUNT_BITS)) as u32 & MAX_COUNT as u32);
         let (gained, lost) = (changed - down, down - reversed);
         // A correlation of exactly 0 has no sign to reverse.
         let (gained, reversed) = if edge.r == 0.0 { (gained + reversed, 0) } else { (gained, reversed) };
-        totals[position] = Totals { delta: sum.delta as f64 * QUANTUM, gained, lost, reversed };
-    }
-    Ok((totals, degrees))
+        Totals { delta: sum.delta as f64 * QUANTUM, gained, lost, reversed }
+    };
+    Ok((edges.par_iter().zip(&places).map(totals).collect(), degrees))
 }
 
-/// The positions of the edges, block by block and otherwise in their own order.
-fn cache_order(edges: &[Edge], genes: usize) -> Vec<usize> {
-    let mut blocks = vec![Vec::new(); genes.div_ceil(GENE_BLOCK)];
-    for (position, edge) in edges.iter().enumerate() {
-        blocks[edge.genes[1] as usize / GENE_BLOCK].push(position);
-    }
-    blocks.concat()
+/// The edges block by block and otherwise in their own order, and each one's place among those.
+fn cache_order(edges: &[Edge], genes: usize) -> (Vec<Edge>, Vec<usize>) {
+    let block = |edge: &Edge| edge.genes[1] as usize / GENE_BLOCK;
+    let mut next = vec![0; genes.div_ceil(GENE_BLOCK) + 1];
+    edges.iter().for_each(|edge| next[block(edge) + 1] += 1);
+    (1..next.len()).for_each(|block| next[block] += next[block - 1]);
+    let mut ordered: Vec<Edge> = edges.par_iter().copied().collect();
+    let place = |edge: &Edge| {
+        let place = next[block(edge)];
+        (ordered[place], next[block(edge)]) = (*edge, place + 1);
+        place
+    };
+    let places = edges.iter().map(place).collect();
+    (ordered, places)
 }
 
-/// Asks for a gene to be brought into the cache, where the processor has an instruction for that.
+/// Asks for a value to be brought into the cache, where the processor has an instruction for that.
 #[inline(always)]
 fn prefetch<T>(_gene: &T) {
     #[cfg(target_arch = "x86_64")]
@@ -141,7 +147,11 @@ impl<M: Scorer> WithSimd for Pass<'_, M> {
     fn with_simd<S: Simd>(self, simd: S) {
         let width = TILE.min(self.patients - self.first);
         let mut gaps = false;
-        for (gene, row) in self.tile.iter_mut().zip(self.deviations.chunks(self.patients)) {
+        for (number, (gene, row)) in
+            self.tile.iter_mut().zip(self.deviations.chunks(self.patients)).enumerate()
+        {
+            let coming = self.deviations.get((number + 2 * AHEAD) * self.patients + self.first..);
+            coming.and_then(<[f64]>::first_chunk::<TILE>).inspect(|values| prefetch(*values));
             *gene = M::EMPTY;
             gaps |= self.scorer.load(gene, &row[self.first..][..width]);
         }

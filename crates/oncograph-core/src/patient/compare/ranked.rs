@@ -1,9 +1,9 @@
 //! Tests on ranks. Edge weights have tails so heavy that one patient could decide a t-test or a Cox model.
 
 use crate::data::Response;
-use crate::kernel::lanes::Lanes;
+use crate::kernel::lanes::{LANES, Lanes, sum_of, vectorised};
 use crate::kernel::linalg::dot;
-use crate::stats::screen::Screen;
+use crate::stats::screen::{Places, Screen};
 
 /// A test's result; NaN where there is none.
 #[derive(Debug, Clone, Copy)]
@@ -21,12 +21,13 @@ impl Test {
 /// Tests up to a panel of rows at a time. A missing value takes its row's mean, and so says nothing.
 pub(super) struct Tester {
     screen: Screen,
-    everyone: Vec<usize>,
+    places: Places,
 }
 
 impl Tester {
     pub fn new(response: &Response) -> Self {
-        Self { screen: Screen::new(response), everyone: response.everyone() }
+        let screen = Screen::new(response);
+        Self { places: screen.places(&response.everyone()), screen }
     }
 
     pub fn of_ranks(&self, mut rows: Vec<Vec<f64>>) -> Vec<Test> {
@@ -36,11 +37,12 @@ impl Tester {
 
     pub fn of_values(&self, mut rows: Vec<Vec<f64>>) -> Vec<Test> {
         let varies: Vec<bool> = rows.iter_mut().map(|row| standardise(row)).collect();
-        let mut panel = vec![Lanes::ZERO; self.everyone.len()];
-        for (lane, row) in rows.iter().enumerate() {
-            panel.iter_mut().zip(row).for_each(|(lanes, &value)| lanes.0[lane] = value);
-        }
-        let statistics = self.screen.test(&panel, &self.everyone).overall.0;
+        let Some(last) = rows.last() else { return Vec::new() };
+        let lanes: [&[f64]; LANES] =
+            std::array::from_fn(|lane| &rows.get(lane).unwrap_or(last)[..last.len()]);
+        let panel: Vec<Lanes> =
+            (0..last.len()).map(|sample| Lanes::from_fn(|lane| lanes[lane][sample])).collect();
+        let statistics = self.screen.test(&panel, &self.places).overall.0;
         let test = |(varies, statistic)| match varies {
             true => Test { statistic, p: self.screen.p(statistic) },
             false => Test::NONE,
@@ -73,35 +75,54 @@ pub(in crate::patient) fn rank(values: &mut [f64]) {
 #[inline(always)]
 pub(in crate::patient) fn standardise(values: &mut [f64]) -> bool {
     let mean = present_mean(values);
-    values.iter_mut().for_each(|value| *value = if value.is_nan() { 0.0 } else { *value - mean });
-    let sd = (dot(values, values) / (values.len() as f64 - 1.0)).sqrt();
-    let varies = sd > 1e-12 * mean.abs();
-    let factor = if varies { sd.recip() } else { 0.0 };
-    values.iter_mut().for_each(|value| *value *= factor);
-    varies
+    vectorised(
+        #[inline(always)]
+        || {
+            values.iter_mut().for_each(|value| *value = if value.is_nan() { 0.0 } else { *value - mean });
+            let sd = (dot(values, values) / (values.len() as f64 - 1.0)).sqrt();
+            let varies = sd > 1e-12 * mean.abs();
+            let factor = if varies { sd.recip() } else { 0.0 };
+            values.iter_mut().for_each(|value| *value *= factor);
+            varies
+        },
+    )
 }
 
 /// The mean of the values that are not missing.
 #[inline(always)]
 pub(super) fn present_mean(values: &[f64]) -> f64 {
-    let (whole, rest) = values.as_chunks::<8>();
-    let (mut sums, mut counts) = ([0.0; 8], [0.0; 8]);
-    let mut add = |values: &[f64]| {
-        for (k, value) in values.iter().enumerate() {
-            sums[k] += if value.is_nan() { 0.0 } else { *value };
-            counts[k] += if value.is_nan() { 0.0 } else { 1.0 };
-        }
-    };
-    whole.iter().for_each(|values| add(values));
-    add(rest);
-    sums.iter().sum::<f64>() / counts.iter().sum::<f64>()
+    vectorised(
+        #[inline(always)]
+        || {
+            let total = sum_of(values, |value| if value.is_nan() { 0.0 } else { value });
+            total / values.iter().filter(|value| !value.is_nan()).count() as f64
+        },
+    )
 }
 
 /// The same in each class.
 pub(in crate::patient) fn class_means(values: &[f64], labels: &[usize], classes: usize) -> Vec<f64> {
-    let mut totals = vec![(0.0, 0.0); classes];
-    for (value, &class) in values.iter().zip(labels).filter(|(value, _)| !value.is_nan()) {
-        totals[class] = (totals[class].0 + value, totals[class].1 + 1.0);
-    }
-    totals.iter().map(|(sum, count)| sum / count).collect()
+    let (labels, (whole, rest)) = (&labels[..values.len()], values.as_chunks::<LANES>());
+    // A pass for each class vectorises, where adding to each value's own class would not.
+    let of_class = |class: usize| {
+        vectorised(
+            #[inline(always)]
+            || {
+                let (mut sums, mut counts) = ([0.0; LANES], [0.0; LANES]);
+                for (values, labels) in whole.iter().zip(labels.as_chunks::<LANES>().0) {
+                    for lane in 0..LANES {
+                        let counts_here = (labels[lane] == class) & !values[lane].is_nan();
+                        sums[lane] += if counts_here { values[lane] } else { 0.0 };
+                        counts[lane] += if counts_here { 1.0 } else { 0.0 };
+                    }
+                }
+                let others = rest.iter().zip(&labels[whole.len() * LANES..]);
+                let others = others.filter(|&(value, &label)| label == class && !value.is_nan());
+                let totals = (sums.iter().sum::<f64>(), counts.iter().sum::<f64>());
+                let (sum, count) = others.fold(totals, |(sum, count), (value, _)| (sum + value, count + 1.0));
+                sum / count
+            },
+        )
+    };
+    (0..classes).map(of_class).collect()
 }

@@ -20,11 +20,13 @@ use rayon::prelude::*;
 use super::ranked::{Test, Tester, class_means, present_mean, rank, standardise};
 use crate::data::{Outcome, Response};
 use crate::kernel::edge::Edge;
+use crate::kernel::elementwise::map_rows;
 use crate::kernel::linalg::dot;
 use crate::stats::cox::RiskSets;
-use crate::stats::likelihood::{Maximum, Point};
+use crate::stats::cox_batch::{self, BATCH, Fit};
+use crate::stats::likelihood::Maximum;
 use crate::stats::screen::standardised_covariates;
-use crate::stats::{Basis, add_scaled, t_p};
+use crate::stats::{Basis, t_p};
 
 /// The fewest patients in each class, or events, with which rewiring is tested.
 pub const FEWEST_FOR_REWIRING: usize = 10;
@@ -112,7 +114,12 @@ impl Rewiring {
         }
         let pairs = edges.iter().map(|edge| edge.genes.map(|gene| &self.genes[gene as usize]));
         if let Some(hazard) = &self.hazard {
-            return pairs.map(|pair| (hazard.test(pair).unwrap_or(Test::NONE), Vec::new())).collect();
+            let pairs: Vec<_> = pairs.collect();
+            return pairs
+                .chunks(BATCH)
+                .flat_map(|pairs| hazard.test(pairs))
+                .map(|test| (test, Vec::new()))
+                .collect();
         }
         let test = |rows: fn(&Gene) -> &[f64]| {
             tester.of_values(pairs.clone().map(|pair| concordance(pair.map(rows))).collect())
@@ -153,24 +160,27 @@ impl Rewiring {
 }
 
 /// xy, x² and y², each missing where either gene is.
-fn moments([x, y]: [&[f64]; 2]) -> [Vec<f64>; 3] {
-    let pairs = || x.iter().zip(y);
-    [
-        pairs().map(|(x, y)| x * y).collect(),
-        pairs().map(|(x, y)| x * x + 0.0 * y).collect(),
-        pairs().map(|(x, y)| y * y + 0.0 * x).collect(),
-    ]
+fn moments(pair: [&[f64]; 2]) -> [Vec<f64>; 3] {
+    map_rows(
+        pair,
+        #[inline(always)]
+        |[x, y]| [x * y, x * x + 0.0 * y, y * y + 0.0 * x],
+    )
 }
 
 fn concordance(pair: [&[f64]; 2]) -> Vec<f64> {
     let [xy, xx, yy] = moments(pair).map(|row| present_mean(&row));
     let r = Some(xy / (xx * yy).sqrt()).filter(|r| 1.0 - r * r > NEGLIGIBLE).unwrap_or(f64::NAN);
     let (along, across) = (0.5 / (1.0 + r), 0.5 / (1.0 - r));
-    let score = |(x, y): (&f64, &f64)| {
-        let (s, d) = ((x + y).powi(2) * along, (x - y).powi(2) * across);
-        (s - d) / (TAIL_FREEDOM + s + d)
-    };
-    pair[0].iter().zip(pair[1]).map(score).collect()
+    let [scores] = map_rows(
+        pair,
+        #[inline(always)]
+        move |[x, y]| {
+            let (s, d) = ((x + y).powi(2) * along, (x - y).powi(2) * across);
+            [(s - d) / (TAIL_FREEDOM + s + d)]
+        },
+    );
+    scores
 }
 
 /// The covariates' Cox model, from which each edge's starts.
@@ -193,21 +203,37 @@ impl Hazard {
         terms
     }
 
-    fn test(&self, pair: [&Gene; 2]) -> Option<Test> {
-        let mut score = concordance(pair.map(|gene| &gene.residuals[..]));
-        standardise(&mut score).then_some(())?;
-        let columns: Vec<&[f64]> =
-            self.covariates.iter().chain(&pair[0].curve).chain(&pair[1].curve).map(Vec::as_slice).collect();
-        let fit = Maximum::find(&self.risk_sets, &columns, RIDGE, &self.start);
-        let null = self.risk_sets.hazards(&fit.eta);
-        let curved = null.curve(&score);
-        let total = dot(&score, &curved);
-        let mut shares: Vec<f64> = columns.iter().map(|column| dot(column, &curved)).collect();
-        fit.information?.solve(&mut shares);
-        columns.iter().zip(shares).for_each(|(column, share)| add_scaled(&mut score, -share, column));
-        let variance = Some(dot(&score, &null.curve(&score))).filter(|&left| left > NEGLIGIBLE * total)?;
-        let statistic = dot(&score, null.residuals()) / variance.sqrt();
-        // The fitted terms use up events, and the normal tail would be too light where those are few.
-        Some(Test { statistic, p: t_p(statistic, self.events as f64 - columns.len() as f64) })
+    /// The score tests of a batch of edges.
+    fn test(&self, pairs: &[[&Gene; 2]]) -> Vec<Test> {
+        let score = |pair: &[&Gene; 2]| {
+            let mut score = concordance(pair.map(|gene| &gene.residuals[..]));
+            standardise(&mut score);
+            score
+        };
+        let terms = |[a, b]: &[&Gene; 2]| self.covariates.len() + a.curve.len() + b.curve.len();
+        let (scores, fitted): (Vec<_>, _) =
+            (pairs.iter().map(score).collect(), pairs.iter().map(terms).fold(0, usize::max));
+        // Columns of zeros make the models equally wide.
+        let zeros = vec![0.0; scores[0].len()];
+        let models = pairs.iter().zip(&scores).map(|([a, b], score)| {
+            let columns =
+                self.covariates.iter().chain(&a.curve).chain(&b.curve).chain(std::iter::repeat(&zeros));
+            columns.take(fitted).chain([score]).map(Vec::as_slice).collect()
+        });
+        let test = |(fit, pair): (Fit, _)| {
+            let (others, own) = fit.information.split_at(fitted * (fitted + 1));
+            // The concordance less its regression on the other columns.
+            let mut rest: Vec<f64> = own[..fitted].iter().map(|value| -value).collect();
+            fit.factored?.solve(&mut rest);
+            rest.push(1.0);
+            let rows = others.chunks(fitted + 1).chain([own]).zip(&rest);
+            let variance: f64 = rows.map(|(row, factor)| factor * dot(row, &rest)).sum();
+            let statistic =
+                (variance > NEGLIGIBLE * own[fitted]).then(|| dot(&rest, &fit.gradient) / variance.sqrt())?;
+            // The fitted terms use up events, and the normal tail would be too light where those are few.
+            Some(Test { statistic, p: t_p(statistic, self.events as f64 - terms(pair) as f64) })
+        };
+        let fits = cox_batch::fit(&self.risk_sets, &models.collect::<Vec<_>>(), fitted, RIDGE, &self.start);
+        fits.into_iter().zip(pairs).map(|own| test(own).unwrap_or(Test::NONE)).collect()
     }
 }

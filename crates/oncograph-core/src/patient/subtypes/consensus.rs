@@ -6,11 +6,14 @@
 use rayon::prelude::*;
 
 use super::kmeans::Points;
+use crate::data::pick;
 use crate::random::Seed;
 use crate::stats::descending;
 
 const RESAMPLES: usize = 50;
 const RESAMPLED_SHARE: f64 = 0.8;
+/// More patients hardly move a centre, and would only take more rounds.
+const MOST_RESAMPLED: usize = 1500;
 /// Each fit is the best of this many, so that bad seeds do not pass for instability.
 const STARTS: usize = 3;
 
@@ -35,11 +38,14 @@ impl Consensus {
         let n = points.rows().len();
         let fit = |resample: usize| {
             let mut members = seed.branch("members", resample).permutation(n);
-            members.truncate((n as f64 * RESAMPLED_SHARE) as usize);
+            members.truncate(MOST_RESAMPLED.min((n as f64 * RESAMPLED_SHARE) as usize));
             members.sort_unstable();
-            let mut rng = seed.branch("starts", resample).rng();
-            let starts = (0..STARTS).map(|_| points.kmeans(k, &members, &mut rng));
-            starts.min_by(|a, b| a.within.total_cmp(&b.within)).expect("there is a start").labels
+            let (members, mut rng) =
+                (Points::new(pick(points.rows(), &members)), seed.branch("starts", resample).rng());
+            let starts = (0..STARTS).map(|_| members.kmeans(k, &mut rng));
+            points.nearest(
+                &starts.min_by(|a, b| a.within.total_cmp(&b.within)).expect("there is a start").centres,
+            )
         };
         let fits: Vec<Vec<u8>> = (0..RESAMPLES).into_par_iter().map(fit).collect();
         let (mut alone, mut shared) = (vec![0.0; RESAMPLES], vec![0.0; RESAMPLES]);

@@ -2,7 +2,7 @@
 
 use rand::Rng;
 
-use crate::kernel::lanes::{LANES, Lanes, vectorised};
+use crate::kernel::lanes::{LANES, Lanes, sum_of, vectorised};
 
 const MOST_ROUNDS: usize = 100;
 
@@ -13,9 +13,9 @@ pub(super) struct Points {
     squares: Vec<f64>,
 }
 
-/// A cluster for every point, and the sum of squares within the clusters of those that were fitted.
+/// Centres, and the sum of squares of the points around them.
 pub(super) struct Partition {
-    pub labels: Vec<u8>,
+    pub centres: Vec<Lanes>,
     pub within: f64,
 }
 
@@ -35,28 +35,48 @@ impl Points {
         &self.rows
     }
 
-    /// Fits `k` centres to the `members`, and gives every point to its nearest.
-    pub fn kmeans(&self, k: usize, members: &[usize], rng: &mut impl Rng) -> Partition {
-        let (mut labels, mut closeness) =
-            (vec![0; self.blocks.len() * LANES], vec![0.0; self.blocks.len() * LANES]);
-        let distance = |i: usize, closeness: &[f64]| (self.squares[i] - 2.0 * closeness[i]).max(0.0);
-        let mut centres = vec![self.rows[members[rng.random_range(0..members.len())]]];
+    /// Each point's nearest centre.
+    pub fn nearest(&self, centres: &[Lanes]) -> Vec<u8> {
+        let mut labels = vec![0; self.blocks.len() * LANES];
+        self.assign(centres, &mut labels, &mut vec![0.0; self.blocks.len() * LANES]);
+        labels.truncate(self.rows.len());
+        labels
+    }
+
+    /// Fits `k` centres.
+    pub fn kmeans(&self, k: usize, rng: &mut impl Rng) -> Partition {
+        let (points, padded) = (self.rows.len(), self.blocks.len() * LANES);
+        let (mut labels, mut closeness) = (vec![0; padded], vec![0.0; padded]);
+        let distances = |closeness: &[f64]| -> Vec<f64> {
+            self.squares.iter().zip(closeness).map(|(square, own)| (square - 2.0 * own).max(0.0)).collect()
+        };
+        let mut centres = vec![self.rows[rng.random_range(0..points)]];
+        let mut least = vec![f64::INFINITY; points];
         while centres.len() < k {
-            self.assign(&centres, &mut labels, &mut closeness);
-            let mut left =
-                rng.random::<f64>() * members.iter().map(|&i| distance(i, &closeness)).sum::<f64>();
-            let drawn = members.iter().find(|&&i| {
-                left -= distance(i, &closeness);
+            self.assign(&centres[centres.len() - 1..], &mut labels, &mut closeness);
+            least.iter_mut().zip(distances(&closeness)).for_each(|(least, own)| *least = least.min(own));
+            let mut left = rng.random::<f64>() * sum_of(&least, |distance| distance);
+            let drawn = least.iter().position(|distance| {
+                left -= distance;
                 left < 0.0
             });
-            centres.push(self.rows[*drawn.unwrap_or(&members[0])]);
+            centres.push(self.rows[drawn.unwrap_or(0)]);
         }
         // All start in a cluster that does not exist, and only those that move are added up again.
         let (mut totals, mut before) = (vec![(Lanes::ZERO, 0.0_f64); k + 1], vec![k as u8; labels.len()]);
         for _ in 0..MOST_ROUNDS {
             self.assign(&centres, &mut labels, &mut closeness);
             let mut has_moved = false;
-            for &i in members.iter().filter(|&&i| labels[i] != before[i]) {
+            let blocks = labels
+                .as_chunks::<LANES>()
+                .0
+                .iter()
+                .zip(before.as_chunks::<LANES>().0)
+                .zip((0..).step_by(LANES));
+            let changed = blocks
+                .filter(|((now, then), _)| now != then)
+                .flat_map(|(_, first)| first..points.min(first + LANES));
+            for i in changed.filter(|&i| labels[i] != before[i]) {
                 let (from, to) = (usize::from(before[i]), usize::from(labels[i]));
                 totals[from] = (totals[from].0 - self.rows[i], totals[from].1 - 1.0);
                 totals[to] = (totals[to].0 + self.rows[i], totals[to].1 + 1.0);
@@ -70,8 +90,7 @@ impl Points {
                 *centre = sum * size.recip();
             }
         }
-        labels.truncate(self.rows.len());
-        Partition { labels, within: members.iter().map(|&i| distance(i, &closeness)).sum() }
+        Partition { centres, within: sum_of(&distances(&closeness), |distance| distance) }
     }
 
     /// The share of the centred points' sum of squares that lies between the clusters.

@@ -66,15 +66,16 @@ fn cloud(n: usize) -> Points {
 #[test]
 fn kmeans_ends_with_every_point_at_the_nearest_mean_of_the_members() {
     let (points, members) = (cloud(70), Vec::from_iter(5..60));
-    let found = points.kmeans(4, &members, &mut Seed(3).rng());
+    let found = Points::new(crate::data::pick(points.rows(), &members)).kmeans(4, &mut Seed(3).rng());
+    let labels = points.nearest(&found.centres);
     let distance = |i: usize, cluster: u8| {
-        let own = || members.iter().filter(|&&j| found.labels[j] == cluster);
+        let own = || members.iter().filter(|&&j| labels[j] == cluster);
         let centre =
             own().fold(Lanes::ZERO, |sum, &j| sum + points.rows()[j]) * (own().count() as f64).recip();
         (points.rows()[i] - centre).0.iter().map(|x| x * x).sum::<f64>()
     };
-    assert!((0..70).all(|i| (0..4).all(|other| distance(i, found.labels[i]) <= distance(i, other))));
-    assert!((members.iter().map(|&i| distance(i, found.labels[i])).sum::<f64>() - found.within).abs() < 1e-9);
+    assert!((0..70).all(|i| (0..4).all(|other| distance(i, labels[i]) <= distance(i, other))));
+    assert!((members.iter().map(|&i| distance(i, labels[i])).sum::<f64>() - found.within).abs() < 1e-9);
 }
 
 #[test]

@@ -112,7 +112,16 @@ impl<'a> Dispersion<'a> {
     /// The adjusted log-likelihood, and its first two derivatives in ln α.
     pub fn at(&self, alpha: f64) -> [f64; 3] {
         let (design, r) = (self.design, 1.0 / alpha);
-        let (base, log_r) = (stirling(TALLIED as f64 + r), r.ln());
+        let (base, log_r, logs) = vectorised(
+            #[inline(always)]
+            || {
+                let mut logs = [0.0; TALLIED];
+                for (j, log) in logs.iter_mut().enumerate() {
+                    *log = ln(j as f64 + r);
+                }
+                (stirling(TALLIED as f64 + r), logs[0], logs)
+            },
+        );
         let [values, slopes, curvatures] = map_rows(
             [self.counts, &self.means],
             #[inline(always)]
@@ -131,7 +140,7 @@ impl<'a> Dispersion<'a> {
             [values, slopes, curvatures].map(|terms| design.sum(&terms));
         for (j, tally) in self.above.iter().enumerate() {
             let factor = j as f64 + r;
-            value += tally * ln(factor);
+            value += tally * logs[j];
             slope += tally / factor;
             curvature -= tally / (factor * factor);
         }

@@ -24,6 +24,7 @@ const FEWEST_EDGES: usize = 3;
 pub fn compare(networks: &Networks, cohort: &Cohort, job: &Job) -> Result<Analysis> {
     let patients = Patients::with_outcome(networks, cohort)?;
     let (response, knowledge) = (&patients.response, Enrichment::new(cohort)?);
+    job.reserve("compare", super::cost::of_networks(networks, "compare"))?;
     let comparison = Comparison::new(networks, &patients.columns, response)?;
     let edges = comparison.edges(job)?;
 

@@ -2,6 +2,7 @@
 
 use oncograph_core::Observer;
 use oncograph_core::data::{Response, pick};
+use oncograph_core::kernel::one_for_each_thread;
 use oncograph_core::learn::folds::{Split, shuffle_within, shuffled};
 use oncograph_core::learn::metrics::discrimination;
 use oncograph_core::pathway::{self, Evidence, FoldPrediction, Omics, predict_fold};
@@ -98,7 +99,7 @@ impl Data<'_> {
                 // The covariates stay with the outcome, so that only the omics lose their meaning.
                 let moved = truth.subset(&shuffle_within(truth, splits, seed));
                 let response = Response { patients: truth.patients.clone(), ..moved };
-                Split::map_all(splits, |split| {
+                one_for_each_thread(splits, |split| {
                     let (prediction, _) = default.predict(&response, split, job.seed());
                     discrimination(&response.outcome.subset(&split.test), &prediction.scores)
                 })
@@ -127,6 +128,6 @@ impl Data<'_> {
             job.advance(1)?;
             Ok((predictions, insight))
         };
-        Split::map_all(splits, predict).into_iter().collect()
+        one_for_each_thread(splits, predict).into_iter().collect()
     }
 }

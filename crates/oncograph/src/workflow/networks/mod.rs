@@ -19,6 +19,7 @@ use self::top::Top;
 use super::enrichment::Enrichment;
 use super::graph_tables::{DEFAULT_MIN_R, with_edges};
 use crate::cohort::{Layer, Role};
+use crate::words::count;
 use crate::{Analysis, Cohort, Job, Result, Table};
 
 const DEFAULT_TOP_EDGES: usize = 10_000;
@@ -125,6 +126,10 @@ fn summarise(
     job: &Job,
 ) -> Result<Analysis> {
     let Built { networks, origin, samples, features, warning } = built;
+    job.reserve(
+        &format!("scoring {}", count(networks.size(), "edge")),
+        super::cost::of_networks(&networks, "networks"),
+    )?;
     let top_edges = networks.has_all_pairs().then(|| options.top_edges.unwrap_or(DEFAULT_TOP_EDGES));
     let (networks, group) = match top_edges {
         Some(keep) => networks.into_all_pairs(keep, job)?,

@@ -77,7 +77,10 @@ pub fn run(
 
 fn parts(cohort: &Cohort, options: &RunOptions, steps: &mut Steps, job: &Job) -> Result<Vec<Analysis>> {
     let (study, walk) = (&cohort.study, &options.evaluate.walk);
-    job.reserve("run", cost::run_bytes(cohort, |name| steps.obstacle(name).is_none()))?;
+    job.reserve(
+        "run",
+        cost::run_bytes(cohort, rayon::current_num_threads(), |name| steps.obstacle(name).is_none()),
+    )?;
     // Every plan is checked before any is run, so that a wrong option for the last stage costs no time.
     let pathway_options = PathwayOptions { walk: walk.clone(), ..PathwayOptions::default() };
     let wants_walk = study.graph.is_some() || study.pathways.is_some() || *walk != WalkOptions::default();

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Divisible, Shard};
+use crate::cohort::Input;
 use crate::{Cohort, Error, Job, Result, Study};
 
 pub(super) const FILE_NAME: &str = "shard.ogs";
@@ -22,8 +23,8 @@ pub(in crate::workflow) struct Header {
     pub analysis: Divisible,
     pub seed: u64,
     pub study: Study,
-    /// Of each input, in the order of reading.
-    hashes: Vec<String>,
+    /// In the order of reading.
+    inputs: Vec<Input>,
     /// The kinds of unit, such as `folds`.
     pub kinds: Vec<String>,
 }
@@ -32,14 +33,15 @@ impl Header {
     /// Its paths are absolute, so that the shards can be merged from any folder.
     pub fn new(shard: Shard, analysis: &Divisible, cohort: &Cohort, job: &Job) -> Self {
         let absolute = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.into());
-        let inputs = cohort.log().inputs.into_iter().map(|input| input.sha256);
+        let in_memory =
+            cohort.memory_hash().map(|sha256| Input { path: "the data in memory".into(), sha256 });
         Self {
             version: VERSION.into(),
             shard,
             analysis: with_paths(analysis, absolute),
             seed: job.seed().0,
             study: cohort.study.clone().with_paths(absolute),
-            hashes: inputs.chain(cohort.memory_hash()).collect(),
+            inputs: cohort.log().inputs.into_iter().chain(in_memory).collect(),
             kinds: Vec::new(),
         }
     }
@@ -68,7 +70,10 @@ impl Header {
             (first != second).then(|| format!("{key} ({} and {})", spell(second), spell(first)))
         };
         let in_settings = own.keys().chain(others.keys()).find_map(differs);
-        in_settings.or_else(|| (self.hashes != other.hashes).then(|| "the content of their inputs".into()))
+        let changed = self.inputs.iter().zip(&other.inputs).find(|(own, other)| own.sha256 != other.sha256);
+        in_settings
+            .or_else(|| changed.map(|(_, input)| format!("the content of {}", input.path.display())))
+            .or_else(|| (self.inputs.len() != other.inputs.len()).then(|| "their inputs".into()))
     }
 }
 
@@ -91,6 +96,10 @@ impl Stored {
     /// Reads a shard, given its file or its folder.
     pub fn read(path: &Path) -> Result<Self> {
         let file = if path.is_dir() { path.join(FILE_NAME) } else { path.into() };
+        if !file.exists() {
+            let remedy = "name the --out folder of each shard, and compute again any that did not end";
+            return Err(Error::input(path, "there is no finished shard here", remedy));
+        }
         let (mut reader, header): (_, Header) = Reader::open(&file, KIND)?;
         if header.version != VERSION {
             let problem = format!("oncograph {} computed this shard, and this is {VERSION}", header.version);

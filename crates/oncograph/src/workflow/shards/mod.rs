@@ -138,6 +138,14 @@ impl Shards {
         &self.0[0].header.study
     }
 
+    /// Takes the table of `--diseases` from another place.
+    pub fn with_diseases(mut self, path: Option<PathBuf>) -> Self {
+        if let (Divisible::Evaluate(options), Some(path)) = (&mut self.0[0].header.analysis, path) {
+            options.diseases = Some(path);
+        }
+        self
+    }
+
     /// Their seed, which the job that merges them must have.
     pub fn seed(&self) -> u64 {
         self.0[0].header.seed

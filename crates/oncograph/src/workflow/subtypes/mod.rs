@@ -53,6 +53,7 @@ pub fn subtypes(
     let most = options.max_clusters.unwrap_or(USUAL_MOST_CLUSTERS).max(forced.unwrap_or(0));
     let known = cohort.study.has_outcome().then(|| Patients::with_outcome(networks, cohort)).transpose()?;
 
+    job.reserve("subtypes", super::cost::of_networks(networks, "subtypes"))?;
     let found = Subtypes::find(networks, most, job.seed().branch("subtypes", 0), job)?;
     let shown = forced.map_or_else(|| found.best(), |k| &found.candidates[k - 2]);
     let chosen = (forced.is_some() || shown.is_stable()).then_some(&shown.consensus);

@@ -3,11 +3,14 @@
 //! Two groups get the pooled-variance t-test, more get one-way ANOVA, and survival gets Cox's score test.
 //! Covariates are adjusted for: in the linear model, or in a Cox model that is fitted once without any feature.
 
-use super::cox::RiskSets;
+mod sums;
+
+use self::sums::{BLOCK, Factors};
+use super::cox::{RiskSets, Step};
 use super::likelihood::{Maximum, Point};
 use super::{Basis, add_scaled, dot, f_p, normal_p, t_p};
-use crate::data::{Classes, Outcome, Response};
-use crate::kernel::lanes::{Lanes, vectorised};
+use crate::data::{Classes, Outcome, Response, pick};
+use crate::kernel::lanes::{LANES, Lanes};
 use crate::prep::Scaling;
 
 /// Keeps the covariates' model finite when one of them separates the events, and changes no other visibly.
@@ -18,9 +21,12 @@ const LEAST_INFORMATION: f64 = 1e-10;
 /// A test, prepared for one outcome.
 #[derive(Debug, Clone)]
 pub struct Screen {
-    /// What features are projected on, four columns at a time: the contrasts, then the covariates, then for
-    /// ANOVA a basis of the classes.
-    blocks: Vec<Vec<[f64; 4]>>,
+    /// Features are projected on the contrasts, then the covariates, then for ANOVA a basis of the classes.
+    factors: Factors<f64>,
+    single: Option<Factors<f32>>,
+    /// The samples in the order of the factors, and with survival its steps.
+    order: Vec<usize>,
+    steps: Vec<Step>,
     contrasts: usize,
     covariates: usize,
     kind: Kind,
@@ -29,8 +35,12 @@ pub struct Screen {
 #[derive(Debug, Clone)]
 enum Kind {
     Linear { between: usize, within: f64 },
-    Cox(CoxInformation),
+    Cox,
 }
+
+/// Where the outcome's samples lie in a panel, in the order that a screen needs.
+#[derive(Debug, Clone)]
+pub struct Places(Vec<usize>);
 
 /// The statistics of a panel's features.
 #[derive(Debug, Clone)]
@@ -67,7 +77,10 @@ impl Screen {
             &basis.columns()[..if contrasts == 1 { covariates } else { covariates + between }],
         );
         let within = n as f64 - (1 + covariates + between) as f64;
-        Self { blocks: in_blocks(&columns), contrasts, covariates, kind: Kind::Linear { between, within } }
+        let order = Vec::from_iter(0..n);
+        let factors = Factors { blocks: in_blocks(&columns, &order), ..Factors::default() };
+        let kind = Kind::Linear { between, within };
+        Self { single: factors.single(), factors, order, steps: Vec::new(), contrasts, covariates, kind }
     }
 
     fn cox(risk_sets: RiskSets, covariates: &[Vec<f64>]) -> Self {
@@ -88,25 +101,48 @@ impl Screen {
                 columns.push(curved.iter().map(|value| value / length).collect());
             }
         }
-        let terms = risk_sets
-            .order
-            .iter()
-            .map(|&sample| (sample, null.weights[sample], null.expected[sample]))
-            .collect();
-        let information = CoxInformation { terms, squares: null.squares, risk_sets };
+        let factors = Factors {
+            blocks: in_blocks(&columns, &risk_sets.order),
+            hazards: risk_sets
+                .order
+                .iter()
+                .map(|&sample| [null.weights[sample], null.expected[sample]])
+                .collect(),
+            squares: null.squares.iter().map(|&[a, b, c]| [a, -2.0 * b, c]).collect(),
+        };
+        let RiskSets { order, steps } = risk_sets;
         Self {
-            blocks: in_blocks(&columns),
+            single: factors.single(),
+            factors,
+            order,
+            steps,
             contrasts: 1,
             covariates: units.len(),
-            kind: Kind::Cox(information),
+            kind: Kind::Cox,
         }
     }
 
-    /// Tests a panel. The outcome's i-th sample is `z[samples[i]]`, and over those each feature must have mean 0
-    /// and standard deviation 1.
-    pub fn test(&self, z: &[Lanes], samples: &[usize]) -> Statistics {
-        let mut projections: Vec<Lanes> =
-            self.blocks.iter().flat_map(|block| project(z, samples, block)).collect();
+    /// Takes the position in a panel of each of the outcome's samples.
+    pub fn places(&self, samples: &[usize]) -> Places {
+        Places(pick(samples, &self.order))
+    }
+
+    /// Tests a panel. At the `places`, each feature must have mean 0 and standard deviation 1.
+    pub fn test(&self, z: &[Lanes], places: &Places) -> Statistics {
+        self.statistics(self.factors.sums(&self.steps, z, &places.0))
+    }
+
+    /// The same to about five digits, at under half the cost.
+    pub fn test_roughly(&self, z: &[[f32; LANES]], places: &Places) -> Statistics {
+        match &self.single {
+            Some(factors) => self.statistics(factors.sums(&self.steps, z, &places.0)),
+            None => {
+                self.test(&z.iter().map(|values| Lanes(values.map(f64::from))).collect::<Vec<_>>(), places)
+            }
+        }
+    }
+
+    fn statistics(&self, (mut projections, [total, between_times]): (Vec<Lanes>, [Lanes; 2])) -> Statistics {
         let squares = |first: usize, count: usize| {
             projections[first..][..count].iter().fold(Lanes::ZERO, |sum, &p| sum + p * p)
         };
@@ -114,14 +150,13 @@ impl Screen {
         let informative =
             |left: f64, total: f64| if left > LEAST_INFORMATION * total { left } else { f64::NAN };
         let overall = match &self.kind {
-            Kind::Cox(information) => {
-                let (total, between_times) = information.of(z, samples);
+            Kind::Cox => {
                 let variance = (total - between_times - adjustment).zip(total, informative);
                 projections[0].zip(variance, |score, variance| score / variance.sqrt())
             }
             Kind::Linear { between: 0, .. } => Lanes::ZERO * f64::NAN,
             &Kind::Linear { between, within } => {
-                let total = samples.len() as f64 - 1.0;
+                let total = self.order.len() as f64 - 1.0;
                 let free = adjustment.map(|taken| informative(total - taken, total));
                 let explained = if self.contrasts == 1 {
                     squares(0, 1)
@@ -142,7 +177,7 @@ impl Screen {
     /// The two-sided p of a statistic.
     pub fn p(&self, statistic: f64) -> f64 {
         match self.kind {
-            Kind::Cox(_) => normal_p(statistic),
+            Kind::Cox => normal_p(statistic),
             Kind::Linear { within, .. } if self.contrasts == 1 => t_p(statistic, within),
             Kind::Linear { between, within } => f_p(statistic, between as f64, within),
         }
@@ -158,67 +193,11 @@ pub fn standardised_covariates(response: &Response) -> Vec<Vec<f64>> {
     response.covariates.columns.iter().filter_map(standardise).collect()
 }
 
-fn in_blocks(columns: &[Vec<f64>]) -> Vec<Vec<[f64; 4]>> {
+fn in_blocks(columns: &[Vec<f64>], order: &[usize]) -> Vec<Vec<[f64; BLOCK]>> {
     let interleave = |block: &[Vec<f64>]| {
-        (0..block[0].len())
-            .map(|sample| std::array::from_fn(|j| block.get(j).map_or(0.0, |column| column[sample])))
-            .collect()
+        let of_sample =
+            |&sample: &usize| std::array::from_fn(|j| block.get(j).map_or(0.0, |column| column[sample]));
+        order.iter().map(of_sample).collect()
     };
-    columns.chunks(4).map(interleave).collect()
-}
-
-fn project(z: &[Lanes], samples: &[usize], block: &[[f64; 4]]) -> [Lanes; 4] {
-    vectorised(
-        #[inline(always)]
-        || {
-            let mut sums = [Lanes::ZERO; 4];
-            for (&sample, factors) in samples.iter().zip(block) {
-                let values = z[sample];
-                for j in 0..4 {
-                    sums[j].add_scaled(factors[j], values);
-                }
-            }
-            sums
-        },
-    )
-}
-
-/// The covariates' Cox model, arranged to give the information of sixteen features in one scan.
-#[derive(Debug, Clone)]
-struct CoxInformation {
-    risk_sets: RiskSets,
-    /// In the order of the risk sets: the sample, its weight and its expected events.
-    terms: Vec<(usize, f64, f64)>,
-    squares: Vec<[f64; 3]>,
-}
-
-impl CoxInformation {
-    /// The two sums whose difference is the information.
-    fn of(&self, z: &[Lanes], samples: &[usize]) -> (Lanes, Lanes) {
-        vectorised(
-            #[inline(always)]
-            || {
-                let (mut total, mut between_times, mut at_risk) = (Lanes::ZERO, Lanes::ZERO, Lanes::ZERO);
-                for (step, &[a, b, c]) in self.risk_sets.steps.iter().zip(&self.squares) {
-                    if step.opens_stratum {
-                        at_risk = Lanes::ZERO;
-                    }
-                    for &(i, weight, expected) in &self.terms[step.censored.clone()] {
-                        let x = z[samples[i]];
-                        at_risk.add_scaled(weight, x);
-                        total.add_scaled(expected, x * x);
-                    }
-                    let mut tied = Lanes::ZERO;
-                    for &(i, weight, expected) in &self.terms[step.events.clone()] {
-                        let x = z[samples[i]];
-                        tied.add_scaled(weight, x);
-                        total.add_scaled(expected, x * x);
-                    }
-                    at_risk += tied;
-                    between_times += at_risk * (at_risk * a - tied * (2.0 * b)) + tied * tied * c;
-                }
-                (total, between_times)
-            },
-        )
-    }
+    columns.chunks(BLOCK).map(interleave).collect()
 }
