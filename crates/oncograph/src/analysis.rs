@@ -3,7 +3,7 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-use oncograph_core::data::Table;
+use oncograph_core::data::{Column, Table};
 use oncograph_core::patient::Networks;
 use oncograph_io::store;
 use oncograph_report::figures::{self, Figure};
@@ -13,6 +13,8 @@ use serde_json::{Map, Value, json};
 
 use crate::cohort::{Cohort, Input};
 use crate::{Error, Job, ReportOptions, Result};
+
+const WHOLE_COLUMNS: &str = "whole_columns";
 
 /// Writes a result that is not a table, such as a GraphML file or the stored networks.
 pub(crate) type FileWriter = Box<dyn Fn(&mut dyn Write) -> io::Result<()> + Send + Sync>;
@@ -78,7 +80,20 @@ impl Analysis {
                 analysis.with_file(name, move |out| out.write_all(&bytes))
             };
         }
-        Ok(Self { tables: saved.tables.into_iter().collect(), ..analysis })
+        let typed = |(name, table): (String, Table)| {
+            let whole = Vec::<String>::deserialize(&saved.record[WHOLE_COLUMNS][&name]).unwrap_or_default();
+            (name, table.with_whole_numbers(&whole))
+        };
+        Ok(Self { tables: saved.tables.into_iter().map(typed).collect(), ..analysis })
+    }
+
+    /// The entry of a stage's record that says what its files cannot: which columns are counts.
+    pub(crate) fn whole_columns(&self) -> (String, Value) {
+        let of_table = |(name, table): &(String, Table)| {
+            let whole = table.columns().iter().filter(|(_, column)| matches!(column, Column::Integers(_)));
+            (name.clone(), whole.map(|(name, _)| name.as_str()).collect())
+        };
+        (WHOLE_COLUMNS.into(), Value::Object(self.tables.iter().map(of_table).collect()))
     }
 
     /// Records the cohort's study, files, notes and warnings.

@@ -88,6 +88,16 @@ impl Table {
         Self { block_names: names, block: values, ..self }
     }
 
+    /// Makes whole numbers of the named columns of numbers.
+    pub fn with_whole_numbers(mut self, names: &[String]) -> Self {
+        for (_, column) in self.columns.iter_mut().filter(|(name, _)| names.contains(name)) {
+            if let Column::Numbers(cells) = column {
+                *column = Column::Integers(cells.iter().map(|&cell| cell as i64).collect());
+            }
+        }
+        self
+    }
+
     /// Adds the rows of a table of the same columns and labels. A table without columns takes any.
     ///
     /// # Panics

@@ -13,6 +13,8 @@ const FEWEST_GENES: usize = 50;
 const FEWEST_PATIENTS: usize = 10;
 /// Natural logarithms against log2 give 1.44.
 const MOST_STRETCH: f64 = 1.4;
+/// Genes' levels alone are steadier, since tumours vary more than normal tissue around the same levels.
+const MOST_LEVEL_STRETCH: f64 = 1.35;
 const MOST_SHIFT: f64 = 0.5;
 const MOST_SEPARATION: f64 = 0.9;
 
@@ -25,6 +27,8 @@ pub struct Mismatch {
     pub separation: f64,
     /// The standard deviation of the patients' values over genes and samples, divided by the reference's.
     pub stretch: f64,
+    /// The same for the genes' means alone; NaN with few patients.
+    level_stretch: f64,
     /// Whether, on either side, genes differ in level more than they vary, as they do in expression.
     has_levels: bool,
     /// Whether the genes have been centred in the reference, and not with the patients.
@@ -48,6 +52,11 @@ impl Mismatch {
             shift: median(genes.iter().map(|[own, other]| own[0] - other[0])),
             separation: if patients.samples().len() < FEWEST_PATIENTS { f64::NAN } else { median(apart) },
             stretch: ((own.0 + own.1) / (other.0 + other.1)).sqrt(),
+            level_stretch: if patients.samples().len() < FEWEST_PATIENTS {
+                f64::NAN
+            } else {
+                (own.0 / other.0).sqrt()
+            },
             has_levels: [own, other].iter().any(|(between, within)| *between > 2.0 * within),
             is_centred: median(column(1, 0).iter().map(|level| level.abs())) < 1e-3 * other.1.sqrt(),
         })
@@ -55,11 +64,35 @@ impl Mismatch {
 
     /// Whether the two are on different scales, such as log2 and log10 or z-scores.
     pub fn is_other_scale(&self) -> bool {
-        self.is_centred || self.has_levels && self.stretch.max(self.stretch.recip()) > MOST_STRETCH
+        let exceeds = |stretch: f64, most: f64| stretch.max(stretch.recip()) > most;
+        self.is_centred
+            || self.has_levels
+                && (exceeds(self.stretch, MOST_STRETCH) || exceeds(self.level_stretch, MOST_LEVEL_STRETCH))
     }
 
     /// Whether the reference looks like another batch or platform.
     pub fn is_other_batch(&self) -> bool {
         self.shift.abs() > MOST_SHIFT || self.separation > MOST_SEPARATION
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::patient::Reference;
+    use crate::random::Seed;
+
+    #[test]
+    fn natural_logarithms_of_varied_tumours_are_another_scale() {
+        let names = |count: usize| (0..count).map(|own| own.to_string()).collect();
+        let cohort = |seed: u64, spread: f64, factor: f64| {
+            let (levels, noise) = (Seed(1).normals(200), Seed(seed).normals(200 * 30));
+            let value = |at: usize| factor * (8.0 + 2.0 * levels[at / 30] + spread * noise[at]);
+            Matrix::new(names(200), names(30), (0..200 * 30).map(value).collect()).unwrap()
+        };
+        let reference = Reference::fit(cohort(2, 0.5, 1.0)).unwrap();
+        let judge =
+            |factor| Mismatch::of(&cohort(3, 1.1, factor), reference.scales(), 30).unwrap().is_other_scale();
+        assert!(judge(std::f64::consts::LN_2) && !judge(1.0));
     }
 }

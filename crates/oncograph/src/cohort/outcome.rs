@@ -1,6 +1,6 @@
 //! The outcome that a study names, from the clinical table.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use oncograph_core::data::{Classes, Outcome, Response, Survival};
 use oncograph_core::ensure;
@@ -33,6 +33,24 @@ impl Cohort {
         };
         let patients = self.patient_numbers(&selection.used);
         Ok(Response { outcome, covariates: self.covariates(&selection.used)?, patients })
+    }
+
+    /// The same for tests that take samples to be independent: of a patient's several samples, the first by id is
+    /// used. All stay where some patient is in several classes, since that design compares within patients.
+    pub(crate) fn independent_response(&self, selection: &mut Selection) -> Result<Response> {
+        let response = self.response(selection)?;
+        let patients = response.by_patient();
+        let is_paired = matches!(&response.outcome, Outcome::Classes(Classes { labels, .. })
+            if patients.iter().any(|own| own.iter().any(|&sample| labels[sample] != labels[own[0]])));
+        if is_paired || patients.len() == selection.used.len() {
+            return Ok(response);
+        }
+        let mut seen = HashSet::new();
+        selection.exclude(|sample| {
+            (!seen.insert(&self.samples[sample].patient))
+                .then(|| "another sample of the patient is used".into())
+        });
+        self.response(selection)
     }
 
     /// Whether the outcome was found by its columns' names, and not asked for.

@@ -88,7 +88,9 @@ impl OutputFolder {
         self.workspace.discard(part.command)?;
         let files = self.stage_files(part, subfolder)?;
         let mut record = Record::new(part.record(started.elapsed().as_secs_f64()));
-        record.facts.extend(settings.map(|settings| (KEY.into(), self.key(settings).into())));
+        if let Some(settings) = settings {
+            record.facts.extend([(KEY.into(), self.key(settings).into()), part.whole_columns()]);
+        }
         record.add(&self.workspace.staging().join(subfolder), &files)?;
         self.workspace.create(&subfolder.join(RECORD), |out| record.write(out))?;
         Ok(within(part.command, &record))

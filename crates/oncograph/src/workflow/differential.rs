@@ -59,7 +59,7 @@ struct Plan<'a> {
 impl<'a> Plan<'a> {
     fn new(cohort: &Cohort, layer: &'a Layer, test: GeneTest) -> Result<Self> {
         let mut selection = cohort.patients(&[layer])?;
-        let response = cohort.response(&mut selection)?;
+        let response = cohort.independent_response(&mut selection)?;
         test.check(Some(&response), cohort)?;
         let test = test.resolve(&response, layer);
         oncograph_core::stats::differential::check(&response)?;

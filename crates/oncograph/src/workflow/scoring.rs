@@ -4,7 +4,7 @@ use oncograph_core::data::{Outcome, Survival, Table, pick};
 use oncograph_core::learn::baseline::{Baseline, RISK_GROUPS};
 use oncograph_core::learn::metrics::{Scores, accuracy, discrimination, discrimination_name, mean_present};
 use oncograph_core::learn::survival_metrics::{Followed, YEAR, calibration_slope};
-use oncograph_core::stats::survival::{KaplanMeier, LogRank, log_rank};
+use oncograph_core::stats::survival::{KaplanMeier, LogRank, Step, log_rank};
 
 /// The Brier score is integrated over this many equal steps.
 const BRIER_STEPS: usize = 40;
@@ -88,23 +88,11 @@ pub(super) fn survival_tables(
             .iter()
             .flat_map(|(own, group, _, curve)| curve.steps.iter().map(move |step| (own.model, group, step)))
     };
-    let kaplan_meier = Table::new()
-        .text("model", steps().map(|row| row.0))
-        .text("group", steps().map(|row| row.1))
-        .numbers("days", steps().map(|row| row.2.day))
-        .counts("at_risk", steps().map(|row| row.2.at_risk))
-        .counts("events", steps().map(|row| row.2.events))
-        .counts("censored", steps().map(|row| row.2.censored))
-        .numbers("survival", steps().map(|row| row.2.survival))
-        .numbers("low", steps().map(|row| row.2.interval().0))
-        .numbers("high", steps().map(|row| row.2.interval().1));
+    let labels = Table::new().text("model", steps().map(|row| row.0)).text("group", steps().map(|row| row.1));
+    let kaplan_meier = with_steps(labels, steps().map(|row| row.2));
 
     let tests: Vec<LogRank> = models.iter().map(|own| log_rank(survival, &own.groups)).collect();
-    let log_rank = Table::new()
-        .text("model", models.iter().map(|own| own.model))
-        .numbers("chi_square", tests.iter().map(|test| test.chi_square))
-        .counts("df", tests.iter().map(|test| test.freedom))
-        .numbers("p", tests.iter().map(|test| test.p));
+    let log_rank = with_log_rank(Table::new().text("model", models.iter().map(|own| own.model)), &tests);
 
     let mut points = Vec::new();
     for (own, group, members, curve) in &curves {
@@ -123,4 +111,24 @@ pub(super) fn survival_tables(
         .numbers("low", points.iter().map(|row| row.5.interval().0))
         .numbers("high", points.iter().map(|row| row.5.interval().1));
     [("kaplan_meier", kaplan_meier), ("log_rank", log_rank), ("calibration", calibration)]
+}
+
+/// Adds the columns of Kaplan–Meier curves.
+pub(super) fn with_steps<'a>(table: Table, steps: impl Iterator<Item = &'a Step> + Clone) -> Table {
+    table
+        .numbers("days", steps.clone().map(|step| step.day))
+        .counts("at_risk", steps.clone().map(|step| step.at_risk))
+        .counts("events", steps.clone().map(|step| step.events))
+        .counts("censored", steps.clone().map(|step| step.censored))
+        .numbers("survival", steps.clone().map(|step| step.survival))
+        .numbers("low", steps.clone().map(|step| step.interval().0))
+        .numbers("high", steps.map(|step| step.interval().1))
+}
+
+/// Adds the columns of log-rank tests.
+pub(super) fn with_log_rank(table: Table, tests: &[LogRank]) -> Table {
+    table
+        .numbers("chi_square", tests.iter().map(|test| test.chi_square))
+        .counts("df", tests.iter().map(|test| test.freedom))
+        .numbers("p", tests.iter().map(|test| test.p))
 }

@@ -66,7 +66,7 @@ impl Patients {
         let column = |sample: usize| positions.get(&cohort.samples[sample].id).copied();
         let mut selection = cohort.patients(&[cohort.expression("a comparison of networks")?])?;
         selection.exclude(|sample| column(sample).is_none().then(|| "no network".into()));
-        let response = cohort.response(&mut selection)?;
+        let response = cohort.independent_response(&mut selection)?;
         let columns = selection.used.iter().filter_map(|&sample| column(sample)).collect();
         Ok(Self { selection, response, columns })
     }
@@ -74,7 +74,7 @@ impl Patients {
     /// The tests take samples to be independent.
     pub fn warning(&self) -> Option<String> {
         (self.response.by_patient().len() < self.columns.len()).then(|| {
-            "some patients have several samples, which are tested as if they were independent; keep one for each".into()
+            "some patients are in several classes, and their samples are tested as if they were independent; add the patient to --covariates".into()
         })
     }
 }

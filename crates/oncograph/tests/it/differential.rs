@@ -103,3 +103,36 @@ fn shuffled_outcomes_give_chance_with_deseq2_inside_the_folds() {
         assert!((folder.metric("out", model, "auc_shuffled") - 0.5).abs() < 0.08, "{model}");
     }
 }
+
+#[test]
+fn a_patients_second_sample_adds_no_evidence_unless_the_design_is_paired() {
+    let folder = crate::folder::Folder::new();
+    let values: String = (0..16).map(|sample| format!("\t{}", 5.0 + f64::from(sample / 2 * 7 % 5))).collect();
+    let header: String = (0..16).map(|sample| format!("\ts{sample:02}")).collect();
+    folder.write("x.tsv", format!("gene{header}\ng{values}\n"));
+    let row = |sample: u32| format!("s{sample:02}\tp{}\t{}\t{}\n", sample / 2, sample / 8, sample % 2);
+    folder.write("c.tsv", format!("sample\tpatient\tarm\tvisit\n{}", (0..16).map(row).collect::<String>()));
+    for (class, used) in [("arm", 8), ("visit", 16)] {
+        folder.run(&format!("differential --expression x.tsv --clinical c.tsv --class {class} -o out"));
+        assert_eq!(
+            folder.column("out/samples.tsv", "used").iter().filter(|own| *own == "true").count(),
+            used
+        );
+    }
+}
+
+#[test]
+fn raw_counts_are_not_taken_for_normalised_values() {
+    let folder = crate::folder::Folder::new();
+    for (name, deeper) in [("raw.tsv", 3), ("even.tsv", 1)] {
+        let row =
+            |gene: u32| format!("g{gene}\t{gene}\t{}\t{}\t{}\n", gene + 1, gene * deeper, gene * deeper + 2);
+        folder.write(name, format!("gene\ta\tb\tc\td\n{}", (0..1200).map(row).collect::<String>()));
+    }
+    folder.assert_refused(
+        "check --expression raw.tsv",
+        &["raw counts", "3.0-fold", "--counts", "--scale linear"],
+    );
+    folder.run("check --expression raw.tsv --scale linear");
+    folder.run("check --expression even.tsv");
+}

@@ -5,6 +5,7 @@ use oncograph_core::patient::subtypes::adjusted_rand;
 use oncograph_core::stats::survival::{KaplanMeier, Step, log_rank};
 
 use crate::words::probability;
+use crate::workflow::scoring::{with_log_rank, with_steps};
 use crate::workflow::stored::Patients;
 use crate::{Analysis, Cohort};
 
@@ -44,21 +45,10 @@ fn curves(analysis: Analysis, survival: &Survival, labels: &[usize], members: &[
     };
     let rows: Vec<(usize, Step)> =
         members.iter().zip(1..).filter(|(own, _)| !own.is_empty()).flat_map(steps).collect();
-    let steps = || rows.iter().map(|(_, step)| step);
-    let curves = Table::new()
-        .counts("subtype", rows.iter().map(|&(subtype, _)| subtype))
-        .numbers("days", steps().map(|step| step.day))
-        .counts("at_risk", steps().map(|step| step.at_risk))
-        .counts("events", steps().map(|step| step.events))
-        .counts("censored", steps().map(|step| step.censored))
-        .numbers("survival", steps().map(|step| step.survival))
-        .numbers("low", steps().map(|step| step.interval().0))
-        .numbers("high", steps().map(|step| step.interval().1));
+    let subtypes = Table::new().counts("subtype", rows.iter().map(|&(subtype, _)| subtype));
+    let curves = with_steps(subtypes, rows.iter().map(|(_, step)| step));
     let test = log_rank(survival, labels);
-    let table = Table::new()
-        .numbers("chi_square", [test.chi_square])
-        .counts("df", [test.freedom])
-        .numbers("p", [test.p]);
+    let table = with_log_rank(Table::new(), std::slice::from_ref(&test));
     let sentence = match test.p {
         p if p.is_nan() => {
             "  There is no log-rank test: no two subtypes were at risk at the same event.".into()
