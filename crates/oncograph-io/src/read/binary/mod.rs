@@ -2,8 +2,10 @@
 //!
 //! Numbers are written in the shortest form that reads back as the same value, so nothing is lost on the way.
 
+mod guard;
 mod h5ad;
 mod parquet;
+mod parquet_pages;
 mod workbook;
 
 use std::io::{self, Cursor, Read};
@@ -11,6 +13,7 @@ use std::path::Path;
 
 use oncograph_core::data::Table;
 
+use self::guard::contained;
 use crate::{Error, Result, write};
 
 /// These formats keep their index at the end, so a file is held whole.
@@ -20,6 +23,7 @@ const CELLS_PER_PIECE: usize = 1 << 20;
 
 type Fault = Box<dyn std::error::Error + Send + Sync>;
 type Text = Box<dyn Read + Send>;
+type Decoder = fn(Vec<u8>, &mut Vec<String>) -> std::result::Result<Text, Fault>;
 
 #[derive(Clone, Copy)]
 pub enum Binary {
@@ -47,14 +51,12 @@ impl Binary {
             let problem = format!("it is larger than the limit of {} GiB", MAX_BYTES >> 30);
             return Err(Error::input(path, problem, "export it as TSV, which is streamed"));
         }
-        let (text, name) = match self {
-            Self::Workbook => {
-                (workbook::text(bytes, notes), "an Excel workbook; a zip archive must be unpacked first")
-            }
-            Self::Parquet => (parquet::text(bytes, notes), "a Parquet file"),
-            Self::H5ad => (h5ad::text(bytes, notes), "an h5ad file"),
+        let (decode, name): (Decoder, _) = match self {
+            Self::Workbook => (workbook::text, "an Excel workbook; a zip archive must be unpacked first"),
+            Self::Parquet => (parquet::text, "a Parquet file"),
+            Self::H5ad => (h5ad::text, "an h5ad file"),
         };
-        text.map_err(|fault| {
+        contained(|| decode(bytes, notes)).map_err(|fault| {
             Error::input(
                 path,
                 format!("it cannot be read as {name} ({fault})"),
@@ -78,8 +80,8 @@ fn pieces(tables: impl Iterator<Item = std::result::Result<Table, Fault>> + Send
 impl<Tables: Iterator<Item = std::result::Result<Table, Fault>>> Read for Pieces<Tables> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while self.text.position() == self.text.get_ref().len() as u64 {
-            let Some(table) = self.tables.next() else { break };
-            let table = table.map_err(io::Error::other)?;
+            let table = contained(|| self.tables.next().transpose()).map_err(io::Error::other)?;
+            let Some(table) = table else { break };
             self.text.set_position(0);
             let text = self.text.get_mut();
             text.clear();

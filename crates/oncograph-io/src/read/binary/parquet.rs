@@ -1,7 +1,7 @@
 //! A flat Parquet table. The index that pandas stores last comes first.
 
 use oncograph_core::data::{Column, Table};
-use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
+use parquet::column::reader::{ColumnReader, ColumnReaderImpl, get_column_reader};
 use parquet::data_type::DataType;
 use parquet::file::metadata::FileMetaData;
 use parquet::file::reader::{FileReader, SerializedFileReader};
@@ -9,11 +9,13 @@ use parquet::record::Field;
 use parquet::schema::types::ColumnDescPtr;
 use rayon::prelude::*;
 
+use super::guard::contained;
+use super::parquet_pages::{CheckedFile, CheckedPages};
 use super::{CELLS_PER_PIECE, Fault, Text, pieces};
 use crate::read::quote;
 
 pub fn text(bytes: Vec<u8>, notes: &mut Vec<String>) -> Result<Text, Fault> {
-    let file = SerializedFileReader::new(bytes::Bytes::from(bytes))?;
+    let file = SerializedFileReader::new(CheckedFile(bytes.into()))?;
     let columns = ordered_columns(file.metadata().file_metadata())?;
     notes.push("a Parquet file".into());
     let mut rows = Rows { file, columns, next_group: 0, readers: Vec::new() };
@@ -39,7 +41,7 @@ fn ordered_columns(metadata: &FileMetaData) -> Result<Vec<(usize, ColumnDescPtr)
 }
 
 struct Rows {
-    file: SerializedFileReader<bytes::Bytes>,
+    file: SerializedFileReader<CheckedFile>,
     columns: Vec<(usize, ColumnDescPtr)>,
     next_group: usize,
     readers: Vec<ColumnReader>,
@@ -50,8 +52,9 @@ impl Rows {
         let rows = 16.max(CELLS_PER_PIECE / self.columns.len().max(1));
         loop {
             let readers = self.readers.par_iter_mut().zip(&self.columns);
-            let cells: Vec<Column> =
-                readers.map(|(reader, (_, column))| read(reader, column, rows)).collect::<Result<_, _>>()?;
+            let cells: Vec<Column> = readers
+                .map(|(reader, (_, column))| contained(|| read(reader, column, rows)))
+                .collect::<Result<_, _>>()?;
             if cells.windows(2).any(|pair| pair[0].rows() != pair[1].rows()) {
                 return Err("its columns differ in length".into());
             }
@@ -66,8 +69,12 @@ impl Rows {
                 return Ok(None);
             }
             let group = self.file.get_row_group(self.next_group)?;
-            self.readers =
-                self.columns.iter().map(|&(at, _)| group.get_column_reader(at)).collect::<Result<_, _>>()?;
+            let rows = u64::try_from(group.metadata().num_rows())?;
+            let reader = |(at, column): &(usize, ColumnDescPtr)| {
+                let (pages, has_levels) = (group.get_column_page_reader(*at)?, column.max_def_level() > 0);
+                Ok(get_column_reader(column.clone(), Box::new(CheckedPages { pages, rows, has_levels })))
+            };
+            self.readers = self.columns.iter().map(reader).collect::<Result<_, Fault>>()?;
             self.next_group += 1;
         }
     }

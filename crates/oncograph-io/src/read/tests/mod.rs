@@ -1,3 +1,4 @@
+mod binary;
 mod diagrams;
 mod id_list;
 mod knowledge;
