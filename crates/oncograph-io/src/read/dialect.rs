@@ -72,8 +72,9 @@ impl<'p> Dialect<'p> {
         self.rows(block).filter(move |row| !self.is_blank(row.text) && !self.is_comment(row.text))
     }
 
+    /// Whether a row has nothing in any cell. Every other row has a [`used_width`] of at least 1.
     pub fn is_blank(self, text: &str) -> bool {
-        text.bytes().all(|byte| byte == self.separator || matches!(byte, b' ' | b'\t' | b'"' | 0x1a))
+        text.chars().all(|c| c == self.separator as char || is_padding(c) || matches!(c, '"' | '\x1a'))
     }
 
     /// Among data, `#12` or `#N/A` with values beside it is an id, and must not vanish.
@@ -206,8 +207,12 @@ fn length_before(separator: u8, bytes: &[u8]) -> usize {
 fn trim(text: &str) -> &str {
     match text.as_bytes() {
         [b'!'..=b'~', .., b'!'..=b'~'] => text,
-        _ => text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}')),
+        _ => text.trim_matches(is_padding),
     }
+}
+
+fn is_padding(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}')
 }
 
 /// The position of the first quote that is not doubled.

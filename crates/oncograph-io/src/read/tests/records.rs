@@ -53,3 +53,9 @@ fn faults_are_named() {
     assert_refused(clinical, "sample;days\nA;1.200\nB;340\n", "thousands separator");
     assert_refused(clinical, "sample,days\n", "no rows");
 }
+
+#[test]
+fn a_row_of_any_kind_of_space_is_empty() {
+    assert_refused(clinical, "\x0c;\x0c", "only comments and empty rows");
+    assert_eq!(value(clinical, &format!("\u{a0}\t\n{CLEAN}\u{200b}\n")).ids, ["007", "1e3"]);
+}
