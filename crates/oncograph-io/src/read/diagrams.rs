@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use oncograph_core::data::{EdgeList, GeneSet};
 use rayon::prelude::*;
@@ -12,6 +14,9 @@ use super::drawing::Drawing;
 use super::source::{Block, MAX_STREAMED_BYTES, Source};
 use super::{Loaded, gpml, kgml, quote, xml};
 use crate::{Error, Result};
+
+/// Of all pathways together. Those of KEGG have far fewer than a million.
+const MAX_LINKS: usize = 10_000_000;
 
 /// One pathway.
 pub struct Diagram {
@@ -69,7 +74,16 @@ impl<'p> Diagrams<'p> {
     /// The distinct edges of all pathways, in alphabetical order.
     pub fn graph(self) -> Result<Loaded<EdgeList>> {
         let Loaded { value, sha256, notes } = self.loaded;
-        let lists: Vec<_> = value.par_iter().map(|(_, diagram)| diagram.drawing.edges()).collect();
+        let total = AtomicUsize::new(0);
+        let lists = value.par_iter().map(|(_, diagram)| {
+            let list = diagram.drawing.edges();
+            let count = list.as_ref().map_or(0, Vec::len);
+            (total.fetch_add(count, Relaxed) + count <= MAX_LINKS).then_some(list)
+        });
+        let lists: Vec<_> = lists.collect::<Option<_>>().ok_or_else(|| {
+            let problem = "its pathways have more links than the limit of 10,000,000";
+            Error::input(self.path, problem, "keep those that you need")
+        })?;
         let mut edges = Vec::new();
         for ((path, _), list) in value.iter().zip(lists) {
             let problem = "its groups and compounds make more links than the limit of 10,000,000";
@@ -80,7 +94,7 @@ impl<'p> Diagrams<'p> {
         }
         edges.par_sort_unstable();
         edges.dedup();
-        Ok(Loaded { value: EdgeList::from_pairs(edges.iter().map(|(a, b)| (&**a, &**b))), sha256, notes })
+        Ok(Loaded { value: EdgeList::from_pairs(edges), sha256, notes })
     }
 
     /// The genes of each pathway that has any.

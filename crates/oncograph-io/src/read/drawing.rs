@@ -33,7 +33,7 @@ impl Drawing {
     }
 
     /// The distinct edges, or `None` if there are too many.
-    pub fn edges(&self) -> Option<Vec<(String, String)>> {
+    pub fn edges(&self) -> Option<Vec<(&str, &str)>> {
         let mut budget = Budget(MAX_STEPS);
         let mut next: HashMap<&str, Vec<&str>> = HashMap::default();
         let arrows = self.arrows.iter().flat_map(|(from, ends)| ends.iter().map(move |to| (from, to)));
@@ -57,7 +57,7 @@ impl Drawing {
                 edges.extend(sources.iter().flat_map(|a| targets.iter().map(move |b| (a, b))));
             }
         }
-        Some(edges.into_iter().filter(|(a, b)| a != b).map(|(a, b)| (a.clone(), b.clone())).collect())
+        Some(edges.into_iter().filter(|(a, b)| a != b).map(|(a, b)| (&**a, &**b)).collect())
     }
 
     /// A part and, if it is a group, all that it holds.

@@ -86,6 +86,18 @@ fn a_folder_is_the_union_of_its_pathways() {
 }
 
 #[test]
+fn the_limit_of_links_holds_for_a_whole_folder() {
+    let folder = tempfile::tempdir().unwrap();
+    let entry = |id| {
+        let genes: String = (0..1000).map(|gene| format!("{id}{gene} ")).collect();
+        format!("<entry id='{id}' type='gene' name='{genes}'/>")
+    };
+    let text = format!("<pathway>{}{}<relation entry1='a' entry2='b'/></pathway>", entry("a"), entry("b"));
+    (0..11).for_each(|copy| std::fs::write(folder.path().join(format!("{copy}.xml")), &text).unwrap());
+    assert!(edge_list(folder.path()).err().unwrap().to_string().contains("its pathways have more links"));
+}
+
+#[test]
 fn faulty_and_excessive_xml_is_refused() {
     assert_refused(edge_list, KGML.replace("</pathway>", ""), "before its elements are closed");
     assert_refused(edge_list, KGML.repeat(2), "a second document");
