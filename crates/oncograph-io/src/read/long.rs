@@ -30,6 +30,11 @@ const SILENT: &[&str] = &[
     "targetedregion",
 ];
 
+/// A row with a new feature and a new sample adds a row and a column, so a small file could fill any memory. Above
+/// so many values, each row may stand for only so many.
+const FREE_VALUES: usize = 1 << 27;
+const MAX_VALUES_PER_ROW: usize = 10_000;
+
 enum Meaning {
     Value(usize, Decimal),
     /// With the column of the variant's class.
@@ -110,7 +115,12 @@ impl<'p> Long<'p> {
         }
         let is_maf = matches!(self.meaning, Meaning::Mutation(_));
         let width = samples.ids.len();
-        let mut values = vec![if is_maf { 0.0 } else { f64::NAN }; features.ids.len() * width];
+        let (height, rows) = (features.ids.len(), entries.len());
+        if height * width > FREE_VALUES.max(MAX_VALUES_PER_ROW * rows) {
+            let problem = format!("its {rows} rows name {height} features and {width} samples");
+            return Err(Error::input(path, problem, "check the columns of the genes and the samples"));
+        }
+        let mut values = vec![if is_maf { 0.0 } else { f64::NAN }; height * width];
         for (feature, sample, value, line) in entries.into_iter().filter(|entry| !entry.2.is_nan()) {
             let earlier = std::mem::replace(&mut values[feature * width + sample], value);
             if !is_maf && !earlier.is_nan() && earlier != value {

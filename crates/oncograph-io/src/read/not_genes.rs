@@ -1,8 +1,11 @@
 //! Rows that are not what their place says: a counter's summary lines, and gene symbols that became dates.
 
+use std::cell::LazyCell;
+
 use oncograph_core::data::Matrix;
 
 use super::quote;
+use crate::gene_ids::symbol;
 
 const STAR: &[&str] = &["N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"];
 /// HTSeq puts `__` before these, since its version 0.5.4, and R an `X` before that.
@@ -12,6 +15,9 @@ const MONTHS: &[&str] = &[
     "jan", "feb", "mar", "mrz", "mär", "mrt", "apr", "may", "jun", "jul", "aug", "sep", "sept", "set", "oct",
     "okt", "ott", "nov", "dec", "dez", "dic",
 ];
+
+/// The years 2000 to 2035, as the days by which spreadsheets count. Hardly any human Entrez id lies here.
+const DATE_SERIALS: std::ops::Range<u32> = 36_526..49_675;
 
 /// The matrix without the reads that STAR and HTSeq could not assign.
 pub fn without_summaries(matrix: Matrix, notes: &mut Vec<String>) -> Matrix {
@@ -30,7 +36,10 @@ pub fn without_summaries(matrix: Matrix, notes: &mut Vec<String>) -> Matrix {
 
 /// A warning, if some ids are dates. They are never turned back: `1-Mar` was MARCH1 or MARC1.
 pub fn date_damage(ids: &[String]) -> Option<String> {
-    let dates: Vec<String> = ids.iter().filter(|id| is_date(id)).map(|id| quote(id)).collect();
+    let is_symbol = |id: &&String| id.starts_with(char::is_alphabetic) && symbol(id).is_some();
+    let are_symbols = LazyCell::new(|| 2 * ids.iter().filter(is_symbol).count() > ids.len());
+    let is_damaged = |id: &&String| is_date(id) || (is_date_serial(id) && *are_symbols);
+    let dates: Vec<String> = ids.iter().filter(is_damaged).map(|id| quote(id)).collect();
     (!dates.is_empty()).then(|| {
         format!(
             "spreadsheet damage: gene symbols have become dates ({} in all: {}); they are kept as written and match no gene, so restore them from the original file",
@@ -38,6 +47,12 @@ pub fn date_damage(ids: &[String]) -> Option<String> {
             dates[..dates.len().min(5)].join(", ")
         )
     })
+}
+
+/// A date that has lost its format: 44256 is 1 March 2021.
+fn is_date_serial(id: &str) -> bool {
+    let serial = id.strip_suffix(".0").unwrap_or(id).parse();
+    serial.is_ok_and(|serial| DATE_SERIALS.contains(&serial)) && symbol(id).is_none()
 }
 
 fn is_date(id: &str) -> bool {

@@ -217,3 +217,18 @@ proptest! {
         prop_assert_eq!(number, cell.parse::<f64>().ok().filter(|number| number.is_finite()));
     }
 }
+
+#[test]
+fn date_serials_among_symbols_are_spreadsheet_damage() {
+    let damage = |ids: &str| crate::read::date_damage(&ids.split(' ').map(String::from).collect::<Vec<_>>());
+    assert!(damage("TP53 ATM BAX MYC 44256 44441.0 1-Mar").unwrap().contains("3 in all: `44256`"));
+    // Entrez ids: KLK14's in place of its symbol, and those of flies.
+    assert_eq!(damage("TP53 ATM BAX 43847 7157").or(damage("44256 44441 38001")), None);
+}
+
+#[test]
+fn a_short_list_cannot_ask_for_a_vast_matrix() {
+    let rows: String = (0..12_000).map(|row| format!("G{row},S{row},1\n")).collect();
+    let text = format!("gene,sample,value\n{rows}");
+    assert_refused(crate::read::matrix, text, "12000 rows name 12000 features and 12000 samples");
+}
