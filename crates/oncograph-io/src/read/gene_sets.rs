@@ -9,17 +9,22 @@ use super::bundle::Bundle;
 use super::diagrams::Diagrams;
 use super::dialect::{Cell, Dialect, used_width};
 use super::source::{Block, MAX_WHOLE_BYTES, Source};
-use super::{Loaded, quote, xml};
+use super::{Loaded, quote, reactome_mapping, xml};
 use crate::{Error, Result};
 
-/// Reads a GMT file, or KGML or GPML pathways, of which a folder or a zip archive may hold many.
+/// Reads a GMT file, Reactome's mapping, or KGML or GPML pathways, of which a folder or a zip archive may hold many.
 pub fn gene_sets(path: &Path) -> Result<Loaded<Vec<GeneSet>>> {
     let bundle = Bundle::open(path)?;
     let Some(file) = bundle.only() else { return Ok(bundle.finish(Diagrams::all(&bundle)?.gene_sets()?)) };
     let mut source = file.open(MAX_WHOLE_BYTES)?;
     let first = source.first_block()?;
-    let loaded =
-        if xml::is_xml(&first) { Diagrams::one(source, first)?.gene_sets() } else { gmt(source, first) };
+    let loaded = if xml::is_xml(&first) {
+        Diagrams::one(source, first)?.gene_sets()
+    } else if reactome_mapping::is_mapping(&first.text) {
+        reactome_mapping::read(source, first)
+    } else {
+        gmt(source, first)
+    };
     Ok(bundle.finish(loaded?))
 }
 

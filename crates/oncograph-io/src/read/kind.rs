@@ -21,7 +21,7 @@ use super::segments::SegmentColumns;
 use super::source::{Block, MAX_STREAMED_BYTES, Source};
 use super::wide::Wide;
 use super::xml::is_xml;
-use super::{Loaded, ProbeGenes, gtf, one_sample, probe_genes, sample_sheet};
+use super::{Loaded, ProbeGenes, gtf, one_sample, probe_genes, reactome_mapping, sample_sheet};
 use crate::gene_ids::{is_numbered, names_feature};
 use crate::mirna_ids::is_mirna;
 use crate::{Error, Result};
@@ -137,7 +137,7 @@ fn recognise(source: &mut Source, first: &Block) -> Kind {
         return Kind::Gtf;
     } else if probe_genes::is_manifest(text) {
         return Kind::Probes;
-    } else if are_gene_sets(&lines().collect::<Vec<_>>()) {
+    } else if reactome_mapping::is_mapping(text) || are_gene_sets(&lines().collect::<Vec<_>>()) {
         return Kind::GeneSets;
     }
     Head::find(source, first).map_or(Kind::Matrix, |mut head| of_table(&mut head))

@@ -37,6 +37,7 @@ mod one_sample;
 mod orientation;
 mod preamble;
 mod probe_genes;
+mod reactome_mapping;
 mod relation;
 mod sample_sheet;
 mod segments;

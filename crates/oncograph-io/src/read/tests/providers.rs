@@ -3,7 +3,7 @@
 use oncograph_core::data::EdgeList;
 
 use super::{assert_refused, load, value};
-use crate::read::{GraphOptions, edge_list, gene_sets, graph};
+use crate::read::{Content, GraphOptions, any, edge_list, gene_sets, graph};
 
 /// The edges as `A>B`, sorted.
 pub fn arrows(list: &EdgeList) -> String {
@@ -60,6 +60,20 @@ fn gene_sets_have_the_providers_ids() {
         .map(|set| format!("{}|{}|{}", set.id, set.name, set.members.concat()))
         .collect();
     assert_eq!(read, ["R-HSA-12|Death|BAX", "R-HSA-13|Death|BAX", "WP9|5% O2|581"]);
+}
+
+#[test]
+fn reactome_maps_ids_to_gene_sets() {
+    let row =
+        |(id, pathway)| format!("{id}\tR-{pathway}\thttps://x/#/R-{pathway}\tCell death \tTAS\tA species\n");
+    let text = [("P04637", "HSA-1"), ("P02340", "MMU-1"), ("Q07812", "HSA-1"), ("P04637", "HSA-1")]
+        .map(row)
+        .concat();
+    let sets = value(gene_sets, &text);
+    let read: Vec<_> = sets.iter().map(|set| (&*set.id, &*set.name, set.members.join(" "))).collect();
+    assert_eq!(read, [("R-HSA-1", "Cell death", "P04637 Q07812".into())]);
+    assert_eq!(value(|path| any(path, None, Default::default()), &text), Content::GeneSets(sets));
+    assert_refused(gene_sets, text + "P1\tR-HSA-2\n", "line 5");
 }
 
 #[test]
