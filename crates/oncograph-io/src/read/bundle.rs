@@ -61,10 +61,25 @@ impl<'p> Bundle<'p> {
         self.members.first().filter(|_| self.members.len() == 1)
     }
 
-    /// Gives what came from an archive the archive's own hash.
+    /// Gives what came from an archive the archive's own hash. That of a folder takes in its files' names, which may
+    /// be the ids of pathways.
     pub fn finish<T>(&self, loaded: Loaded<T>) -> Loaded<T> {
-        Loaded { sha256: self.archive_sha256.clone().unwrap_or(loaded.sha256), ..loaded }
+        let sha256 = match &self.archive_sha256 {
+            Some(archive) => archive.clone(),
+            None if self.path.is_dir() => {
+                let hash = Sha256::new_with_prefix(&loaded.sha256);
+                let names = self.members.iter().map(|member| hashed_name(&member.path));
+                format!("{:x}", names.fold(hash, Sha256::chain_update).finalize())
+            }
+            None => loaded.sha256,
+        };
+        Loaded { sha256, ..loaded }
     }
+}
+
+/// A file's name as a part of a hash, closed by a byte that no name has.
+pub fn hashed_name(path: &Path) -> Vec<u8> {
+    [path.file_name().unwrap_or_default().as_encoded_bytes(), b"/"].concat()
 }
 
 /// The SHA-256 of a file, in hexadecimal.

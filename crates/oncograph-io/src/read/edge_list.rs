@@ -19,8 +19,12 @@ use crate::{Error, Result};
 /// Reads an edge list, with or without a header.
 ///
 /// A column named `score`, `weight`, `combined_score` or `confidence` gives the scores; those out of 1,000 are
-/// divided by 1,000. Other columns are ignored.
-pub fn read(mut source: Source, first: Block, options: GraphOptions) -> Result<Loaded<EdgeList>> {
+/// divided by 1,000. Other columns are ignored. With STRING's links comes the hash of their info file.
+pub fn read(
+    mut source: Source,
+    first: Block,
+    options: GraphOptions,
+) -> Result<(Loaded<EdgeList>, Option<String>)> {
     let path = source.path;
     let head = Head::find(&mut source, &first)?;
     let mut layout = Layout::recognise(head, &mut source.notes)?;
@@ -54,7 +58,7 @@ pub fn read(mut source: Source, first: Block, options: GraphOptions) -> Result<L
         source.notes.push(format!("{outcome} (--min-score), and are kept"));
     }
     let mut list = graph.into_list(path, scores)?;
-    if let Some(names) = names {
+    if let Some(names) = &names {
         list = names.rename(&list, &mut source.notes)?;
     } else if let Some((min_score, scores)) = min_score.zip(list.scores.take_if(|_| min_score.is_some())) {
         let kept = list.edges.iter().zip(&scores).filter(|(_, score)| **score >= min_score);
@@ -62,7 +66,7 @@ pub fn read(mut source: Source, first: Block, options: GraphOptions) -> Result<L
         list = EdgeList::from_pairs(pairs);
         list.scores = Some(scores.into_iter().filter(|&score| score >= min_score).collect());
     }
-    Ok(source.finish(list))
+    Ok((source.finish(list), names.map(Names::into_sha256)))
 }
 
 #[derive(Default)]

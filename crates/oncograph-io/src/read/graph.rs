@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use oncograph_core::data::EdgeList;
+use sha2::{Digest, Sha256};
 
 use super::bundle::Bundle;
 use super::diagrams::Diagrams;
@@ -30,15 +31,15 @@ pub fn edge_list(path: &Path) -> Result<Loaded<EdgeList>> {
 /// folder or a zip archive may hold many. A link without a direction gives an edge each way.
 pub fn graph(path: &Path, options: GraphOptions) -> Result<Loaded<EdgeList>> {
     let bundle = Bundle::open(path)?;
-    let mut loaded = match bundle.only() {
-        None => Diagrams::all(&bundle)?.graph()?,
+    let (mut loaded, info_sha256) = match bundle.only() {
+        None => (Diagrams::all(&bundle)?.graph()?, None),
         Some(file) => {
             let mut source = file.open(MAX_STREAMED_BYTES)?;
             let first = source.first_block()?;
             if xml::is_xml(&first) {
-                Diagrams::one(source, first)?.graph()?
+                (Diagrams::one(source, first)?.graph()?, None)
             } else if let Some(dialect) = sif::recognise(&source, &first) {
-                sif::read(source, first, dialect)?
+                (sif::read(source, first, dialect)?, None)
             } else {
                 super::edge_list::read(source, first, options)?
             }
@@ -47,5 +48,9 @@ pub fn graph(path: &Path, options: GraphOptions) -> Result<Loaded<EdgeList>> {
     if options.min_score.is_some() && loaded.value.scores.is_none() {
         loaded.notes.push("it has no scores, so --min-score does not apply to it".into());
     }
-    Ok(bundle.finish(loaded))
+    let mut loaded = bundle.finish(loaded);
+    if let Some(info) = info_sha256 {
+        loaded.sha256 = format!("{:x}", Sha256::digest(loaded.sha256 + &info));
+    }
+    Ok(loaded)
 }

@@ -71,7 +71,8 @@ pub use wide::annotation_columns;
 pub struct Loaded<T> {
     /// The content.
     pub value: T,
-    /// The SHA-256 of the file's bytes, before any decompression, in hexadecimal.
+    /// The SHA-256 of the file's bytes, before any decompression, in hexadecimal. Where several files were read,
+    /// it is that of their hashes, and of their names if these give ids.
     pub sha256: String,
     /// What was recognised or skipped, for the user to see.
     pub notes: Vec<String>,

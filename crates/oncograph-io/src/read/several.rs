@@ -9,6 +9,7 @@ use oncograph_core::prep::Segments;
 use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
+use super::bundle::hashed_name;
 use super::layer::{LayerOptions, Measurements, collapsed, member};
 use super::matrix::check_size;
 use super::orientation::transposed;
@@ -43,6 +44,8 @@ pub(super) fn joined(
         let read: Vec<_> = batch.par_iter().map(|(path, _)| member(path, each)).collect();
         for ((path, named), loaded) in batch.iter().zip(read) {
             let Loaded { value, sha256, notes } = loaded?;
+            // A file's name may be its sample's.
+            hash.update(hashed_name(path));
             hash.update(sha256);
             own_notes.extend(notes);
             if *kind.get_or_insert(std::mem::discriminant(&value)) != std::mem::discriminant(&value) {

@@ -62,6 +62,11 @@ impl Names {
         Ok(Self { path, loaded })
     }
 
+    /// The hash of the info file.
+    pub fn into_sha256(self) -> String {
+        self.loaded.sha256
+    }
+
     /// The same links between genes. Those of a protein without a name are left out.
     pub fn rename(&self, links: &EdgeList, notes: &mut Vec<String>) -> Result<EdgeList> {
         let genes: Vec<_> = links.nodes.iter().map(|protein| self.loaded.value.get(protein)).collect();

@@ -1,5 +1,6 @@
 mod binary;
 mod diagrams;
+mod hashes;
 mod id_list;
 mod knowledge;
 mod matrix;
