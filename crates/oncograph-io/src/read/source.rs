@@ -12,8 +12,10 @@ use super::Loaded;
 use super::binary::Binary;
 use crate::{Error, Result};
 
-/// Large enough to share among threads, small enough to stay in the processor's cache.
-const BLOCK_BYTES: usize = 2 << 20;
+/// Large enough to share among threads, small enough to stay in the processor's cache. A fuzzer's short
+/// inputs must reach the ends of blocks too.
+#[allow(unexpected_cfgs)]
+const BLOCK_BYTES: usize = if cfg!(fuzzing) { 256 } else { 2 << 20 };
 const MAX_LINE_BYTES: usize = 64 << 20;
 /// The most text that a matrix or an edge list may hold.
 pub const MAX_STREAMED_BYTES: u64 = 64 << 30;
