@@ -1,7 +1,7 @@
-//! `model.ogm`, from its JSON. A model that loads is applied to a cohort.
+//! `model.ogm` and `activity.ogm`, from their JSON. A model that loads is applied to a cohort.
 #![no_main]
 
-use oncograph::workflow::{PredictOptions, predict, read_model};
+use oncograph::workflow::{Model, PredictOptions, predict, read_model};
 use oncograph::{Cohort, Job, Study};
 use oncograph_fuzz::{accepted, choose, stored, write};
 
@@ -9,14 +9,16 @@ const STUDY: &str =
     concat!(env!("CARGO_MANIFEST_DIR"), "/../crates/oncograph/tests/stored/format-1/study.toml");
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    let path = &write([("model.ogm", &stored(b"model\0\0\0", input)[..])])[0];
-    let Some(model) = accepted(read_model(path)) else { return };
-    let (mut study, job) = (Study::from_file(STUDY.as_ref()).unwrap(), Job::default());
-    if !model.classes.is_empty() {
-        study = Study { class: Some("sex".into()), time: None, event: None, ..study };
+    for kind in [b"model\0\0\0", b"activity"] {
+        let path = &write([("model.ogm", &stored(kind, input)[..])])[0];
+        let Some(model) = accepted(read_model(path)) else { continue };
+        let (mut study, job) = (Study::from_file(STUDY.as_ref()).unwrap(), Job::default());
+        if matches!(&model, Model::Risk(model) if !model.classes.is_empty()) {
+            study = Study { class: Some("sex".into()), time: None, event: None, ..study };
+        }
+        let options = PredictOptions { standardise: choose(input, &[false, true]), times: Vec::new() };
+        accepted(predict(&model, &Cohort::load(&study, &job).unwrap(), &options, &job));
     }
-    let options = PredictOptions { standardise: choose(input, &[false, true]) };
-    accepted(predict(&model, &Cohort::load(&study, &job).unwrap(), &options, &job));
 });
 
 libfuzzer_sys::fuzz_mutator!(|input: &mut [u8], size: usize, max_size: usize, seed: u32| {

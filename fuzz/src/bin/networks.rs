@@ -14,7 +14,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let (path, job): (&Path, _) = (&paths[0], Job::default());
     let Some(query) = accepted(edges(path, &EdgeOptions::default())) else { return };
     query.write_tsv(&mut std::io::sink()).unwrap();
-    accepted(open_networks(path, &Study::default(), &job));
+    accepted(open_networks(path, &Study::default(), Default::default(), &job));
     let study =
         Study { expression: Some(paths[1].clone()), reference: Some(path.into()), ..Study::default() };
     accepted(Cohort::load(&study, &job).and_then(|new| networks(&new, &NetworkOptions::default(), &job)));

@@ -60,10 +60,12 @@ impl<'a> Followed<'a> {
 
     /// The mean squared error of the chances of survival, averaged over `days` by the trapezium rule.
     pub fn integrated_brier(&self, days: &[f64], survival: impl Fn(usize, f64) -> f64) -> f64 {
+        let weights: Vec<f64> = self.test.days.iter().map(|&day| self.weight(day)).collect();
         let brier = |horizon: f64| {
+            let at_horizon = self.weight(horizon);
             let error = |(sample, (&day, &seen)): (usize, (&f64, &bool))| match (day > horizon, seen) {
-                (true, _) => (1.0 - survival(sample, horizon)).powi(2) * self.weight(horizon),
-                (false, true) => survival(sample, horizon).powi(2) * self.weight(day),
+                (true, _) => (1.0 - survival(sample, horizon)).powi(2) * at_horizon,
+                (false, true) => survival(sample, horizon).powi(2) * weights[sample],
                 (false, false) => 0.0,
             };
             self.test.days.iter().zip(&self.test.events).enumerate().map(error).sum::<f64>()

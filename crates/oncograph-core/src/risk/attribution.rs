@@ -2,7 +2,6 @@
 //! pathways overlap, so their parts do not add up to the score.
 
 use super::{Applied, Block, RiskModel, Source};
-use crate::data::pick;
 use crate::kernel::panels::Panels;
 use crate::stats::add_scaled;
 
@@ -24,15 +23,17 @@ impl RiskModel {
             };
             let mixed: Vec<f64> =
                 (0..samples.len()).map(|sample| applied.weight(position, contrast, sample)).collect();
-            let mut gains = vec![None; weights.len()];
-            for (part, rows) in parts.iter_mut().zip(members) {
-                for &row in rows.get(block.layer).into_iter().flatten().filter(|&&row| weights[row] != 0.0) {
-                    let gain: &Vec<f64> = gains[row].get_or_insert_with(|| {
-                        let z = pick(&self.layers[block.layer].standardiser.row(values, row), samples);
-                        z.iter().zip(&mixed).map(|(z, mixed)| z * mixed).collect()
-                    });
-                    add_scaled(part, weights[row], gain);
-                }
+            let mut pathways_of = vec![Vec::new(); weights.len()];
+            for (pathway, rows) in members.iter().enumerate() {
+                rows.get(block.layer).into_iter().flatten().for_each(|&row| pathways_of[row].push(pathway));
+            }
+            for row in (0..weights.len()).filter(|&row| weights[row] != 0.0 && !pathways_of[row].is_empty()) {
+                let z = self.layers[block.layer].standardiser.row(values, row);
+                let gain: Vec<f64> =
+                    samples.iter().zip(&mixed).map(|(&sample, mixed)| z[sample] * mixed).collect();
+                pathways_of[row]
+                    .iter()
+                    .for_each(|&pathway| add_scaled(&mut parts[pathway], weights[row], &gain));
             }
         }
         parts

@@ -56,13 +56,13 @@ impl Size {
         let fold = 20.0 + 12.0 * compared + (16.0 * sample_pairs).min(8.0 * values);
         match analysis {
             "check" => 30.0 + 20e3 * samples,
-            "differential" => 20.0 + 9.0 * usable,
+            "differential" => 20.0 + 2.0 * usable,
             "correlate" => 20.0 + 5.0 * usable,
             "networks" => 40.0 + 12.0 * usable,
-            "pathways" => 60.0 + 12.0 * values + 20e3 * samples,
-            "train" => 40.0 + 12.0 * values + fold,
-            "evaluate" => 60.0 + 12.0 * values + fold * FOLDS.min(threads as f64),
-            "predict" => 30.0 + 16.0 * values,
+            "pathways" => 60.0 + 8.0 * values + 60e3 * samples,
+            "train" => 40.0 + 9.0 * values + 35e3 * samples + fold,
+            "evaluate" => 60.0 + 8.0 * values + fold * FOLDS.min(threads as f64),
+            "predict" => 60.0 + 12.0 * values + 60e3 * samples,
             "propagate" => 60.0 + 14.0 * usable + 90.0 * links,
             "classify" if compared > 0.0 => 60.0 + 16.0 * usable + 70.0 * links + 24.0 * sample_pairs,
             _ => 0.0,

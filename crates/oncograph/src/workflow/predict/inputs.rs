@@ -1,11 +1,14 @@
 //! New data in the shape that a model was trained on. No step lets one sample change another's values.
 
+use std::borrow::Cow;
+
 use oncograph_core::data::Matrix;
 use oncograph_core::kernel::panels::Panels;
 use oncograph_core::prep::{Scale, count_factors, log_transform, upper_quartiles};
 use oncograph_core::risk::LEAST_COVERAGE;
 use oncograph_io::gene_ids::{GeneIndex, describe};
 use oncograph_io::store::model::{TrainedLayer, TrainedModel};
+use rayon::prelude::*;
 
 use crate::cohort::{Layer, Role, Selection};
 use crate::error::invalid;
@@ -98,22 +101,26 @@ pub(super) fn aligned(
         .enumerate()
         .filter_map(|(row, found)| Some((row, (*found)?)))
         .for_each(|(row, feature)| target[feature] = Some(row));
-    let mut values = vec![f64::NAN; own.features.len() * width];
+    let mut rows: Vec<Option<Cow<[f64]>>> = vec![None; own.features.len()];
     for (source, id) in layer.values.features().iter().enumerate() {
-        if let Some(row) = features.binary_search(id).ok().and_then(|feature| target[feature]) {
-            values[row * width..][..width]
-                .iter_mut()
-                .zip(layer.values.row(source))
-                .for_each(|(kept, value)| *kept = kept.max(*value));
-        }
+        let Some(row) = features.binary_search(id).ok().and_then(|feature| target[feature]) else { continue };
+        let values = layer.values.row(source);
+        rows[row] = Some(match &rows[row] {
+            None => values.into(),
+            Some(kept) => kept.iter().zip(values).map(|(kept, value)| kept.max(*value)).collect(),
+        });
     }
-    let mut matrix = Matrix::new(own.features.clone(), layer.values.samples().to_vec(), values)?;
-    if own.scale == Scale::Counts && layer.scale == Scale::Counts {
-        // The upper quartile is taken anew over the model's genes, so that other rows of the file do not move it.
-        matrix.values_mut().iter_mut().for_each(|value| *value = value.exp2() - 1.0);
-        let quartiles = upper_quartiles(&matrix, &(0..own.features.len()).collect::<Vec<_>>());
-        log_transform(&mut matrix, &count_factors(&quartiles));
-    }
+    let missing = vec![f64::NAN; width];
+    let rows: Vec<&[f64]> = rows.iter().map(|row| row.as_deref().unwrap_or(&missing)).collect();
     let columns: Vec<Option<usize>> = samples.iter().map(|&sample| layer.column(sample)).collect();
+    if own.scale != Scale::Counts || layer.scale != Scale::Counts {
+        return Ok(Panels::with_absent(&rows, &columns));
+    }
+    // The upper quartile is taken anew over the model's genes, so that other rows of the file do not move it.
+    let mut counts = rows.concat();
+    counts.par_iter_mut().for_each(|value| *value = value.exp2() - 1.0);
+    let mut matrix = Matrix::new(own.features.clone(), layer.values.samples().to_vec(), counts)?;
+    let quartiles = upper_quartiles(&matrix, &(0..own.features.len()).collect::<Vec<_>>());
+    log_transform(&mut matrix, &count_factors(&quartiles));
     Ok(Panels::with_absent(&matrix.values().chunks(width).collect::<Vec<_>>(), &columns))
 }
