@@ -11,6 +11,10 @@ use zip::write::{SimpleFileOptions, ZipWriter};
 
 pub use json::mutate_json;
 
+/// The cohort to which stored files are applied.
+pub const STUDY: &str =
+    concat!(env!("CARGO_MANIFEST_DIR"), "/../crates/oncograph/tests/stored/format-1/study.toml");
+
 /// The line that divides an input into several files.
 const DIVIDER: &[u8] = b"=====\n";
 

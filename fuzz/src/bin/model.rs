@@ -3,10 +3,7 @@
 
 use oncograph::workflow::{Model, PredictOptions, predict, read_model};
 use oncograph::{Cohort, Job, Study};
-use oncograph_fuzz::{accepted, choose, stored, write};
-
-const STUDY: &str =
-    concat!(env!("CARGO_MANIFEST_DIR"), "/../crates/oncograph/tests/stored/format-1/study.toml");
+use oncograph_fuzz::{STUDY, accepted, choose, stored, write};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     for kind in [b"model\0\0\0", b"activity"] {

@@ -11,7 +11,7 @@ pub struct Input {
     /// As the user named it.
     #[serde(serialize_with = "lossy")]
     pub path: PathBuf,
-    /// Of its bytes.
+    /// Of its bytes, and those of the files that were read with it.
     pub sha256: String,
 }
 

@@ -39,3 +39,11 @@ fn networks_of_format_1_give_their_edges() {
     folder.run("compare networks.ogn --study study.toml -o out");
     assert_as_recorded(&folder, "edges.tsv", &["statistic"]);
 }
+
+#[test]
+fn activities_of_format_1_score_their_patients() {
+    let folder = format_1();
+    folder.run("predict activity.ogm --study study.toml -o out");
+    let samples = folder.cells("activity.tsv").remove(0);
+    assert_as_recorded(&folder, "activity.tsv", &samples[1..].iter().map(String::as_str).collect::<Vec<_>>());
+}
