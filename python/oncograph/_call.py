@@ -72,7 +72,8 @@ def _is_path(value: object) -> bool:
 
 def _path(name: str, value: Any) -> str:
     if not _is_path(value):
-        raise TypeError(f"{name} needs a path here, not {type(value).__name__}")
+        hint = "; give data by name, as in `expression=`" if name == "study" else ""
+        raise TypeError(f"{name} needs a path here, not {type(value).__name__}{hint}")
     return os.path.expanduser(os.fsdecode(value))
 
 

@@ -41,6 +41,9 @@ class Figure:
 class Figures(dict[str, Figure]):
     """Figures by name."""
 
+    def __missing__(self, name: str) -> Figure:
+        raise KeyError(f"there is no figure {name!r}; choose from {', '.join(self)}")
+
     def _repr_html_(self) -> str:
         return "".join(
             f"<figure><img alt='{html.escape(figure.title)}' "

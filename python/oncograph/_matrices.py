@@ -62,6 +62,8 @@ def is_anndata(data: object) -> bool:
 
 def as_grid(name: str, data: Any, samples_in_rows: bool | None) -> Grid | None:
     """The data's numbers, or None for a frame that only the readers of files can make sense of."""
+    if isinstance(data, pd.Series) and data.name is not None:
+        data = data.to_frame()
     if isinstance(data, pd.DataFrame) or is_polars(data):
         return _of_frame(name, data, samples_in_rows)
     if is_anndata(data):

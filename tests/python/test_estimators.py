@@ -7,7 +7,7 @@ import pandas as pd
 import polars as pl
 import pytest
 from made_up import EDGES, KNOWLEDGE, LAYERS, OUTCOME, SETS, program, python, read
-from oncograph import InputError, PathwayActivity, PatientNetworks, SurvivalModel
+from oncograph import DataWarning, InputError, PathwayActivity, PatientNetworks, SurvivalModel
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
 from sklearn.exceptions import NotFittedError
@@ -217,6 +217,26 @@ def test_scikit_survivals_metrics(X, y):
     is_given = np.isfinite(chances).all(axis=1)
     assert is_given.mean() > 0.9 and (np.diff(chances[is_given]) <= 0).all()
     assert integrated_brier_score(y, y[is_given], chances[is_given], times) < 0.12
+
+
+def test_the_cumulative_hazard(X, y):
+    model = SurvivalModel(**WALK).fit(X, y)
+    hazards = [own(500) for own in model.predict_cumulative_hazard_function(X, times=[500])]
+    np.testing.assert_allclose(
+        np.exp(-np.array(hazards)), model.predict_survival_function(X, True, [500])[:, 0]
+    )
+
+
+def test_an_outcome_among_the_genes_is_refused(X, y):
+    with pytest.raises(InputError, match="`os_days` of X seems clinical"):
+        SurvivalModel(**WALK).fit(X.assign(os_days=y["time"]), y)
+
+
+def test_samples_without_follow_up_get_a_warning(X, y):
+    y = y.copy()
+    y["time"][:3] = 0
+    with pytest.warns(DataWarning, match="left out: 3"):
+        SurvivalModel(**WALK).fit(X, y)
 
 
 def test_the_unit_of_time(X, y):

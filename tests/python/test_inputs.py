@@ -218,6 +218,29 @@ def test_classes_that_a_gap_has_made_floats(clinical):
     )
 
 
+def test_durations_are_days(expression):
+    clinical, outcome = read("clinical.tsv"), {key: OUTCOME[key] for key in ("time", "event")}
+    durations = clinical.assign(**{OUTCOME["time"]: pd.to_timedelta(clinical[OUTCOME["time"]], unit="D")})
+    assert_same(
+        *(
+            oncograph.differential(expression=expression, clinical=own, **outcome)
+            for own in (durations, clinical)
+        )
+    )
+
+
+def test_a_series_is_one_sample(expression):
+    model = oncograph.train(
+        expression=expression,
+        graph=EDGES,
+        pathways=SETS,
+        clinical="clinical.tsv",
+        time=OUTCOME["time"],
+        event=OUTCOME["event"],
+    )
+    assert_same(*(oncograph.predict(model, expression=expression.iloc[:, at]) for at in (0, [0])))
+
+
 def test_normals_by_a_clinical_column(expression):
     normals = read("normals.tsv", index_col=0)
     tissue = pd.Series(

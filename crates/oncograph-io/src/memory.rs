@@ -67,7 +67,10 @@ fn usage() -> Result<(u64, u64, &'static str)> {
 #[cfg(target_os = "linux")]
 fn ulimit() -> Option<u64> {
     use rustix::process::{Resource, getrlimit};
-    [Resource::As, Resource::Data].into_iter().filter_map(|resource| getrlimit(resource).current).min()
+    // The C library sets this much address space aside for each thread, used or not.
+    let reserved = (64 << 20) * (rayon::current_num_threads() as u64 + 3);
+    let addresses = getrlimit(Resource::As).current.map(|limit| limit.saturating_sub(reserved));
+    addresses.into_iter().chain(getrlimit(Resource::Data).current).min()
 }
 
 #[cfg(not(target_os = "linux"))]

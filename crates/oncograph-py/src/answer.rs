@@ -1,5 +1,6 @@
 //! What a command gives, as Python's values.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::PathBuf;
@@ -26,7 +27,9 @@ pub fn settle(answer: Answer, observer: &dyn Observer) -> Result<Answer> {
 pub fn to_python(py: Python, answer: Answer) -> PyResult<Bound<PyAny>> {
     match answer {
         Answer::Analysis(whole) => Analysis { whole: Arc::new(whole), part: None }.into_bound_py_any(py),
-        Answer::Table(table, log) => (columns(py, &table)?, log.notes, log.warnings).into_bound_py_any(py),
+        Answer::Table(table, log) => {
+            (columns(py, Cow::Owned(table))?, log.notes, log.warnings).into_bound_py_any(py)
+        }
         Answer::Text(text) => String::from_utf8_lossy(&text).into_bound_py_any(py),
         Answer::Report(folder, _) => folder.join(oncograph_report::PAGE).into_bound_py_any(py),
         Answer::Edges(_) => unreachable!("edges are settled into a table"),
@@ -36,7 +39,7 @@ pub fn to_python(py: Python, answer: Answer) -> PyResult<Bound<PyAny>> {
 /// A table's named columns, then the names and the values of its block. Text is a list, or labels and positions.
 type Columns<'py> = (Vec<(String, Bound<'py, PyAny>)>, Vec<String>, Bound<'py, PyAny>);
 
-fn columns<'py>(py: Python<'py>, table: &Table) -> PyResult<Columns<'py>> {
+fn columns<'py>(py: Python<'py>, table: Cow<Table>) -> PyResult<Columns<'py>> {
     let convert = |(name, column): &(String, Column)| {
         let cells = match column {
             Column::Text(cells) => {
@@ -51,9 +54,14 @@ fn columns<'py>(py: Python<'py>, table: &Table) -> PyResult<Columns<'py>> {
         };
         Ok((name.clone(), cells?))
     };
-    let (names, block) = table.block();
-    let block = PyArray1::from_slice(py, block).reshape([table.rows(), names.len()])?;
-    Ok((table.columns().iter().map(convert).collect::<PyResult<_>>()?, names.to_vec(), block.into_any()))
+    let (named, names) =
+        (table.columns().iter().map(convert).collect::<PyResult<_>>()?, table.block().0.to_vec());
+    let shape = [table.rows(), names.len()];
+    let block = match table {
+        Cow::Borrowed(table) => PyArray1::from_slice(py, table.block().1),
+        Cow::Owned(table) => PyArray1::from_vec(py, table.into_block()),
+    };
+    Ok((named, names, block.reshape(shape)?.into_any()))
 }
 
 /// An analysis, or one part of a run.
@@ -85,7 +93,7 @@ impl Analysis {
     }
 
     fn table<'py>(&self, py: Python<'py>, name: &str) -> PyResult<Option<Columns<'py>>> {
-        self.own().table(name).map(|table| columns(py, table)).transpose()
+        self.own().table(name).map(|table| columns(py, Cow::Borrowed(table))).transpose()
     }
 
     fn file_names(&self) -> Vec<&str> {
@@ -127,7 +135,7 @@ impl Figure {
     }
 
     fn source<'py>(&self, py: Python<'py>) -> PyResult<Columns<'py>> {
-        columns(py, &self.0.source)
+        columns(py, Cow::Borrowed(&self.0.source))
     }
 
     fn render<'py>(&self, py: Python<'py>, as_pdf: bool) -> PyResult<Bound<'py, PyBytes>> {

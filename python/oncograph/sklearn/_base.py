@@ -2,7 +2,9 @@
 
 import contextlib
 import os
+import re
 import tempfile
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Self, TypeAlias
@@ -17,6 +19,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d,
 from .._files import from_polars
 from .._labels import is_positions
 from .._matrices import Labelled, is_anndata, is_polars
+from .._messages import DataWarning, warn
 from .._native import InputError
 from .._results import Result
 
@@ -25,6 +28,9 @@ LayerColumns: TypeAlias = Mapping[str, str | Sequence[str]]
 
 _OWN_FLAG = {"expression", "methylation", "cnv", "mirna"}
 _SCALE_FLAG = {"expression": "scale", "mirna": "mirna_scale"}
+_CLINICAL = re.compile(
+    r"(?i)(^|[_ .])(age|stage|grade|gender|days|months|event|status|time)($|[_ .])|(?-i:^[Ss]ex$)"
+)
 
 
 class Stored(BaseEstimator):  # type: ignore[misc]
@@ -45,7 +51,9 @@ class Stored(BaseEstimator):  # type: ignore[misc]
         self = cls(**parameters)
         self._frame(X, is_training=True, fewest=1)
         self.model_ = Path(path).expanduser().read_bytes()
-        self._adopt(self._apply(self._frame(X, is_training=False)))
+        # Nobody sees these scores.
+        with warnings.catch_warnings(action="ignore", category=DataWarning):
+            self._adopt(self._apply(self._frame(X, is_training=False)))
         return self
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -186,7 +194,15 @@ def _split(
     for column in sorted(claimed - known):
         raise InputError(f"X has no column `{column}`")
     rest = [column for column in columns if column not in claimed]
-    return named if "expression" in named or not rest else {"expression": (rest, rest), **named}
+    if "expression" in named or not rest:
+        return named
+    # As a gene, an age would spoil the scale, and an outcome would predict itself.
+    for column in filter(_CLINICAL.search, rest):
+        raise InputError(
+            f"the column `{column}` of X seems clinical, and would count as a gene; drop it, "
+            "name it as a covariate, or list the genes as the layer `expression`"
+        )
+    return {"expression": (rest, rest), **named}
 
 
 def survival(y: Any) -> tuple[NDArray[np.bool_], NDArray[np.float64]] | None:
@@ -204,6 +220,8 @@ def survival(y: Any) -> tuple[NDArray[np.bool_], NDArray[np.float64]] | None:
     if sum(is_event) != 1:
         raise InputError("y needs one field of events, as booleans or 0 and 1, and one of times")
     events, times = fields if is_event[0] else fields[::-1]
+    if times.dtype.kind in "mM":
+        raise InputError("y has dates or durations; give the times as numbers, such as days")
     return events.astype(bool), times.astype(np.float64)
 
 
@@ -220,5 +238,7 @@ def outcome(y: Any, frame: pd.DataFrame, covariates: Sequence[str]) -> dict[str,
             raise InputError(f"X has {len(frame)} samples, and y {len(values)}")
         if pd.isna(values).any():
             raise InputError("y has missing values (NaN); leave those samples out")
+    if pair and (left_out := int((pair[1] <= 0).sum())):
+        warn([f"samples whose time is not above 0 are left out: {left_out}"])
     named = {"time": "y time", "event": "y event"} if pair else {"class_": "y"}
     return {"clinical": frame[list(covariates)].assign(**columns), "covariates": list(covariates), **named}

@@ -97,6 +97,19 @@ class SurvivalModel(Stored):
         `times` are in `time_unit`, and by default `unique_times_`. The chances are NaN, with a warning, for a
         sample that is unlike the training data.
         """
+        steps, chances = self._chances(X, times)
+        return chances if return_array else _step_functions(steps, chances)
+
+    def predict_cumulative_hazard_function(
+        self, X: Any, return_array: bool = False, times: Sequence[float] | None = None
+    ) -> NDArray[Any]:
+        """The same for the cumulative hazard, which is minus the logarithm of the chances."""
+        steps, chances = self._chances(X, times)
+        return -np.log(chances) if return_array else _step_functions(steps, -np.log(chances))
+
+    def _chances(
+        self, X: Any, times: Sequence[float] | None
+    ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         check_is_fitted(self)
         if times is None and not hasattr(self, "unique_times_"):
             raise InputError("a model's file has no patient's time; give `times`")
@@ -105,12 +118,7 @@ class SurvivalModel(Stored):
             raise InputError("times must be positive and increasing")
         days = steps * _DAYS[self.time_unit]
         table = self.predict_table(X, [f"{np.format_float_positional(own, trim='-')}d" for own in days])
-        chances = table.filter(regex="^survival_").to_numpy(np.float64)
-        if return_array:
-            return chances
-        from sksurv.functions import StepFunction
-
-        return np.array([StepFunction(steps, own) for own in chances], dtype=object)
+        return steps, table.filter(regex="^survival_").to_numpy(np.float64)
 
     def score(self, X: Any, y: Any) -> float:
         """Harrell's C: 0.5 is chance, and 1 is perfect."""
@@ -140,3 +148,9 @@ def _survival(y: Any) -> tuple[NDArray[np.bool_], NDArray[np.float64]]:
     if pair is None:
         raise InputError("y must be a structured array or a frame with one field of events and one of times")
     return pair
+
+
+def _step_functions(steps: NDArray[np.float64], values: NDArray[np.float64]) -> NDArray[np.object_]:
+    from sksurv.functions import StepFunction
+
+    return np.array([StepFunction(steps, own) for own in values], dtype=object)

@@ -159,4 +159,9 @@ impl Table {
     pub fn block(&self) -> (&[String], &[f64]) {
         (&self.block_names, &self.block)
     }
+
+    /// The values of the block, without a copy.
+    pub fn into_block(self) -> Vec<f64> {
+        self.block
+    }
 }

@@ -69,6 +69,16 @@ impl Walk {
 
     /// The steady weights for `N` start vectors. `restart` must be above 0 and at most 1.
     pub fn solve<const N: usize>(&self, start: &[Lanes<N>], restart: f64) -> Vec<Lanes<N>> {
+        self.solve_within(start, restart, TOLERANCE)
+    }
+
+    /// The same, until the weights change by less than `tolerance` in all.
+    pub fn solve_within<const N: usize>(
+        &self,
+        start: &[Lanes<N>],
+        restart: f64,
+        tolerance: f64,
+    ) -> Vec<Lanes<N>> {
         let (mut weights, mut given, mut ground) = (start.to_vec(), start.to_vec(), Lanes::ZERO);
         vectorised(
             #[inline(always)]
@@ -77,7 +87,7 @@ impl Walk {
                     .step(start, restart, &mut weights, &mut given, &mut ground)
                     .0
                     .iter()
-                    .any(|&change| change >= TOLERANCE)
+                    .any(|&change| change >= tolerance)
                 {}
             },
         );

@@ -27,6 +27,7 @@ pub struct GeneTests {
 impl GeneTests {
     /// Takes one panel's statistics after another, for the features that `is_usable` accepts.
     fn collect(panels: &[Statistics], is_usable: &[bool], p: impl Fn(f64) -> f64) -> Self {
+        let p = |statistics: &[f64]| statistics.iter().copied().map(p).collect();
         let mut tests =
             Self::without_scores(panels.iter().flat_map(|panel| panel.overall.0).collect(), is_usable, p);
         let signs = |contrast: usize| {
@@ -43,14 +44,14 @@ impl GeneTests {
     pub(super) fn without_scores(
         mut statistics: Vec<f64>,
         is_usable: &[bool],
-        p: impl Fn(f64) -> f64,
+        p: impl FnOnce(&[f64]) -> Vec<f64>,
     ) -> Self {
         statistics.truncate(is_usable.len());
         statistics
             .iter_mut()
             .zip(is_usable)
             .for_each(|(own, &usable)| *own = if usable { *own } else { f64::NAN });
-        Self { p: statistics.iter().map(|&statistic| p(statistic)).collect(), statistics, scores: Vec::new() }
+        Self { p: p(&statistics), statistics, scores: Vec::new() }
     }
 }
 

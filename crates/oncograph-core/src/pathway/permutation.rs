@@ -6,19 +6,25 @@
 //! The observed statistic goes through the same code, with the features of the graph only, t-tests for counts, and
 //! sums in single precision.
 
+use std::hint::select_unpredictable;
+
 use rayon::prelude::*;
 
-use super::signature::significant;
-use super::{Evidence, Feature, GeneTests, Member, Omics, OmicsLayer, Signature, WalkSettings, Weights};
+use super::signature::SIGNIFICANT;
+use super::{Evidence, GeneTests, Member, Omics, OmicsLayer, WalkSettings, Weights};
 use crate::data::Response;
-use crate::kernel::lanes::{LANES, Lanes};
+use crate::kernel::elementwise::map_rows;
+use crate::kernel::lanes::{LANES, Lanes, vectorised};
 use crate::kernel::walk::Walk;
 use crate::learn::folds::{Split, shuffle_within};
 use crate::prep::standardise_panel;
 use crate::random::Seed;
 use crate::stats::permutation_p;
-use crate::stats::screen::{Places, Screen};
+use crate::stats::screen::{Places, ROUGH_LANES, Screen};
 use crate::{Observer, Result};
+
+/// The walk need be no more exact than the tests that it starts from. This is for a restart of 1, and shrinks with it.
+const WALK_TOLERANCE: f64 = 1e-5;
 
 /// The result for each pathway.
 #[derive(Debug, Clone)]
@@ -86,7 +92,7 @@ struct Shared {
     layers: Vec<(Vec<Panel>, Vec<bool>)>,
 }
 
-type Panel = Vec<[f32; LANES]>;
+type Panel = Vec<[f32; ROUGH_LANES]>;
 
 impl Shared {
     fn new(omics: &Omics, response: &Response, settings: &WalkSettings) -> Self {
@@ -95,12 +101,20 @@ impl Shared {
         let evidence = Evidence::fit(&omics, None, &everyone);
         let graph = evidence.graph(&omics.knowledge.edges, &omics.all_layers(), settings);
         let prepare = |OmicsLayer { values, filter, .. }: &mut OmicsLayer| {
-            let narrow = |z: &mut Vec<Lanes>, panel| {
-                let is_usable = standardise_panel(panel, &everyone, *filter, z).map(|own| own.is_ok());
-                (z.iter().map(|values| values.0.map(|z| z as f32)).collect(), is_usable)
+            let narrow = |z: &mut Vec<Lanes>, halves: Vec<&[Lanes]>| {
+                let (mut panel, mut is_usable) =
+                    (vec![[0.0; ROUGH_LANES]; everyone.len()], [false; ROUGH_LANES]);
+                for (half, first) in halves.into_iter().zip([0, LANES]) {
+                    let verdicts = standardise_panel(half, &everyone, *filter, z);
+                    is_usable[first..][..LANES].copy_from_slice(&verdicts.map(|own| own.is_ok()));
+                    for (out, z) in panel.iter_mut().zip(&*z) {
+                        out[first..][..LANES].copy_from_slice(&z.0.map(|z| z as f32));
+                    }
+                }
+                (panel, is_usable)
             };
             let (panels, is_usable): (Vec<Panel>, Vec<_>) =
-                values.par_iter().map_init(Vec::new, narrow).unzip();
+                values.par_iter().chunks(2).map_init(Vec::new, narrow).unzip();
             let is_usable = is_usable.as_flattened()[..values.features()].to_vec();
             *values = values.of_features(&[]);
             (panels, is_usable)
@@ -121,57 +135,88 @@ impl Shared {
         let together = |node: usize| {
             Lanes::<LANES>::from_fn(|lane| starts.get(lane).map_or(0.0, |weights| weights.start[node]))
         };
-        let walked =
-            self.graph.solve(&(0..starts[0].start.len()).map(together).collect::<Vec<_>>(), self.restart);
-        let of_permutation = |(lane, start): (usize, Weights)| {
-            let (tests, weights) =
-                (tests(lane), Weights { walked: walked.iter().map(|node| node.0[lane]).collect(), ..start });
-            self.omics.members().iter().map(|members| statistic(members, &tests, &weights)).collect()
-        };
-        starts.into_iter().enumerate().map(of_permutation).collect()
+        let start: Vec<Lanes> = (0..starts[0].start.len()).map(together).collect();
+        let walked = self.graph.solve_within(&start, self.restart, WALK_TOLERANCE * self.restart);
+        // Each node's |s| where it is significant, and else 0.
+        let (mut sizes, genes) = (vec![Lanes::ZERO; walked.len()], self.omics.knowledge.genes);
+        for ((sizes, layer), tests) in sizes.chunks_mut(genes).zip(&self.omics.layers).zip(&by_layer) {
+            for (sizes, &row) in sizes.iter_mut().zip(&layer.feature_of_gene) {
+                let Some(row) = row else { continue };
+                for (size, own) in sizes.0.iter_mut().zip(tests) {
+                    *size = select_unpredictable(own.p[row] < SIGNIFICANT, own.statistics[row].abs(), 0.0);
+                }
+            }
+        }
+        let nodes = |member: &Member| member.feature.layer * genes + member.gene;
+        let of_pathway = |members: &Vec<Member>| statistic(members.iter().map(nodes), &sizes, &walked);
+        let found: Vec<Lanes> = self.omics.members().iter().map(of_pathway).collect();
+        (0..permutations.len()).map(|lane| found.iter().map(|own| own.0[lane]).collect()).collect()
     }
 
     /// Tests a layer under each permutation, a panel at a time so that it is read from memory once.
     fn test(&self, z: &[Panel], is_usable: &[bool], permutations: &[Places]) -> Vec<GeneTests> {
         let mut statistics: Vec<Vec<f64>> =
-            permutations.iter().map(|_| Vec::with_capacity(LANES * z.len())).collect();
+            permutations.iter().map(|_| Vec::with_capacity(ROUGH_LANES * z.len())).collect();
         for panel in z {
             for (own, places) in statistics.iter_mut().zip(permutations) {
                 own.extend(self.screen.test_roughly(panel, places).overall.0);
             }
         }
-        let p = |statistic| self.p.of(statistic, &self.screen);
+        let p = |statistics: &[f64]| self.p.of(statistics, &self.screen);
         statistics.into_iter().map(|own| GeneTests::without_scores(own, is_usable, p)).collect()
     }
 }
 
-fn statistic(members: &[Member], tests: &[&GeneTests], weights: &Weights) -> f64 {
-    let size = |feature: Feature| tests[feature.layer].statistics[feature.row].abs();
-    let terms = Signature::weighted(significant(members, tests), weights, size).terms;
-    terms.iter().map(|(_, term)| *term).reduce(|sum, term| sum + term).unwrap_or(f64::NEG_INFINITY)
+/// The statistic of some nodes under each permutation.
+fn statistic(nodes: impl Iterator<Item = usize>, sizes: &[Lanes], walked: &[Lanes]) -> Lanes {
+    vectorised(
+        #[inline(always)]
+        || {
+            let (mut sum, mut squares, mut any) = (Lanes::ZERO, Lanes::ZERO, Lanes::ZERO);
+            for node in nodes {
+                let weight =
+                    walked[node].zip(sizes[node], |weight, size| if size > 0.0 { weight } else { 0.0 });
+                sum.add_product(weight, sizes[node]);
+                squares.add_product(weight, weight);
+                any += sizes[node];
+            }
+            let found = sum.zip(squares, |sum, squares| sum / squares.sqrt().max(f64::MIN_POSITIVE));
+            found.zip(any, |found, any| if any > 0.0 { found } else { f64::NEG_INFINITY })
+        },
+    )
 }
 
 /// Permutations need millions of p-values of one distribution; interpolation gives them to about 0.01%.
-struct TabulatedP(Vec<f64>);
+/// Each step has the p at its start, and the change to its end.
+struct TabulatedP(Box<[[f64; 2]; Self::STEPS]>);
 
 impl TabulatedP {
     const STEPS_A_UNIT: f64 = 256.0;
-    const UNITS: usize = 8;
+    const STEPS: usize = 2048;
 
     fn new(screen: &Screen) -> Self {
-        Self(
-            (0..=Self::UNITS * Self::STEPS_A_UNIT as usize)
-                .map(|step| screen.p(step as f64 / Self::STEPS_A_UNIT))
-                .collect(),
-        )
+        let p = |step: usize| screen.p(step as f64 / Self::STEPS_A_UNIT);
+        Self(Box::new(std::array::from_fn(|step| [p(step), p(step + 1) - p(step)])))
     }
 
-    #[inline(always)]
-    fn of(&self, statistic: f64, screen: &Screen) -> f64 {
-        let position = statistic.abs() * Self::STEPS_A_UNIT;
-        match self.0.get(position as usize..).and_then(<[f64]>::first_chunk) {
-            Some([low, high]) => low + (position - (position as usize) as f64) * (high - low),
-            None => screen.p(statistic),
+    fn of(&self, statistics: &[f64], screen: &Screen) -> Vec<f64> {
+        // Adding this leaves the nearest whole number in the lowest bits, which unlike a cast vectorises.
+        const ROUNDER: f64 = (3_u64 << 51) as f64;
+        let steps = &*self.0;
+        let [mut p] = map_rows(
+            [statistics],
+            #[inline(always)]
+            move |[statistic]| {
+                let position = statistic.abs() * Self::STEPS_A_UNIT;
+                let step = position - 0.5 + ROUNDER;
+                let [low, change] = steps[step.to_bits() as usize % Self::STEPS];
+                [low + (position - (step - ROUNDER)) * change]
+            },
+        );
+        let is_beyond = |statistic: f64| statistic.abs() * Self::STEPS_A_UNIT >= Self::STEPS as f64;
+        for (p, &statistic) in p.iter_mut().zip(statistics).filter(|own| is_beyond(*own.1)) {
+            *p = screen.p(statistic);
         }
+        p
     }
 }

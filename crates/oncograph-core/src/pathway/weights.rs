@@ -5,7 +5,7 @@
 
 use super::{Evidence, Feature, GeneTests, Measures, Member, Omics};
 use crate::kernel::elementwise::{ln, map_rows};
-use crate::kernel::lanes::Lanes;
+use crate::kernel::lanes::{LANES, Lanes};
 use crate::kernel::walk::{Direction, Walk};
 use crate::stats::correlation_p;
 use crate::{Result, ensure};
@@ -80,10 +80,7 @@ impl Weights {
                 #[inline(always)]
                 |[p]| [if p.is_nan() { p } else { -ln(p + EPSILON) }],
             );
-            let (least, most) =
-                surprises.iter().fold((f64::INFINITY, f64::NEG_INFINITY), |(least, most), &own| {
-                    (if own < least { own } else { least }, if own > most { own } else { most })
-                });
+            let (least, most) = extremes(&surprises);
             let range = most - least;
             let scaled = |feature: usize| match surprises[feature] {
                 own if own.is_nan() => 0.0,
@@ -108,6 +105,20 @@ impl Weights {
     pub(super) fn of_member(&self, member: &Member) -> Option<f64> {
         self.of(member.feature.layer, member.gene).map(|(_, walked)| walked)
     }
+}
+
+/// The least and the greatest of the values that are not missing, in lanes so that no comparison waits for another.
+fn extremes(values: &[f64]) -> (f64, f64) {
+    let (whole, rest) = values.as_chunks::<LANES>();
+    let (mut least, mut most) = (Lanes([f64::INFINITY; LANES]), Lanes([f64::NEG_INFINITY; LANES]));
+    for &values in whole {
+        least = least.zip(Lanes(values), |least, own| if own < least { own } else { least });
+        most = most.zip(Lanes(values), |most, own| if own > most { own } else { most });
+    }
+    (
+        least.0.iter().chain(rest).copied().fold(f64::INFINITY, f64::min),
+        most.0.iter().chain(rest).copied().fold(f64::NEG_INFINITY, f64::max),
+    )
 }
 
 impl Evidence<'_> {

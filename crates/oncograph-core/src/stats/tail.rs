@@ -6,7 +6,8 @@
 
 use rayon::prelude::*;
 
-use super::{mean, variance};
+use super::mean;
+use crate::kernel::lanes::sum_of;
 
 const OWN_EXCEEDANCES: usize = 10;
 /// The exponential tail is fitted to this part of the pool, or to ten values if that is more.
@@ -15,12 +16,12 @@ const FITTED_SHARE: f64 = 0.02;
 /// The one-sided p of each observed statistic, given that test's null values. −∞ stands for "nothing found".
 pub fn permutation_p(observed: &[f64], mut nulls: Vec<Vec<f64>>) -> Vec<f64> {
     nulls.par_iter_mut().for_each(|null| null.sort_unstable_by(|a, b| b.total_cmp(a)));
-    let tails: Vec<Option<(f64, f64)>> = nulls.par_iter().map(|null| threshold_and_unit(null)).collect();
-    let mut pool: Vec<f64> = nulls.par_iter().flat_map_iter(|null| left_out_excesses(null)).collect();
-    pool.sort_by(|a, b| b.total_cmp(a));
+    let tails: Vec<Tail> = nulls.par_iter().map(|null| Tail::new(null)).collect();
+    let mut pool: Vec<f64> = tails.par_iter().flat_map_iter(Tail::left_out_excesses).collect();
+    pool.par_sort_unstable_by(|a, b| b.total_cmp(a));
     let p = |test: usize| {
         let (statistic, null) = (observed[test], &nulls[test]);
-        let reached = match tails[test] {
+        let reached = match tails[test].threshold_and_unit(None) {
             Some((threshold, unit)) if statistic > threshold && !pool.is_empty() => {
                 OWN_EXCEEDANCES as f64 * survival(&pool, (statistic - threshold) / unit)
             }
@@ -28,26 +29,46 @@ pub fn permutation_p(observed: &[f64], mut nulls: Vec<Vec<f64>>) -> Vec<f64> {
         };
         reached / (null.len() + 1) as f64
     };
-    (0..observed.len()).map(p).collect()
+    (0..observed.len()).into_par_iter().map(p).collect()
 }
 
-/// Each of the largest null values against the others, as an observed statistic meets them. Inside its own unit
-/// a large value would look smaller, and the pooled tail would be too light.
-fn left_out_excesses(descending: &[f64]) -> impl Iterator<Item = f64> {
-    let excess = |i: usize| {
-        let (threshold, unit) = threshold_and_unit(&[&descending[..i], &descending[i + 1..]].concat())?;
-        (descending[i] > threshold).then(|| (descending[i] - threshold) / unit)
-    };
-    (0..OWN_EXCEEDANCES.min(descending.len())).filter_map(excess)
+/// A null's largest values, and of the others their number, mean and squared deviations. There −∞ counts as 0.
+struct Tail<'a> {
+    largest: &'a [f64],
+    others: [f64; 3],
 }
 
-fn threshold_and_unit(descending: &[f64]) -> Option<(f64, f64)> {
-    let threshold = *descending
-        .get(OWN_EXCEEDANCES - 1)
-        .filter(|threshold| **threshold < descending[0] && threshold.is_finite())?;
-    let finite: Vec<f64> =
-        descending.iter().map(|&value| if value.is_finite() { value } else { 0.0 }).collect();
-    Some((threshold, variance(&finite).sqrt()))
+impl<'a> Tail<'a> {
+    fn new(descending: &'a [f64]) -> Self {
+        let (largest, others) = descending.split_at(descending.len().min(OWN_EXCEEDANCES + 1));
+        let count = others.len() as f64;
+        let mean = sum_of(others, finite) / count.max(1.0);
+        Self { largest, others: [count, mean, sum_of(others, |value| (finite(value) - mean).powi(2))] }
+    }
+
+    /// Each of the largest null values against the others, as an observed statistic meets them. Inside its own unit
+    /// a large value would look smaller, and the pooled tail would be too light.
+    fn left_out_excesses(&self) -> impl Iterator<Item = f64> {
+        let excess = |(i, &own): (usize, &f64)| {
+            let (threshold, unit) = self.threshold_and_unit(Some(i))?;
+            (own > threshold).then(|| (own - threshold) / unit)
+        };
+        self.largest.iter().take(OWN_EXCEEDANCES).enumerate().filter_map(excess)
+    }
+
+    fn threshold_and_unit(&self, left_out: Option<usize>) -> Option<(f64, f64)> {
+        let kept = || self.largest.iter().enumerate().filter(|own| Some(own.0) != left_out).map(|own| *own.1);
+        let (first, threshold) = (kept().next()?, kept().nth(OWN_EXCEEDANCES - 1)?);
+        let [count, _, squares] = kept().map(finite).fold(self.others, |[count, mean, squares], value| {
+            let moved = mean + (value - mean) / (count + 1.0);
+            [count + 1.0, moved, squares + (value - mean) * (value - moved)]
+        });
+        (threshold < first && threshold.is_finite()).then(|| (threshold, (squares / (count - 1.0)).sqrt()))
+    }
+}
+
+fn finite(value: f64) -> f64 {
+    if value.is_finite() { value } else { 0.0 }
 }
 
 /// The share of the descending pool that reaches `excess`.
@@ -85,6 +106,17 @@ mod tests {
         for level in [0.2, 0.05, 0.01, 0.002] {
             let share = p.iter().filter(|&&p| p < level).count() as f64 / tests as f64;
             assert!((0.65 * level..1.3 * level).contains(&share), "{share} below {level}");
+        }
+    }
+
+    #[test]
+    fn a_tail_without_a_value_equals_that_of_the_shorter_list() {
+        let mut null = Seed(7).normals(40);
+        null.sort_by(|a, b| b.total_cmp(a));
+        for left_out in 0..OWN_EXCEEDANCES {
+            let rest = [&null[..left_out], &null[left_out + 1..]].concat();
+            let (threshold, unit) = Tail::new(&null).threshold_and_unit(Some(left_out)).unwrap();
+            assert!(threshold == rest[9] && (unit - crate::stats::variance(&rest).sqrt()).abs() < 1e-12);
         }
     }
 

@@ -197,14 +197,16 @@ fn of_table(head: &mut Head) -> Kind {
     }
     let is_clinical_word = |word: &str| CLINICAL_WORDS.contains(&&*word.to_lowercase());
     let is_clinical = |name: &String| name.split(|c: char| !c.is_alphanumeric()).any(is_clinical_word);
-    let has_features = mostly(margin, &names_feature);
-    if has_samples && !has_features && width < 500 && names.iter().any(is_clinical) {
+    // Only when needed, since it loads the table of genes.
+    let ids: Vec<String> = head.column(margin).map(String::from).collect();
+    let has_features = || share(&ids.iter().map(String::as_str).collect::<Vec<_>>(), names_feature) > 0.5;
+    if has_samples && width < 500 && names.iter().any(is_clinical) && !has_features() {
         return Kind::Clinical;
     }
     let Ok(wide) = Wide::recognise(head, Preamble::None, None, unused) else {
-        return if has_features && text_columns >= 2 {
+        return if has_features() && text_columns >= 2 {
             Kind::Edges
-        } else if has_features || text_columns < 2 {
+        } else if has_features() || text_columns < 2 {
             Kind::Matrix
         } else {
             Kind::Clinical
@@ -213,7 +215,7 @@ fn of_table(head: &mut Head) -> Kind {
     let words = |&column: &usize| head.column(column).filter(|cell| is_text(cell)).count();
     let has_words = wide.columns.iter().any(|column| 2 * words(column) > head.rest.len())
         || 10 * wide.columns.iter().map(words).sum::<usize>() > head.rest.len() * wide.columns.len();
-    match (has_words, has_features && !has_samples) {
+    match (has_words, has_features() && !has_samples) {
         (true, true) if width <= 3 && text_columns >= 2 => Kind::Edges,
         (true, true) if text_columns > 2 && 3 * text_columns > width => Kind::Table,
         (true, false) => Kind::Clinical,

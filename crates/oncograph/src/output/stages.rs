@@ -66,6 +66,12 @@ impl OutputFolder {
         Ok(Some(analysis))
     }
 
+    /// Whether an earlier run into this folder has this stage, whatever it was made from.
+    pub(crate) fn has_stage(&self, name: &str) -> bool {
+        let run = Record::read(self.path()).ok().flatten();
+        run.is_some_and(|run| run.files.contains(&Path::new(name).join(RECORD)))
+    }
+
     /// Writes a stage that has just ended.
     pub(crate) fn keep_stage(&self, part: &Analysis, settings: &str) -> Result<()> {
         let files = self.stage_part(part, Some(settings))?;

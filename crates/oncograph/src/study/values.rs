@@ -86,6 +86,11 @@ impl Horizon {
     pub fn days(self) -> f64 {
         self.amount * self.unit.days()
     }
+
+    /// Such as `18m`.
+    pub(crate) fn short_name(self) -> String {
+        format!("{}{}", self.amount, &self.unit.name()[..1])
+    }
 }
 
 impl FromStr for Horizon {

@@ -1,11 +1,10 @@
 //! The pathways that hold more of the top genes than chance gives, among the genes that could have been chosen.
 
-use std::collections::BTreeSet;
-
 use oncograph_core::data::{GeneSet, Table};
 use oncograph_core::stats::{ascending, benjamini_hochberg, enrichment_p};
 use oncograph_io::gene_ids::GeneIndex;
 
+use super::matching::distinct_members;
 use crate::words::{count, list, probability, thousands};
 use crate::{Analysis, Cohort, Result};
 
@@ -71,18 +70,16 @@ impl Enrichment {
 
     /// The pathways with enough of these genes, and the positions of those.
     pub fn members(&self, ranked: &[String]) -> Vec<Members<'_>> {
-        let ids: BTreeSet<&String> = self.sets.iter().flat_map(|set| &set.members).collect();
-        let ids: Vec<String> = ids.into_iter().cloned().collect();
+        let (ids, of_sets) = distinct_members(&self.sets);
         let found = GeneIndex::new(ranked).find_all(&ids);
-        let ranks = |set: &GeneSet| {
-            let mut ranks: Vec<usize> =
-                set.members.iter().filter_map(|id| found[ids.binary_search(id).ok()?]).collect();
+        let ranks = |members: Vec<usize>| {
+            let mut ranks: Vec<usize> = members.into_iter().filter_map(|member| found[member]).collect();
             ranks.sort_unstable();
             ranks
         };
         self.sets
             .iter()
-            .map(|set| (set, ranks(set)))
+            .zip(of_sets.into_iter().map(ranks))
             .filter(|(_, ranks)| ranks.len() >= FEWEST_MEMBERS)
             .collect()
     }

@@ -1,5 +1,6 @@
 //! The graph and the pathways, matched to the layers' features.
 
+use foldhash::HashMap;
 use oncograph_core::data::{EdgeList, GeneSet, pick};
 use oncograph_core::ensure;
 use oncograph_core::pathway::Knowledge;
@@ -42,18 +43,12 @@ pub(super) fn match_knowledge(
         }
     }
 
-    let mut members: Vec<String> = sets.iter().flat_map(|set| set.members.iter().cloned()).collect();
-    members.sort_unstable();
-    members.dedup();
+    let (members, of_sets) = distinct_members(&sets);
     let index = GeneIndex::new(&genes);
     let found: Vec<Option<usize>> = members.iter().map(|member| index.find(member)).collect();
     require_overlap(&found, (&sets_name, &members), (&graph_name, &genes))?;
-    let in_graph = |set: GeneSet| {
-        let mut own: Vec<u32> = set
-            .members
-            .iter()
-            .filter_map(|member| Some(found[members.binary_search(member).ok()?]? as u32))
-            .collect();
+    let in_graph = |(set, own): (GeneSet, Vec<usize>)| {
+        let mut own: Vec<u32> = own.into_iter().filter_map(|member| Some(found[member]? as u32)).collect();
         own.sort_unstable();
         own.dedup();
         let is_measured = |&gene: &u32| {
@@ -62,7 +57,7 @@ pub(super) fn match_knowledge(
         own.iter().any(is_measured).then_some((own, set))
     };
     let all = sets.len();
-    let (pathways, sets): (Vec<_>, Vec<_>) = sets.into_iter().filter_map(in_graph).unzip();
+    let (pathways, sets): (Vec<_>, Vec<_>) = sets.into_iter().zip(of_sets).filter_map(in_graph).unzip();
     ensure!(
         !sets.is_empty(),
         "no pathway of {sets_name} has a gene that is both measured and in {graph_name}; give other --pathways"
@@ -73,6 +68,19 @@ pub(super) fn match_knowledge(
         count(all, "pathway")
     ));
     Ok((Knowledge { genes: genes.len(), edges, pathways }, sets))
+}
+
+/// The ids that are in any set, and for each set the positions of its own among them.
+pub(super) fn distinct_members(sets: &[GeneSet]) -> (Vec<String>, Vec<Vec<usize>>) {
+    let (mut ids, mut positions) = (Vec::new(), HashMap::default());
+    let mut position = |id| {
+        *positions.entry(id).or_insert_with(|| {
+            ids.push(String::clone(id));
+            ids.len() - 1
+        })
+    };
+    let of_sets = sets.iter().map(|set| set.members.iter().map(&mut position).collect()).collect();
+    (ids, of_sets)
 }
 
 /// The genes and the distinct edges in an order that does not depend on the file's.

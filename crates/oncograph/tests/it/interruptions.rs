@@ -186,3 +186,15 @@ fn a_job_that_cannot_fit_is_refused_with_its_estimate() {
         );
     }
 }
+
+#[test]
+fn skipping_keeps_the_results_that_still_hold() {
+    let folder = small_study();
+    let run = |flags: &str| folder.run(&format!("{RUN} {flags} -o out"));
+    run("");
+    let whole = folder.contents("out/train");
+    assert!(run("--skip train,evaluate,networks").contains("results of train still hold"));
+    assert!(folder.contents("out/train") == whole && folder.path("out/evaluate/run.json").exists());
+    assert!(run("--skip train --seed 2").contains("warning: the earlier results of train"));
+    assert!(!folder.path("out/train").exists());
+}

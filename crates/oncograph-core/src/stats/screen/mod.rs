@@ -10,13 +10,16 @@ use super::cox::{RiskSets, Step};
 use super::likelihood::{Maximum, Point};
 use super::{Basis, add_scaled, dot, f_p, normal_p, t_p};
 use crate::data::{Classes, Outcome, Response, pick};
-use crate::kernel::lanes::{LANES, Lanes};
+use crate::kernel::lanes::{LANES, Lanes, vectorised};
 use crate::prep::Scaling;
 
 /// Keeps the covariates' model finite when one of them separates the events, and changes no other visibly.
 pub(super) const NULL_RIDGE: f64 = 1e-9;
 /// A feature that keeps less than this part of its information beside the covariates has no test.
 const LEAST_INFORMATION: f64 = 1e-10;
+
+/// The features of a panel in single precision, which takes the same registers as one in double precision.
+pub const ROUGH_LANES: usize = 2 * LANES;
 
 /// A test, prepared for one outcome.
 #[derive(Debug, Clone)]
@@ -44,11 +47,11 @@ pub struct Places(Vec<usize>);
 
 /// The statistics of a panel's features.
 #[derive(Debug, Clone)]
-pub struct Statistics {
+pub struct Statistics<const N: usize = LANES> {
     /// t, F or z; NaN where there is no test.
-    pub overall: Lanes,
+    pub overall: Lanes<N>,
     /// For each contrast of the outcome, a number with the sign of the feature's effect.
-    pub directions: Vec<Lanes>,
+    pub directions: Vec<Lanes<N>>,
 }
 
 impl Screen {
@@ -132,17 +135,26 @@ impl Screen {
         self.statistics(self.factors.sums(&self.steps, z, &places.0))
     }
 
-    /// The same to about five digits, at under half the cost.
-    pub fn test_roughly(&self, z: &[[f32; LANES]], places: &Places) -> Statistics {
-        match &self.single {
-            Some(factors) => self.statistics(factors.sums(&self.steps, z, &places.0)),
+    /// The same to about five digits, for twice the features at about the same cost.
+    pub fn test_roughly(&self, z: &[[f32; ROUGH_LANES]], places: &Places) -> Statistics<ROUGH_LANES> {
+        let sums = match &self.single {
+            Some(factors) => factors.sums(&self.steps, z, &places.0),
             None => {
-                self.test(&z.iter().map(|values| Lanes(values.map(f64::from))).collect::<Vec<_>>(), places)
+                let z: Vec<_> = z.iter().map(|values| values.map(f64::from)).collect();
+                self.factors.sums(&self.steps, &z, &places.0)
             }
-        }
+        };
+        vectorised(
+            #[inline(always)]
+            || self.statistics(sums),
+        )
     }
 
-    fn statistics(&self, (mut projections, [total, between_times]): (Vec<Lanes>, [Lanes; 2])) -> Statistics {
+    #[inline(always)]
+    fn statistics<const N: usize>(
+        &self,
+        (mut projections, [total, between_times]): (Vec<Lanes<N>>, [Lanes<N>; 2]),
+    ) -> Statistics<N> {
         let squares = |first: usize, count: usize| {
             projections[first..][..count].iter().fold(Lanes::ZERO, |sum, &p| sum + p * p)
         };

@@ -1,7 +1,7 @@
 //! The sums over samples that a screen's statistics are made of, in single or double precision.
 
 use crate::kernel::Real;
-use crate::kernel::lanes::{LANES, Lanes, vectorised};
+use crate::kernel::lanes::{Lanes, vectorised};
 use crate::stats::cox::Step;
 
 /// Columns that are projected on in one pass.
@@ -35,12 +35,12 @@ impl Factors<f64> {
 impl<T: Real> Factors<T> {
     /// The projections on all columns, and with survival the two sums whose difference is the information.
     /// `samples` has the position in `z` of each sample of the factors.
-    pub fn sums<V: Copy + Into<[T; LANES]>>(
+    pub fn sums<V: Copy + Into<[T; N]>, const N: usize>(
         &self,
         steps: &[Step],
         z: &[V],
         samples: &[usize],
-    ) -> (Vec<Lanes>, [Lanes; 2]) {
+    ) -> (Vec<Lanes<N>>, [Lanes<N>; 2]) {
         let (mut projections, mut information) =
             (Vec::with_capacity(BLOCK * self.blocks.len()), [Lanes::ZERO; 2]);
         for (number, block) in self.blocks.iter().enumerate() {
@@ -56,16 +56,16 @@ impl<T: Real> Factors<T> {
     }
 
     /// The first block and the information, in one pass.
-    fn scan<V: Copy + Into<[T; LANES]>>(
+    fn scan<V: Copy + Into<[T; N]>, const N: usize>(
         &self,
         steps: &[Step],
         z: &[V],
         samples: &[usize],
-    ) -> ([Lanes; BLOCK], [Lanes; 2]) {
+    ) -> ([Lanes<N>; BLOCK], [Lanes<N>; 2]) {
         vectorised(
             #[inline(always)]
             || {
-                let zero = [T::default(); LANES];
+                let zero = [T::default(); N];
                 let (mut sums, mut total, mut between_times, mut at_risk) = ([zero; BLOCK], zero, zero, zero);
                 let (block, hazards) = (&self.blocks[0][..samples.len()], &self.hazards[..samples.len()]);
                 for (step, &[a, b, c]) in steps.iter().zip(&self.squares) {
@@ -76,7 +76,7 @@ impl<T: Real> Factors<T> {
                     for position in step.censored.start..step.events.end {
                         let (x, [weight, expected]) = (z[samples[position]].into(), hazards[position]);
                         add_block(&mut sums, &block[position], &x);
-                        for lane in 0..LANES {
+                        for lane in 0..N {
                             at_risk[lane] = x[lane].times_plus(weight, at_risk[lane]);
                             total[lane] = (x[lane] * expected).times_plus(x[lane], total[lane]);
                         }
@@ -84,17 +84,17 @@ impl<T: Real> Factors<T> {
                     // One event alone has no discount for ties.
                     if step.events.len() > 1 {
                         for position in step.events.clone() {
-                            let x: [T; LANES] = z[samples[position]].into();
-                            for lane in 0..LANES {
+                            let x: [T; N] = z[samples[position]].into();
+                            for lane in 0..N {
                                 tied[lane] = x[lane].times_plus(hazards[position][0], tied[lane]);
                             }
                         }
-                        for lane in 0..LANES {
+                        for lane in 0..N {
                             let factor = at_risk[lane].times_plus(b, tied[lane] * c);
                             between_times[lane] = tied[lane].times_plus(factor, between_times[lane]);
                         }
                     }
-                    for lane in 0..LANES {
+                    for lane in 0..N {
                         between_times[lane] =
                             (at_risk[lane] * a).times_plus(at_risk[lane], between_times[lane]);
                     }
@@ -105,15 +105,15 @@ impl<T: Real> Factors<T> {
     }
 }
 
-fn project<T: Real, V: Copy + Into<[T; LANES]>>(
+fn project<T: Real, V: Copy + Into<[T; N]>, const N: usize>(
     z: &[V],
     samples: &[usize],
     block: &[[T; BLOCK]],
-) -> [Lanes; BLOCK] {
+) -> [Lanes<N>; BLOCK] {
     vectorised(
         #[inline(always)]
         || {
-            let mut sums = [[T::default(); LANES]; BLOCK];
+            let mut sums = [[T::default(); N]; BLOCK];
             for (&sample, factors) in samples.iter().zip(block) {
                 add_block(&mut sums, factors, &z[sample].into());
             }
@@ -123,15 +123,15 @@ fn project<T: Real, V: Copy + Into<[T; LANES]>>(
 }
 
 #[inline(always)]
-fn add_block<T: Real>(sums: &mut [[T; LANES]; BLOCK], factors: &[T; BLOCK], values: &[T; LANES]) {
+fn add_block<T: Real, const N: usize>(sums: &mut [[T; N]; BLOCK], factors: &[T; BLOCK], values: &[T; N]) {
     for column in 0..BLOCK {
-        for lane in 0..LANES {
+        for lane in 0..N {
             sums[column][lane] = values[lane].times_plus(factors[column], sums[column][lane]);
         }
     }
 }
 
 #[inline(always)]
-fn widen<T: Real>(values: [T; LANES]) -> Lanes {
+fn widen<T: Real, const N: usize>(values: [T; N]) -> Lanes<N> {
     Lanes::from_fn(|lane| values[lane].into())
 }

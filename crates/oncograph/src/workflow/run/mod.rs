@@ -72,7 +72,7 @@ pub fn run(
     if let Some(folder) = folder.filter(|_| parts.as_ref().is_err_and(Error::is_refusal)) {
         folder.discard_new_stages()?;
     }
-    Ok(whole.of(cohort).with_summary(steps.skipped).with_parts(parts?))
+    Ok(whole.of(cohort).with_summary(steps.skipped).with_warnings(steps.warnings).with_parts(parts?))
 }
 
 fn parts(cohort: &Cohort, options: &RunOptions, steps: &mut Steps, job: &Job) -> Result<Vec<Analysis>> {
@@ -124,24 +124,24 @@ fn parts(cohort: &Cohort, options: &RunOptions, steps: &mut Steps, job: &Job) ->
     let seeds = built
         .as_ref()
         .filter(|_| method.map(Method::from).or(reference_method).unwrap_or_default() == Method::Delta);
-    let propagated = propagation
-        .map(|plan| {
-            steps.stage("propagate", wants_propagation, (source, &validated), || plan.run(seeds, job))
-        })
-        .transpose()?;
-    parts.extend([built, compared, clustered, propagated.flatten()].into_iter().flatten());
+    let options_of = (source, &validated);
+    let propagated = steps
+        .planned("propagate", wants_propagation, options_of, propagation, |plan| plan.run(seeds, job))?;
+    parts.extend([built, compared, clustered, propagated].into_iter().flatten());
 
     let defaults = ClassifyOptions::default();
     let classifiers = ClassifyOptions { min_r: options.networks.min_r.unwrap_or(defaults.min_r), ..defaults };
     parts.extend(steps.stage("classify", false, &classifiers, || classify(cohort, &classifiers, job))?);
     let tests = DifferentialOptions { test: walk.test };
     parts.extend(steps.stage("differential", false, &tests, || differential(cohort, &tests, job))?);
-    if let Some(plan) = pathways {
-        parts.extend(steps.stage("pathways", true, &pathway_options, || plan.run(&Portion::Whole, job))?);
-    }
-    if let Some(plan) = evaluation {
-        parts.extend(steps.stage("evaluate", true, &evaluate_options, || plan.run(&Portion::Whole, job))?);
-    }
+    parts.extend(
+        steps.planned("pathways", true, &pathway_options, pathways, |plan| plan.run(&Portion::Whole, job))?,
+    );
+    parts.extend(
+        steps.planned("evaluate", true, &evaluate_options, evaluation, |plan| {
+            plan.run(&Portion::Whole, job)
+        })?,
+    );
     let training = TrainOptions { walk: walk.clone(), ..TrainOptions::default() };
     parts.extend(steps.stage("train", false, &training, || train(cohort, &training, job))?);
     Ok(parts)

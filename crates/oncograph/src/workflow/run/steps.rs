@@ -34,6 +34,8 @@ pub(super) struct Steps<'a> {
     may_reuse: bool,
     /// A sentence for each analysis that was left out.
     pub skipped: Vec<String>,
+    /// One for each of those whose earlier results go.
+    pub warnings: Vec<String>,
 }
 
 impl<'a> Steps<'a> {
@@ -54,12 +56,20 @@ impl<'a> Steps<'a> {
         let shared =
             || format!("{:?}", (env!("CARGO_PKG_VERSION"), job.seed(), &cohort.study, cohort.memory_hash()));
         let folder = folder.map(|folder| (folder, shared()));
-        Ok(Self { cohort, job, unwanted, folder, may_reuse: !options.fresh, skipped: Vec::new() })
+        Ok(Self {
+            cohort,
+            job,
+            unwanted,
+            folder,
+            may_reuse: !options.fresh,
+            skipped: Vec::new(),
+            warnings: Vec::new(),
+        })
     }
 
     /// Why an analysis is not even tried.
     pub fn obstacle(&self, name: &str) -> Option<&'static str> {
-        if self.unwanted.iter().any(|unwanted| unwanted == name) {
+        if self.is_unwanted(name) {
             Some("--skip names it")
         } else {
             (OF_OUTCOME.contains(&name) && !self.cohort.study.has_outcome())
@@ -94,19 +104,58 @@ impl<'a> Steps<'a> {
         options: impl Debug,
         work: impl FnOnce() -> Result<Analysis>,
     ) -> Result<Option<Analysis>> {
-        let Some((folder, shared)) = &self.folder else { return self.attempt(name, must_succeed, work) };
-        let settings = format!("{:x}", Sha256::digest(format!("{shared}{options:?}")));
-        let (cohort, folder, may_reuse) = (self.cohort, *folder, self.may_reuse);
-        self.attempt(name, must_succeed, || {
-            if may_reuse
-                && let Some(earlier) =
-                    folder.finished_stage(name, &settings, |input| cohort.still_has(input))?
-            {
-                cohort.recall(&earlier);
-                return Ok(earlier);
-            }
-            let analysis = work()?;
-            folder.keep_stage(&analysis, &settings).map(|()| analysis)
-        })
+        let Some((folder, settings)) = self.settings(&options) else {
+            return self.attempt(name, must_succeed, work);
+        };
+        let earlier = if self.obstacle(name).is_none() { self.earlier(name, &options)? } else { None };
+        let work = || work().and_then(|analysis| folder.keep_stage(&analysis, &settings).map(|()| analysis));
+        match self.attempt(name, must_succeed, || earlier.map_or_else(work, Ok))? {
+            None => self.kept(name, options),
+            done => Ok(done),
+        }
+    }
+
+    /// The same for an analysis whose `plan` was attempted before.
+    pub fn planned<P>(
+        &mut self,
+        name: &'static str,
+        must_succeed: bool,
+        options: impl Debug,
+        plan: Option<P>,
+        work: impl FnOnce(P) -> Result<Analysis>,
+    ) -> Result<Option<Analysis>> {
+        match plan {
+            Some(plan) => self.stage(name, must_succeed, options, || work(plan)),
+            None => self.kept(name, options),
+        }
+    }
+
+    /// The earlier results of a skipped analysis, if they still hold: skipping is to save time, not to lose them.
+    fn kept(&mut self, name: &'static str, options: impl Debug) -> Result<Option<Analysis>> {
+        let earlier = if self.is_unwanted(name) { self.earlier(name, options)? } else { None };
+        if earlier.is_some() {
+            self.skipped.push(format!("The earlier results of {name} still hold, and are kept."));
+        } else if self.folder.as_ref().is_some_and(|(folder, _)| folder.has_stage(name)) {
+            self.warnings
+                .push(format!("the earlier results of {name} are not of this run, and were removed"));
+        }
+        Ok(earlier)
+    }
+
+    fn earlier(&self, name: &'static str, options: impl Debug) -> Result<Option<Analysis>> {
+        let Some((folder, settings)) = self.settings(options).filter(|_| self.may_reuse) else {
+            return Ok(None);
+        };
+        let earlier = folder.finished_stage(name, &settings, |input| self.cohort.still_has(input))?;
+        Ok(earlier.inspect(|earlier| self.cohort.recall(earlier)))
+    }
+
+    fn settings(&self, options: impl Debug) -> Option<(&'a OutputFolder, String)> {
+        let (folder, shared) = self.folder.as_ref()?;
+        Some((folder, format!("{:x}", Sha256::digest(format!("{shared}{options:?}")))))
+    }
+
+    fn is_unwanted(&self, name: &str) -> bool {
+        self.unwanted.iter().any(|unwanted| unwanted == name)
     }
 }
