@@ -11,7 +11,7 @@ use oncograph_core::kernel::correlation::{UnitRows, pairs_above};
 use oncograph_core::kernel::diffusion::{Diffusion, Link, Precision};
 use oncograph_core::kernel::edge::{self, Edge, Recipe, Term, dense};
 use oncograph_core::kernel::gram::{BATCH, Gram};
-use oncograph_core::kernel::lanes::{LANES, Lanes, vectorised};
+use oncograph_core::kernel::lanes::{Lanes, vectorised};
 use oncograph_core::kernel::panels::Panels;
 use oncograph_core::random::Seed;
 use oncograph_core::stats::screen::Screen;
@@ -132,15 +132,13 @@ fn main() {
         Screen::new(&survival),
     );
     let orders: Vec<_> = (0..16).map(|round| screen.places(&Seed(round).permutation(PATIENTS))).collect();
-    let narrow = |halves: &[&[Lanes]]| {
-        let of_sample =
-            |sample: usize| std::array::from_fn(|lane| halves[lane / LANES][sample].0[lane % LANES] as f32);
-        (0..PATIENTS).map(of_sample).collect()
-    };
-    let panels: Vec<Vec<_>> = Vec::from_iter(panels.iter()).chunks(2).map(narrow).collect();
+    let narrow = |panel: &[Lanes]| panel.iter().map(|values| values.0.map(|value| value as f32)).collect();
+    let panels: Vec<Vec<_>> = panels.iter().map(narrow).collect();
     row("Cox score tests, 16 permutations", Some(16.0 * cells * 13.0 / 2.0), &|| {
         panels.par_iter().for_each(|panel| {
-            orders.iter().for_each(|order| drop(black_box(screen.test_roughly(panel, order))))
+            for pair in orders.as_chunks().0 {
+                black_box(screen.test_roughly(panel, pair.each_ref()));
+            }
         });
     });
     row("Cox Wald tests", None, &|| {

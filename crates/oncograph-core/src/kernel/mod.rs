@@ -1,5 +1,6 @@
 //! The tuned loops. Each has a naive twin in its tests.
 
+pub(crate) mod cache;
 pub mod cholesky;
 pub mod correlation;
 pub mod diffusion;

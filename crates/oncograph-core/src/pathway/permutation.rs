@@ -13,6 +13,7 @@ use rayon::prelude::*;
 use super::signature::SIGNIFICANT;
 use super::{Evidence, GeneTests, Member, Omics, OmicsLayer, WalkSettings, Weights};
 use crate::data::Response;
+use crate::kernel::cache::prefetch;
 use crate::kernel::elementwise::map_rows;
 use crate::kernel::lanes::{LANES, Lanes, vectorised};
 use crate::kernel::walk::Walk;
@@ -20,7 +21,7 @@ use crate::learn::folds::{Split, shuffle_within};
 use crate::prep::standardise_panel;
 use crate::random::Seed;
 use crate::stats::permutation_p;
-use crate::stats::screen::{Places, ROUGH_LANES, Screen};
+use crate::stats::screen::{Places, Screen};
 use crate::{Observer, Result};
 
 /// The walk need be no more exact than the tests that it starts from. This is for a restart of 1, and shrinks with it.
@@ -92,7 +93,7 @@ struct Shared {
     layers: Vec<(Vec<Panel>, Vec<bool>)>,
 }
 
-type Panel = Vec<[f32; ROUGH_LANES]>;
+type Panel = Vec<[f32; LANES]>;
 
 impl Shared {
     fn new(omics: &Omics, response: &Response, settings: &WalkSettings) -> Self {
@@ -101,20 +102,12 @@ impl Shared {
         let evidence = Evidence::fit(&omics, None, &everyone);
         let graph = evidence.graph(&omics.knowledge.edges, &omics.all_layers(), settings);
         let prepare = |OmicsLayer { values, filter, .. }: &mut OmicsLayer| {
-            let narrow = |z: &mut Vec<Lanes>, halves: Vec<&[Lanes]>| {
-                let (mut panel, mut is_usable) =
-                    (vec![[0.0; ROUGH_LANES]; everyone.len()], [false; ROUGH_LANES]);
-                for (half, first) in halves.into_iter().zip([0, LANES]) {
-                    let verdicts = standardise_panel(half, &everyone, *filter, z);
-                    is_usable[first..][..LANES].copy_from_slice(&verdicts.map(|own| own.is_ok()));
-                    for (out, z) in panel.iter_mut().zip(&*z) {
-                        out[first..][..LANES].copy_from_slice(&z.0.map(|z| z as f32));
-                    }
-                }
-                (panel, is_usable)
+            let narrow = |z: &mut Vec<Lanes>, panel| {
+                let is_usable = standardise_panel(panel, &everyone, *filter, z).map(|own| own.is_ok());
+                (z.iter().map(|values| values.0.map(|z| z as f32)).collect(), is_usable)
             };
             let (panels, is_usable): (Vec<Panel>, Vec<_>) =
-                values.par_iter().chunks(2).map_init(Vec::new, narrow).unzip();
+                values.par_iter().map_init(Vec::new, narrow).unzip();
             let is_usable = is_usable.as_flattened()[..values.features()].to_vec();
             *values = values.of_features(&[]);
             (panels, is_usable)
@@ -156,10 +149,14 @@ impl Shared {
     /// Tests a layer under each permutation, a panel at a time so that it is read from memory once.
     fn test(&self, z: &[Panel], is_usable: &[bool], permutations: &[Places]) -> Vec<GeneTests> {
         let mut statistics: Vec<Vec<f64>> =
-            permutations.iter().map(|_| Vec::with_capacity(ROUGH_LANES * z.len())).collect();
-        for panel in z {
-            for (own, places) in statistics.iter_mut().zip(permutations) {
-                own.extend(self.screen.test_roughly(panel, places).overall.0);
+            permutations.iter().map(|_| Vec::with_capacity(LANES * z.len())).collect();
+        for (panel, next) in z.iter().zip(z.iter().cycle().skip(1)) {
+            // Read in a shuffled order, each sample of a panel that is not in the cache would be waited for.
+            let mut coming = next.chunks(next.len().div_ceil(LANES / 2));
+            for (pair, places) in statistics.chunks_mut(2).zip(permutations.chunks(2)) {
+                prefetch(coming.next().unwrap_or_default());
+                let found = self.screen.test_roughly(panel, [&places[0], &places[places.len() - 1]]);
+                pair.iter_mut().zip(&found).for_each(|(own, found)| own.extend_from_slice(found));
             }
         }
         let p = |statistics: &[f64]| self.p.of(statistics, &self.screen);

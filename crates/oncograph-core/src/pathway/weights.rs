@@ -5,7 +5,7 @@
 
 use super::{Evidence, Feature, GeneTests, Measures, Member, Omics};
 use crate::kernel::elementwise::{ln, map_rows};
-use crate::kernel::lanes::{LANES, Lanes};
+use crate::kernel::lanes::{LANES, Lanes, sum_of};
 use crate::kernel::walk::{Direction, Walk};
 use crate::stats::correlation_p;
 use crate::{Result, ensure};
@@ -81,18 +81,18 @@ impl Weights {
                 |[p]| [if p.is_nan() { p } else { -ln(p + EPSILON) }],
             );
             let (least, most) = extremes(&surprises);
-            let range = most - least;
+            let (range, factor) = (most - least, (most - least).recip());
             let scaled = |feature: usize| match surprises[feature] {
                 own if own.is_nan() => 0.0,
-                own if range > 0.0 => (own - least) / range,
+                own if range > 0.0 => (own - least) * factor,
                 _ => 1.0,
             };
             start.extend(
                 omics.layers[layer].feature_of_gene.iter().map(|feature| feature.map_or(0.0, scaled)),
             );
         }
-        let total = start.iter().sum::<f64>().max(f64::MIN_POSITIVE);
-        start.iter_mut().for_each(|weight| *weight /= total);
+        let share = sum_of(&start, |weight| weight).max(f64::MIN_POSITIVE).recip();
+        start.iter_mut().for_each(|weight| *weight *= share);
         Self { layers: layers.to_vec(), genes: omics.knowledge.genes, start, walked: Vec::new() }
     }
 

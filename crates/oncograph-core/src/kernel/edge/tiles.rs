@@ -1,6 +1,7 @@
 //! A list of edges over all patients. Patients go through in tiles, one to a thread, and edges in blocks of genes
 //! that fit the cache. Totals are integers, so the order in which the tiles finish does not matter.
 
+use crate::kernel::cache::prefetch;
 use std::sync::Mutex;
 
 use pulp::{Arch, Simd, WithSimd};
@@ -114,18 +115,6 @@ fn cache_order(edges: &[Edge], genes: usize) -> (Vec<Edge>, Vec<usize>) {
     };
     let places = edges.iter().map(place).collect();
     (ordered, places)
-}
-
-/// Asks for a value to be brought into the cache, where the processor has an instruction for that.
-#[inline(always)]
-fn prefetch<T>(_gene: &T) {
-    #[cfg(target_arch = "x86_64")]
-    if let Some(sse) = pulp::core_arch::x86::Sse::try_new() {
-        for offset in (0..size_of::<T>()).step_by(64) {
-            let line = std::ptr::from_ref(_gene).cast::<i8>().wrapping_add(offset);
-            sse._mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(line);
-        }
-    }
 }
 
 /// All edges over the tile of patients that starts at `first`.

@@ -18,9 +18,6 @@ pub(super) const NULL_RIDGE: f64 = 1e-9;
 /// A feature that keeps less than this part of its information beside the covariates has no test.
 const LEAST_INFORMATION: f64 = 1e-10;
 
-/// The features of a panel in single precision, which takes the same registers as one in double precision.
-pub const ROUGH_LANES: usize = 2 * LANES;
-
 /// A test, prepared for one outcome.
 #[derive(Debug, Clone)]
 pub struct Screen {
@@ -132,22 +129,36 @@ impl Screen {
 
     /// Tests a panel. At the `places`, each feature must have mean 0 and standard deviation 1.
     pub fn test(&self, z: &[Lanes], places: &Places) -> Statistics {
-        self.statistics(self.factors.sums(&self.steps, z, &places.0))
+        let places = &places.0[..];
+        self.statistics(self.factors.sums(
+            &self.steps,
+            #[inline(always)]
+            move |sample| z[places[sample]].0,
+        ))
     }
 
-    /// The same to about five digits, for twice the features at about the same cost.
-    pub fn test_roughly(&self, z: &[[f32; ROUGH_LANES]], places: &Places) -> Statistics<ROUGH_LANES> {
-        let sums = match &self.single {
-            Some(factors) => factors.sums(&self.steps, z, &places.0),
-            None => {
-                let z: Vec<_> = z.iter().map(|values| values.map(f64::from)).collect();
-                self.factors.sums(&self.steps, &z, &places.0)
-            }
+    /// The same to about five digits, at two sets of places for about the same cost.
+    pub fn test_roughly(&self, z: &[[f32; LANES]], places: [&Places; 2]) -> [[f64; LANES]; 2] {
+        let Some(factors) = &self.single else {
+            let z: Vec<Lanes> = z.iter().map(|values| Lanes(values.map(f64::from))).collect();
+            return places.map(|places| self.test(&z, places).overall.0);
         };
-        vectorised(
+        let (first, second) = (&places[0].0[..], &places[1].0[..places[0].0.len()]);
+        let sums = factors.sums(
+            &self.steps,
             #[inline(always)]
-            || self.statistics(sums),
-        )
+            move |sample| {
+                let mut both = [0.0; 2 * LANES];
+                both[..LANES].copy_from_slice(&z[first[sample]]);
+                both[LANES..].copy_from_slice(&z[second[sample]]);
+                both
+            },
+        );
+        let both = vectorised(
+            #[inline(always)]
+            || self.statistics(sums).overall.0,
+        );
+        [0, 1].map(|half| both.as_chunks().0[half])
     }
 
     #[inline(always)]

@@ -34,90 +34,79 @@ impl Factors<f64> {
 
 impl<T: Real> Factors<T> {
     /// The projections on all columns, and with survival the two sums whose difference is the information.
-    /// `samples` has the position in `z` of each sample of the factors.
-    pub fn sums<V: Copy + Into<[T; N]>, const N: usize>(
+    /// `values` gives those of each sample of the factors, and must be marked `#[inline(always)]`.
+    pub fn sums<const N: usize>(
         &self,
         steps: &[Step],
-        z: &[V],
-        samples: &[usize],
+        values: impl Fn(usize) -> [T; N] + Copy,
     ) -> (Vec<Lanes<N>>, [Lanes<N>; 2]) {
         let (mut projections, mut information) =
             (Vec::with_capacity(BLOCK * self.blocks.len()), [Lanes::ZERO; 2]);
         for (number, block) in self.blocks.iter().enumerate() {
             if number == 0 && !self.hazards.is_empty() {
                 let own;
-                (own, information) = self.scan(steps, z, samples);
-                projections.extend(own);
+                (own, information) = self.scan(steps, values);
+                projections.extend(own.iter().map(widen));
             } else {
-                projections.extend(project(z, samples, block));
+                projections.extend(project(values, block).iter().map(widen));
             }
         }
         (projections, information)
     }
 
     /// The first block and the information, in one pass.
-    fn scan<V: Copy + Into<[T; N]>, const N: usize>(
+    fn scan<const N: usize>(
         &self,
         steps: &[Step],
-        z: &[V],
-        samples: &[usize],
-    ) -> ([Lanes<N>; BLOCK], [Lanes<N>; 2]) {
-        vectorised(
+        values: impl Fn(usize) -> [T; N],
+    ) -> ([[T; N]; BLOCK], [Lanes<N>; 2]) {
+        let (sums, information) = vectorised(
             #[inline(always)]
-            || {
+            move || {
                 let zero = [T::default(); N];
                 let (mut sums, mut total, mut between_times, mut at_risk) = ([zero; BLOCK], zero, zero, zero);
-                let (block, hazards) = (&self.blocks[0][..samples.len()], &self.hazards[..samples.len()]);
+                let (block, hazards) = (&self.blocks[0][..], &self.hazards[..self.blocks[0].len()]);
                 for (step, &[a, b, c]) in steps.iter().zip(&self.squares) {
                     if step.opens_stratum {
                         at_risk = zero;
                     }
                     let mut tied = zero;
                     for position in step.censored.start..step.events.end {
-                        let (x, [weight, expected]) = (z[samples[position]].into(), hazards[position]);
+                        let (x, [weight, expected]) = (values(position), hazards[position]);
+                        let dying = if position < step.events.start { T::default() } else { weight };
                         add_block(&mut sums, &block[position], &x);
                         for lane in 0..N {
                             at_risk[lane] = x[lane].times_plus(weight, at_risk[lane]);
+                            tied[lane] = x[lane].times_plus(dying, tied[lane]);
                             total[lane] = (x[lane] * expected).times_plus(x[lane], total[lane]);
                         }
                     }
-                    // One event alone has no discount for ties.
-                    if step.events.len() > 1 {
-                        for position in step.events.clone() {
-                            let x: [T; N] = z[samples[position]].into();
-                            for lane in 0..N {
-                                tied[lane] = x[lane].times_plus(hazards[position][0], tied[lane]);
-                            }
-                        }
-                        for lane in 0..N {
-                            let factor = at_risk[lane].times_plus(b, tied[lane] * c);
-                            between_times[lane] = tied[lane].times_plus(factor, between_times[lane]);
-                        }
-                    }
                     for lane in 0..N {
-                        between_times[lane] =
-                            (at_risk[lane] * a).times_plus(at_risk[lane], between_times[lane]);
+                        let sum = at_risk[lane]
+                            .times_plus(a, tied[lane] * b)
+                            .times_plus(at_risk[lane], between_times[lane]);
+                        between_times[lane] = (tied[lane] * c).times_plus(tied[lane], sum);
                     }
                 }
-                (sums.map(widen), [total, between_times].map(widen))
+                (sums, [total, between_times])
             },
-        )
+        );
+        (sums, information.each_ref().map(widen))
     }
 }
 
-fn project<T: Real, V: Copy + Into<[T; N]>, const N: usize>(
-    z: &[V],
-    samples: &[usize],
+fn project<T: Real, const N: usize>(
+    values: impl Fn(usize) -> [T; N],
     block: &[[T; BLOCK]],
-) -> [Lanes<N>; BLOCK] {
+) -> [[T; N]; BLOCK] {
     vectorised(
         #[inline(always)]
-        || {
+        move || {
             let mut sums = [[T::default(); N]; BLOCK];
-            for (&sample, factors) in samples.iter().zip(block) {
-                add_block(&mut sums, factors, &z[sample].into());
+            for (position, factors) in block.iter().enumerate() {
+                add_block(&mut sums, factors, &values(position));
             }
-            sums.map(widen)
+            sums
         },
     )
 }
@@ -132,6 +121,6 @@ fn add_block<T: Real, const N: usize>(sums: &mut [[T; N]; BLOCK], factors: &[T; 
 }
 
 #[inline(always)]
-fn widen<T: Real, const N: usize>(values: [T; N]) -> Lanes<N> {
+fn widen<T: Real, const N: usize>(values: &[T; N]) -> Lanes<N> {
     Lanes::from_fn(|lane| values[lane].into())
 }
