@@ -1,11 +1,12 @@
 """`correlate` and `networks` against NumPy, on TCGA-BRCA."""
 
+import json
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 from harness import apart, bench, python_peer
-from peers.numpy_networks import CLASSES, prepare
+from peers.numpy_networks import CLASSES, KERNEL, prepare
 
 EDGES = 1_000_000
 # The peer works in single precision.
@@ -63,7 +64,13 @@ def same_group_network(ours: Path, peer: Path) -> str:
     classes = sum(gap(both, name).sum() for name in CLASSES) / 2
     share = max(degrees, classes) / EDGES / len(patients)
     assert share < TOLERANCE
-    return f"{len(both):,} edges × {len(patients):,} patients; rounding moves {share:.0e} of them to another class"
+    own, theirs = (
+        json.loads((folder / "run.json").read_text())["seconds"][KERNEL] for folder in (ours, peer)
+    )
+    return (
+        f"{len(both):,} edges × {len(patients):,} patients; rounding moves {share:.0e} of them to another class\n"
+        f"  the edge kernel alone, in the last run: {own:.2f} s against {theirs:.2f} s, {theirs / own:.1f}×"
+    )
 
 
 def main() -> None:

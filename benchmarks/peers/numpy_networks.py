@@ -4,12 +4,16 @@ It assumes what the benchmarks give it: a plain TSV file with distinct ids and n
 """
 
 import argparse
+import json
+import time
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 TILE = 2048
+# The stage of oncograph's `run.json` that is the edge kernel.
+KERNEL = "Scoring each patient's edges"
 CLASSES = ["invariant", "reversed", "gained", "lost"]
 
 
@@ -88,6 +92,7 @@ def networks(genes: pl.Series, samples: list[str], values: np.ndarray, backgroun
     degree = np.zeros(deviation.shape, np.uint16)
     ones = np.full(len(patients), 1 / len(patients), np.float32)
     starts = np.searchsorted(a, np.arange(len(genes) + 1))
+    started = time.perf_counter()
     # One gene's edges make a tile that stays in the cache. x is the new correlation times the sign of the old.
     for gene in np.unique(a):
         own = slice(starts[gene], starts[gene + 1])
@@ -108,6 +113,7 @@ def networks(genes: pl.Series, samples: list[str], values: np.ndarray, backgroun
         mean_size[own] = np.abs(x, out=x) @ ones
         degree[gene] += changed.view(np.uint8).sum(axis=0, dtype=np.uint16)
         degree[others] += changed
+    (out / "run.json").write_text(json.dumps({"seconds": {KERNEL: time.perf_counter() - started}}))
 
     delta = mean_size - np.abs(r)
     counts = [len(patients) - changed_in, reversed_, gained, changed_in - gained - reversed_]

@@ -56,13 +56,13 @@ impl Size {
         let fold = 20.0 + 12.0 * compared + (16.0 * sample_pairs).min(8.0 * values);
         match analysis {
             "check" => 30.0 + 20e3 * samples,
-            "differential" => 20.0 + 2.0 * usable,
+            "differential" => 20.0 + 8.0 * usable,
             "correlate" => 20.0 + 5.0 * usable,
             "networks" => 40.0 + 12.0 * usable,
             "pathways" => 60.0 + 8.0 * values + 60e3 * samples,
             "train" => 40.0 + 9.0 * values + 35e3 * samples + fold,
             "evaluate" => 60.0 + 8.0 * values + fold * FOLDS.min(threads as f64),
-            "predict" => 60.0 + 12.0 * values + 60e3 * samples,
+            "predict" => 60.0 + 16.0 * values + 80e3 * samples,
             "propagate" => 60.0 + 14.0 * usable + 90.0 * links,
             "classify" if compared > 0.0 => 60.0 + 16.0 * usable + 70.0 * links + 24.0 * sample_pairs,
             _ => 0.0,
@@ -111,7 +111,7 @@ pub(super) fn of_networks(networks: &Networks, analysis: &str) -> usize {
 pub(super) fn table(cohort: &Cohort, summary: &mut Vec<String>) -> Table {
     let Size { values, compared, links, .. } = Size::of(cohort);
     let has_outcome = cohort.study.has_outcome();
-    let seconds = (5.0 + 1.5 * values * f64::from(has_outcome) + 2.0 * compared + 4.0 * links).ceil();
+    let seconds = (5.0 + 1.7 * values * f64::from(has_outcome) + 2.0 * compared + 4.0 * links).ceil();
     // On two threads, so that the table is the same on any.
     let on_two = run_bytes(cohort, 2, |name| has_outcome || !["evaluate", "train"].contains(&name));
     let megabytes = (8.0 * values + on_two as f64 / 1e6).ceil();
