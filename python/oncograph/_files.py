@@ -86,7 +86,7 @@ def _has_id_column(name: str, frame: pd.DataFrame) -> bool:
 def _as_in_files(column: "pd.Series[Any]") -> Any:
     """Cells that spell an id or a class as 7, not 7.0, and keep every digit of other floats."""
     if pd.api.types.is_timedelta64_dtype(column.dtype):
-        column = column / pd.Timedelta(days=1)
+        column = column.dt.total_seconds() / 86_400
     if not pd.api.types.is_float_dtype(column.dtype):
         return column.array
     values = column.to_numpy(np.float64, na_value=np.nan)
