@@ -52,28 +52,25 @@ fn usage() -> Result<(u64, u64, &'static str)> {
     };
     // A group's cache of files gives way, and the memory of its other processes does not.
     let group = process.and_then(Process::cgroup_limits);
+    let group = group.map(|own| own.total_memory.saturating_sub(own.rss.saturating_sub(used)));
     let limits = [
-        (Some(machine).filter(|_| system.total_memory() > 0), "this machine"),
-        (
-            group.map(|own| own.total_memory.saturating_sub(own.rss.saturating_sub(used))),
-            "the container or job",
-        ),
-        (ulimit(), "ulimit"),
+        (system.total_memory() > 0).then_some((used, machine, "this machine")),
+        group.map(|limit| (used, limit, "the container or job")),
     ];
-    let least = limits.into_iter().filter_map(|(limit, source)| Some((limit?, source))).min();
-    Ok(least.map_or(UNLIMITED, |(limit, source)| (used, limit, source)))
+    let limits = limits.into_iter().chain(ulimits(used)).flatten();
+    Ok(limits.min_by_key(|(used, limit, _)| limit.saturating_sub(*used)).unwrap_or(UNLIMITED))
 }
 
 #[cfg(target_os = "linux")]
-fn ulimit() -> Option<u64> {
+fn ulimits(used: u64) -> [Option<(u64, u64, &'static str)>; 2] {
     use rustix::process::{Resource, getrlimit};
     // The C library sets this much address space aside for each thread, used or not.
     let reserved = (64 << 20) * (rayon::current_num_threads() as u64 + 3);
-    let addresses = getrlimit(Resource::As).current.map(|limit| limit.saturating_sub(reserved));
-    addresses.into_iter().chain(getrlimit(Resource::Data).current).min()
+    [(Resource::As, used + reserved), (Resource::Data, used)]
+        .map(|(resource, used)| Some((used, getrlimit(resource).current?, "ulimit")))
 }
 
 #[cfg(not(target_os = "linux"))]
-fn ulimit() -> Option<u64> {
-    None
+fn ulimits(_: u64) -> [Option<(u64, u64, &'static str)>; 0] {
+    []
 }
