@@ -82,12 +82,12 @@ pub fn write(out: impl Write, networks: &Networks, origin: &Origin) -> io::Resul
         .finish()
 }
 
-/// Reads the networks that [`write`] wrote.
+/// Reads the networks that [`write()`] wrote.
 pub fn read(path: &Path) -> Result<Networks> {
     Ok(read_with_origin(path)?.0)
 }
 
-/// Reads all that [`write`] wrote.
+/// Reads all that [`write()`] wrote.
 pub fn read_with_origin(path: &Path) -> Result<(Networks, Origin)> {
     let (mut reader, header): (_, Header<Vec<String>, Origin>) = Reader::open(path, KIND)?;
     let scales =

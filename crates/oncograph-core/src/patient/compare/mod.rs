@@ -1,7 +1,7 @@
 //! Edges, genes and sets of genes against an outcome.
 //!
 //! An edge gets two tests. One asks whether its weight differs, and a shift in either gene's level is enough for
-//! that. The other asks for [`rewiring`]: whether the two genes' correlation differs, given their levels. A group
+//! that. The other asks for rewiring: whether the two genes' correlation differs, given their levels. A group
 //! of edges gets the first test on each patient's mean weight, and the second by Simes' rule over its edges.
 
 mod ranked;
