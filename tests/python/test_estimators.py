@@ -250,7 +250,8 @@ def test_the_unit_of_time(X, y):
 def test_mistakes(X, wide, y):
     model = SurvivalModel(**WALK)
     mistakes = {
-        "`sex` of X is not numeric": lambda: model.fit(wide, y),
+        "`site` of X is not numeric": lambda: model.fit(X.assign(site="lung"), y),
+        "`age` of X seems clinical": lambda: model.fit(wide, y),
         "120 samples, and y 119": lambda: model.fit(X, y[1:]),
         "events and one of times": lambda: model.fit(X, y["time"]),
         "two columns called `node00`": lambda: model.fit(X.rename(columns={"node01": "node00"}), y),
