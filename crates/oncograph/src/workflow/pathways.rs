@@ -127,7 +127,10 @@ impl<'a> Plan<'a> {
         let (design, permutations) = (&self.design, self.options.permutations);
         let response = design.response.as_ref().filter(|_| permutations > 0);
         let batches = response.map_or(0, |_| PathwayTests::batches(permutations));
-        portion.units(("permutations", batches), (design.cohort, job), |own| {
+        let fits = |_, batch: &PermutedBatch| {
+            !batch.is_empty() && batch.iter().all(|round| round.len() == omics.members().len())
+        };
+        portion.units(("permutations", batches), (design.cohort, job), fits, |own| {
             job.begin("Permuting the outcome", own.len());
             let response = design.require_response("pathways")?;
             Ok(pathway::permuted_statistics(

@@ -70,3 +70,24 @@ fn shards_that_do_not_belong_together_are_refused() {
     folder.run("merge s1 s2 s3 --study study.toml --clinical moved.tsv");
     assert!(folder.path("oncograph-evaluate/metrics.tsv").is_file());
 }
+
+#[test]
+fn folds_of_the_wrong_size_are_refused_although_their_checksums_hold() {
+    use oncograph_io::store::{Kind, Reader, Writer};
+    const KIND: Kind = Kind { tag: *b"shard\0\0\0", version: 1, name: "shard", command: "" };
+    let folder = small_study();
+    for command in ["classify --models expression", "evaluate --models genes"] {
+        folder.run(&format!("{command} --study study.toml --folds 4 --repeats 1 --shard 1/1 -o shard"));
+        let (mut reader, mut header): (_, serde_json::Value) =
+            Reader::open(&folder.path("shard/shard.ogs"), KIND).unwrap();
+        let kinds = header["kinds"].as_array().unwrap().len();
+        (header["analysis"]["folds"], header["analysis"]["repeats"]) = (2.into(), 2.into());
+        let mut forged = Vec::new();
+        let writer = (0..kinds).fold(Writer::new(&mut forged, KIND, &header).unwrap(), |writer, _| {
+            writer.array(&reader.array::<u8>().unwrap()).unwrap()
+        });
+        writer.finish().unwrap();
+        folder.write("forged.ogs", forged);
+        folder.assert_refused("merge forged.ogs -o out", &["lacks its folds"]);
+    }
+}

@@ -189,7 +189,11 @@ impl<'a> Plan<'a> {
             chosen.retain(|&model| model != Classifier::DeltaPropagated || layers.is_some());
         }
         let predict = |splits: &[usize]| self.predict(splits, &chosen, layers.as_ref(), job);
-        let Some(folds) = portion.units(("folds", self.splits.len()), (cohort, job), predict)? else {
+        let fits = |split: usize, fold: &Vec<Attempt<Prediction>>| {
+            let tested = self.splits[split].test.len();
+            fold.len() == chosen.len() && fold.iter().flatten().all(|own| own.decisions.len() == tested)
+        };
+        let Some(folds) = portion.units(("folds", self.splits.len()), (cohort, job), fits, predict)? else {
             return Ok(portion.stored(cohort, job));
         };
         // A model is compared on all folds or on none.

@@ -27,7 +27,7 @@ use self::default::{DefaultModel, Part};
 use self::given_folds::given_splits;
 pub(super) use self::models::DEFAULT;
 use self::results::Results;
-use self::rounds::{Data, Round};
+use self::rounds::{Data, Round, Shuffle};
 use super::design::{Design, WalkOptions};
 use super::pathway_genes::pathway_genes;
 use super::shards::Portion;
@@ -191,9 +191,18 @@ impl<'a> Plan<'a> {
         });
         let default = default.as_ref();
         let data = Data { plan: &self, omics: &omics, default };
-        let folds = portion.units(("folds", self.splits.len()), (cohort, job), |own| data.folds(own, job))?;
-        let shuffles =
-            portion.units(("shuffles", self.shuffles()), (cohort, job), |own| data.shuffles(own, job))?;
+        let folds = portion.units(
+            ("folds", self.splits.len()),
+            (cohort, job),
+            |split, fold| self.fits(split, fold),
+            |own| data.folds(own, job),
+        )?;
+        let shuffles = portion.units(
+            ("shuffles", self.shuffles()),
+            (cohort, job),
+            |_, own: &Shuffle| own.values.len() == self.names.len(),
+            |own| data.shuffles(own, job),
+        )?;
         let Some((folds, shuffles)) = folds.zip(shuffles) else { return Ok(portion.stored(cohort, job)) };
         let results = Results::new(&self, Round::new(self.response.clone(), &self.splits, folds), shuffles);
         let unadjusted = self.response.unadjusted();

@@ -64,6 +64,12 @@ impl Plan<'_> {
         self.options.permutations.max(if is_published { self.repeats().len() } else { 0 })
     }
 
+    /// Whether a fold has every model's scores for the test samples of a split.
+    pub(super) fn fits(&self, split: usize, (predictions, _): &Fold) -> bool {
+        let mut scores = predictions.iter().flat_map(|own| &own.scores);
+        predictions.len() == self.names.len() && scores.all(|own| own.len() == self.splits[split].test.len())
+    }
+
     fn repeats(&self) -> Vec<&[Split]> {
         self.splits.chunk_by(|a, b| a.repeat == b.repeat).collect()
     }

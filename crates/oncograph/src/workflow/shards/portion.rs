@@ -25,11 +25,13 @@ impl<'a> Portion<'a> {
     }
 
     /// The results of `count` units of one `kind`, of which `compute` gives those that it is asked for; none in a
-    /// shard, which then ends in [`stored`](Self::stored). Every input must have been read by now.
+    /// shard, which then ends in [`stored`](Self::stored). Every input must have been read by now. `fits` says
+    /// whether a stored unit has the shape that its number calls for.
     pub fn units<T: Serialize + DeserializeOwned>(
         &self,
         (kind, count): (&str, usize),
         (cohort, job): (&Cohort, &Job),
+        fits: impl Fn(usize, &T) -> bool,
         compute: impl FnOnce(&[usize]) -> Result<Vec<T>>,
     ) -> Result<Option<Vec<T>>> {
         let compute = |units: Vec<usize>| if units.is_empty() { Ok(Vec::new()) } else { compute(&units) };
@@ -61,8 +63,11 @@ impl<'a> Portion<'a> {
                 let decode = |(position, shard): (usize, &Stored)| {
                     let bytes = shard.header.kinds.iter().zip(&shard.units).find(|(own, _)| *own == kind);
                     let units = bytes.and_then(|(_, bytes)| postcard::from_bytes::<Vec<T>>(bytes).ok());
-                    let whole =
-                        units.filter(|units| units.len() == (position..count).step_by(shards.len()).len());
+                    let numbers = (position..count).step_by(shards.len());
+                    let whole = units.filter(|units| {
+                        units.len() == numbers.len()
+                            && numbers.zip(units).all(|(number, unit)| fits(number, unit))
+                    });
                     whole.map(Vec::into_iter).ok_or_else(|| {
                         Error::input(&shard.path, format!("the shard lacks its {kind}"), "compute it again")
                     })
