@@ -74,6 +74,13 @@ pub(super) struct Explanation {
     drivers: Vec<(usize, f64)>,
 }
 
+impl Explanation {
+    /// Whether it can be of a model with so many layers and pathways.
+    pub fn is_of(&self, layers: usize, pathways: usize) -> bool {
+        self.parts.len() == 1 + layers && self.drivers.iter().all(|&(pathway, _)| pathway < pathways)
+    }
+}
+
 /// Explains each of the samples that `applied` came from.
 pub(super) fn explain(
     model: &RiskModel,

@@ -11,6 +11,7 @@ mod overlap;
 mod patients;
 mod results;
 mod rounds;
+mod stored;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -27,7 +28,7 @@ use self::default::{DefaultModel, Part};
 use self::given_folds::given_splits;
 pub(super) use self::models::DEFAULT;
 use self::results::Results;
-use self::rounds::{Data, Round, Shuffle};
+use self::rounds::{Data, Round};
 use super::design::{Design, WalkOptions};
 use super::pathway_genes::pathway_genes;
 use super::shards::Portion;
@@ -194,13 +195,13 @@ impl<'a> Plan<'a> {
         let folds = portion.units(
             ("folds", self.splits.len()),
             (cohort, job),
-            |split, fold| self.fits(split, fold),
+            |split, fold| data.is_fold(split, fold),
             |own| data.folds(own, job),
         )?;
         let shuffles = portion.units(
             ("shuffles", self.shuffles()),
             (cohort, job),
-            |_, own: &Shuffle| own.values.len() == self.names.len(),
+            |_, own| data.is_shuffle(own),
             |own| data.shuffles(own, job),
         )?;
         let Some((folds, shuffles)) = folds.zip(shuffles) else { return Ok(portion.stored(cohort, job)) };

@@ -17,7 +17,7 @@ use crate::{Job, Result};
 pub(super) type FoldValues = Vec<Vec<Vec<f64>>>;
 
 /// Each model's prediction in one fold, and more of the default model if it runs.
-type Fold = (Vec<FoldPrediction>, Option<Insight>);
+pub(super) type Fold = (Vec<FoldPrediction>, Option<Insight>);
 
 /// The predictions of every model in some folds, for one outcome.
 pub(super) struct Round<'a> {
@@ -62,12 +62,6 @@ impl Plan<'_> {
     pub(super) fn shuffles(&self) -> usize {
         let is_published = self.options.protocol == Protocol::Published;
         self.options.permutations.max(if is_published { self.repeats().len() } else { 0 })
-    }
-
-    /// Whether a fold has every model's scores for the test samples of a split.
-    pub(super) fn fits(&self, split: usize, (predictions, _): &Fold) -> bool {
-        let mut scores = predictions.iter().flat_map(|own| &own.scores);
-        predictions.len() == self.names.len() && scores.all(|own| own.len() == self.splits[split].test.len())
     }
 
     fn repeats(&self) -> Vec<&[Split]> {
