@@ -9,6 +9,7 @@ mod folder;
 mod knowledge;
 mod measurement_files;
 mod networks;
+mod nulls;
 mod propagate;
 mod segments;
 mod survival;

@@ -14,12 +14,16 @@ mod formats;
 mod interruptions;
 mod layouts;
 mod network_methods;
+mod network_nulls;
 mod networks;
+mod outcomes;
 mod pathways;
 mod prediction;
 mod propagate;
+mod real_files;
 mod refusals;
 mod report;
+mod safe_results;
 #[cfg(feature = "fetch")]
 mod server;
 mod shards;

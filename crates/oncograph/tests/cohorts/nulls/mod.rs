@@ -1,0 +1,1 @@
+//! Every p and q on real data under its null.

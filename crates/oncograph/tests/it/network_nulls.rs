@@ -1,0 +1,1 @@
+//! Networks and propagation find nothing where there is nothing.

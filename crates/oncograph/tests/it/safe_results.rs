@@ -1,0 +1,1 @@
+//! Results that mislead nobody, leak nothing and replace nothing unasked.
