@@ -286,3 +286,20 @@ except ImportError as error:
     print(error)
 """
     assert python(code).stdout.startswith("check\noncograph's estimators need scikit-learn")
+
+
+@pytest.mark.parametrize("kind", [PathwayActivity, SurvivalModel])
+def test_random_state_follows_the_glossary(kind, X, y):
+    def fitted(random_state):
+        estimator = kind(**WALK, random_state=random_state)
+        return estimator.fit_transform(X, y) if kind is PathwayActivity else estimator.fit(X, y).predict(X)
+
+    assert np.array_equal(fitted(3), fitted(np.int64(3)))
+    generator = np.random.RandomState(5)
+    first, second = fitted(generator), fitted(generator)
+    assert not np.array_equal(first, second)
+    np.random.seed(5)  # noqa: NPY002
+    assert np.array_equal(fitted(None), first)
+    assert np.array_equal(fitted(None), second)
+    with pytest.raises(ValueError, match="cannot be used to seed"):
+        fitted("five")

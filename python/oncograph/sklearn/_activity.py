@@ -10,7 +10,7 @@ from .._call import call
 from .._commands import predict
 from .._messages import warn
 from .._results import Result
-from ._base import LayerColumns, Scale, Stored, outcome
+from ._base import LayerColumns, RandomState, Scale, Stored, outcome, seed
 
 
 class PathwayActivity(TransformerMixin, Stored):  # type: ignore[misc]
@@ -26,7 +26,7 @@ class PathwayActivity(TransformerMixin, Stored):  # type: ignore[misc]
         `{"methylation": "meth_"}`. The other columns are expression.
     scale : that of expression. Raw counts need "counts".
     graph, pathways, links, restart, test, threads : as in `oncograph.pathways`.
-    random_state : the seed of the cross-fitting.
+    random_state : the seed of the cross-fitting, a `RandomState`, or None for NumPy's global one.
     """
 
     _file_name = "activity.ogm"
@@ -42,7 +42,7 @@ class PathwayActivity(TransformerMixin, Stored):  # type: ignore[misc]
         links: Literal["all", "anti", "none"] = "all",
         restart: float | None = None,
         test: Literal["auto", "deseq2", "t", "anova", "cox"] = "auto",
-        random_state: int = 1,
+        random_state: RandomState = 1,
         threads: int | None = None,
     ) -> None:
         self.layers = layers
@@ -78,7 +78,7 @@ class PathwayActivity(TransformerMixin, Stored):  # type: ignore[misc]
     def _fit(self, X: Any, y: Any, in_sample: bool) -> NDArray[np.float64]:
         frame = self._frame(X, is_training=True)
         options = {name: getattr(self, name) for name in ("graph", "pathways", "links", "restart", "test")}
-        options |= {"in_sample": in_sample, "permutations": 0, "seed": self.random_state}
+        options |= {"in_sample": in_sample, "permutations": 0, "seed": seed(self.random_state)}
         result = Result(
             call("pathways", [], options | self._layers(frame, self.layers) | outcome(y, frame, []))
         )

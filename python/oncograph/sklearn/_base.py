@@ -1,6 +1,7 @@
 """X and y as a cohort, and a fitted state that is one of the program's files."""
 
 import contextlib
+import numbers
 import os
 import re
 import tempfile
@@ -13,7 +14,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
-from sklearn.utils import Tags
+from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
 from .._files import from_polars
@@ -25,6 +26,7 @@ from .._results import Result
 
 Scale: TypeAlias = Literal["auto", "log", "linear", "counts"]
 LayerColumns: TypeAlias = Mapping[str, str | Sequence[str]]
+RandomState: TypeAlias = int | np.random.RandomState | None
 
 _OWN_FLAG = {"expression", "methylation", "cnv", "mirna"}
 _SCALE_FLAG = {"expression": "scale", "mirna": "mirna_scale"}
@@ -134,6 +136,14 @@ class Stored(BaseEstimator):  # type: ignore[misc]
             if flag in _SCALE_FLAG:
                 arguments[_SCALE_FLAG[flag]] = scales.get(layer)
         return arguments
+
+
+def seed(random_state: RandomState) -> int:
+    """An integer is the program's `--seed`. A generator, or NumPy's global one for None, draws one for each fit."""
+    generator = check_random_state(random_state)
+    if isinstance(random_state, numbers.Integral):
+        return int(random_state)
+    return int(generator.randint(2**31 - 1))
 
 
 def normals(reference: Any, genes: list[str]) -> Any:

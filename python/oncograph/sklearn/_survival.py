@@ -11,7 +11,7 @@ from .. import _native
 from .._commands import predict, train
 from .._native import InputError
 from .._results import Result
-from ._base import LayerColumns, Scale, Stored, normals, outcome, survival
+from ._base import LayerColumns, RandomState, Scale, Stored, normals, outcome, seed, survival
 
 # A survival function has a step at this many of the training times, at most.
 _STEPS = 200
@@ -33,7 +33,7 @@ class SurvivalModel(Stored):
     reference : normal samples, for the block of patient networks: a frame or array with X's columns of
         expression, or the path of a matrix.
     model, time_unit, graph, pathways, threads : as in `oncograph.train`.
-    random_state : the seed of the inner folds.
+    random_state : the seed of the inner folds, a `RandomState`, or None for NumPy's global one.
     """
 
     _file_name = "model.ogm"
@@ -49,7 +49,7 @@ class SurvivalModel(Stored):
         time_unit: Literal["days", "months", "years"] = "days",
         graph: Any = None,
         pathways: Any = None,
-        random_state: int = 1,
+        random_state: RandomState = 1,
         threads: int | None = None,
     ) -> None:
         self.covariates = covariates
@@ -69,7 +69,7 @@ class SurvivalModel(Stored):
         layers = self._layers(frame, self.layers, self._covariates())
         genes = list(layers.get("counts", layers.get("expression", ())))
         settings = {name: getattr(self, name) for name in ("model", "time_unit", "graph", "pathways")}
-        settings |= {"reference": normals(self.reference, genes), "seed": self.random_state}
+        settings |= {"reference": normals(self.reference, genes), "seed": seed(self.random_state)}
         result = train(**layers, **outcome(y, frame, self._covariates()), **settings)
         times = times[times > 0]
         if len(times) > _STEPS:
