@@ -43,13 +43,18 @@ impl Cache {
         is_sound.then(|| record.describe(name, path, true))
     }
 
+    /// Where the start of a broken download waits.
+    pub fn aside(&self, url: &str, name: &str) -> PathBuf {
+        self.path(url, name, ".partial")
+    }
+
     /// A hidden file that is removed unless it is kept.
-    pub fn partial(&self) -> Result<NamedTempFile> {
+    pub fn temporary(&self) -> Result<NamedTempFile> {
         NamedTempFile::with_prefix_in(".partial-", &self.0).map_err(Error::system(&self.0))
     }
 
     pub fn keep(&self, file: NamedTempFile, url: &str, name: &str) -> Result<Download> {
-        let ([path, record_path], mut record_file) = (self.paths(url, name), self.partial()?);
+        let ([path, record_path], mut record_file) = (self.paths(url, name), self.temporary()?);
         let store = || -> std::io::Result<Record> {
             let record = Record {
                 format: FORMAT,
@@ -67,10 +72,15 @@ impl Cache {
         Ok(record.describe(name, path, false))
     }
 
-    /// Of the file and of its record. The hash keeps a mirror's files apart from the provider's, and from the user's.
+    /// Of the file and of its record.
     fn paths(&self, url: &str, name: &str) -> [PathBuf; 2] {
+        ["", ".json"].map(|ending| self.path(url, name, ending))
+    }
+
+    /// The hash keeps a mirror's files apart from the provider's, and from the user's.
+    fn path(&self, url: &str, name: &str, ending: &str) -> PathBuf {
         let key = format!("{:x}", Sha256::digest(url));
-        ["", ".json"].map(|ending| self.0.join(format!("{}-{name}{ending}", &key[..16])))
+        self.0.join(format!("{}-{name}{ending}", &key[..16]))
     }
 }
 

@@ -2,10 +2,12 @@
 //!
 //! A [`Client`] answers a [`Request`] from its cache if the copy there still has its recorded checksum. Otherwise
 //! `transfer` downloads the file, `content` checks that it is whole and of the right kind, and `cache` keeps it.
-//! Archives are kept as they came and never unpacked.
+//! What came of a broken download waits as a `partial` file, to be continued. Archives are kept as they came.
 
 mod cache;
+mod connection;
 mod content;
+mod partial;
 mod transfer;
 
 use std::path::PathBuf;
@@ -14,8 +16,9 @@ use std::time::Duration;
 use oncograph_core::{Observer, ensure};
 
 use self::cache::Cache;
+use self::partial::Partial;
 use self::transfer::Transfer;
-use crate::Result;
+use crate::{Error, Result};
 
 /// How files are fetched.
 #[derive(Debug, Clone)]
@@ -32,7 +35,7 @@ pub struct Settings {
     pub retries: u32,
     /// The size of the largest file.
     pub max_bytes: u64,
-    /// The least time between the end of one call and the start of the next.
+    /// The least time between the answer to one call and the start of the next.
     pub pause: Duration,
 }
 
@@ -43,8 +46,8 @@ pub struct Request {
     pub address: String,
     /// The name to keep it under.
     pub name: String,
-    /// What the start of its text must hold, or the name of a file in it if it is a zip archive. Only a page
-    /// whose name ends in `.html` may be HTML.
+    /// What the start of its text must hold, or the name of a file in it if it is a zip archive. A closing
+    /// tag such as `</pathway>` is sought at the end. Only a page whose name ends in `.html` may be HTML.
     pub marker: &'static str,
 }
 
@@ -76,7 +79,7 @@ pub struct Client {
 }
 
 impl Client {
-    /// Checks the settings. The proxy is taken from the environment.
+    /// Checks the settings. The proxy and further certificates are taken from the environment.
     pub fn new(settings: &Settings) -> Result<Self> {
         let base_url = match &settings.base_url {
             None => "https://".to_owned(),
@@ -89,7 +92,7 @@ impl Client {
                 format!("{}/", base.trim_end_matches('/'))
             }
         };
-        let transfer = Transfer::new(settings, base_url.starts_with("https"));
+        let transfer = Transfer::new(settings, base_url.starts_with("https"))?;
         Ok(Self { base_url, refresh: settings.refresh, cache: Cache::new(&settings.cache)?, transfer })
     }
 
@@ -101,13 +104,20 @@ impl Client {
         {
             return Ok(kept);
         }
-        let mut partial = self.cache.partial()?;
-        self.transfer.download(&url, request, &mut partial, observer)?;
-        self.cache.keep(partial, &url, &request.name)
+        let aside = self.cache.aside(&url, &request.name);
+        let mut partial = Partial::resume(self.cache.temporary()?, &aside).map_err(Error::system(&aside))?;
+        match self.transfer.download(&url, request, &mut partial, observer) {
+            Ok(()) => self.cache.keep(partial.file, &url, &request.name),
+            Err(error) => {
+                // If this fails too, as on a full disk, the first error says more.
+                partial.set_aside(&aside).ok();
+                Err(error)
+            }
+        }
     }
 }
 
 /// Whether an error of [`Client::get`] means that the provider has no such file.
-pub fn is_absent(error: &crate::Error) -> bool {
-    matches!(error, crate::Error::System { source, .. } if source.kind() == std::io::ErrorKind::NotFound)
+pub fn is_absent(error: &Error) -> bool {
+    matches!(error, Error::System { source, .. } if source.kind() == std::io::ErrorKind::NotFound)
 }

@@ -2,13 +2,27 @@
 
 use std::sync::LazyLock;
 
-use ttf_parser::Face;
+use skrifa::charmap::Charmap;
+use skrifa::instance::{LocationRef, Size};
+use skrifa::{FontRef, GlyphId, MetadataProvider};
 
-/// There is no bold, because svg2pdf writes two fonts in an order that differs from run to run.
 pub const FONT: &[u8] = include_bytes!("../../../fonts/OncographSans-Regular.ttf");
 pub const FAMILIES: &str = "'Oncograph Sans',Arial,'Liberation Sans',Helvetica,sans-serif";
 
-static FACE: LazyLock<Face> = LazyLock::new(|| Face::parse(FONT, 0).expect("the built-in font is valid"));
+pub static FACE: LazyLock<FontRef> =
+    LazyLock::new(|| FontRef::new(FONT).expect("the built-in font is valid"));
+
+/// The width of each glyph, as a share of the font's size.
+pub static GLYPH_WIDTHS: LazyLock<Vec<f64>> = LazyLock::new(|| {
+    let em = f64::from(FACE.metrics(Size::unscaled(), LocationRef::default()).units_per_em);
+    let glyphs = FACE.glyph_metrics(Size::unscaled(), LocationRef::default());
+    (0..)
+        .map_while(|glyph| glyphs.advance_width(GlyphId::new(glyph)))
+        .map(|units| f64::from(units) / em)
+        .collect()
+});
+
+static GLYPHS: LazyLock<Charmap> = LazyLock::new(|| FACE.charmap());
 
 /// How a text is set.
 #[derive(Clone, Copy)]
@@ -44,8 +58,7 @@ impl Font {
 
     /// A letter that the font lacks counts as a full square, as in Chinese.
     fn advance(self, letter: char) -> f64 {
-        let units = FACE.glyph_index(letter).and_then(|glyph| FACE.glyph_hor_advance(glyph));
-        self.size * units.map_or(1.0, |units| f64::from(units) / f64::from(FACE.units_per_em()))
+        self.size * GLYPHS.map(letter).map_or(1.0, |glyph| GLYPH_WIDTHS[glyph.to_u32() as usize])
     }
 
     pub fn width(self, text: &str) -> f64 {
