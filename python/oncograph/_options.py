@@ -34,6 +34,7 @@ class Effort(TypedDict, total=False):
 
 class Output(Effort, total=False):
     out: Path
+    overwrite: bool
     format: Format
 
 
@@ -195,6 +196,7 @@ class Demo(Running, _Networks, _Propagation, _Evaluation, total=False):
     skip: Names
     fresh: bool
     no_patients: bool
+    with_patients: bool
 
 
 class Run(Layers, Demo, total=False):

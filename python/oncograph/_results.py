@@ -68,12 +68,24 @@ class Result:
         """The figures of its report, by name."""
         return Figures({figure.name: figure for figure in map(Figure, self._native.figures())})
 
-    def save(self, folder: str | os.PathLike[str], format: Literal["tsv", "parquet"] = "tsv") -> Path:
-        """Writes the folder that the program would have written, and returns it."""
+    def save(
+        self,
+        folder: str | os.PathLike[str],
+        format: Literal["tsv", "parquet"] = "tsv",
+        *,
+        overwrite: bool = False,
+    ) -> Path:
+        """Writes the folder that the program would have written, and returns it.
+
+        Results that were made from other inputs are replaced only with `overwrite`.
+        """
         if format not in {"tsv", "parquet"}:
             raise _native.InputError(f"format is {format!r}; choose 'tsv' or 'parquet'")
         path = Path(folder).expanduser()
-        self._native.save(path, format == "parquet")
+        try:
+            self._native.save(path, format == "parquet", overwrite)
+        except _native.InputError as error:
+            raise _native.InputError(in_python_terms(str(error))) from None
         return path
 
     def __getattr__(self, name: str) -> Any:

@@ -4,6 +4,9 @@ pub enum Error {
     /// The data or a parameter does not allow it. The text names the cause and the remedy.
     #[error("{0}")]
     Invalid(String),
+    /// A computation broke down on data that allows it. Unlike [`Invalid`](Self::Invalid), nothing may skip it.
+    #[error("{0}")]
+    Numerical(String),
     /// It would not fit in memory. The text has the estimate.
     #[error("{0}")]
     Memory(String),

@@ -111,10 +111,13 @@ impl Analysis {
         worker::briefly(py, 0, || Ok(self.own().figures().into_iter().map(Figure).collect()))
     }
 
-    fn save(&self, py: Python, path: PathBuf, is_parquet: bool) -> PyResult<()> {
+    fn save(&self, py: Python, path: PathBuf, is_parquet: bool, overwrite: bool) -> PyResult<()> {
         let format = if is_parquet { Format::Parquet } else { Format::Tsv };
         let folder = Arc::new(
-            OutputFolder::new(path, self.own().command).map_err(errors::convert)?.with_format(format),
+            OutputFolder::new(path, self.own().command)
+                .map_err(errors::convert)?
+                .with_format(format)
+                .with_overwrite(overwrite),
         );
         let (own, analysis) = (folder.clone(), Self { whole: self.whole.clone(), ..*self });
         let written = worker::supervise(py, None, move |_| worker::on_pool(0, || own.write(analysis.own())));

@@ -25,6 +25,7 @@ pub fn convert(error: Error) -> PyErr {
         }
         Error::System { .. } => PyOSError::new_err(error.to_string()),
         Error::Core(oncograph_core::Error::Memory(text)) => PyMemoryError::new_err(text.clone()),
+        Error::Core(oncograph_core::Error::Numerical(text)) => InternalError::new_err(text.clone()),
         Error::Core(oncograph_core::Error::Cancelled) => PyKeyboardInterrupt::new_err(()),
         Error::Input { .. } | Error::Core(oncograph_core::Error::Invalid(_)) => {
             InputError::new_err(error.to_string())

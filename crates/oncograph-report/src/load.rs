@@ -5,6 +5,7 @@ use std::io::{Cursor, Read};
 use std::path::{Component, Path};
 
 use oncograph_core::data::{Column, Matrix, Table};
+use oncograph_io::write::original_text;
 use oncograph_io::{Error, Result, read};
 use rayon::prelude::*;
 use serde_json::Value;
@@ -147,7 +148,7 @@ fn matrix(text: impl Read) -> Parsed {
     let header = reader.headers()?.clone();
     let (mut ids, mut values, mut row) = (Vec::new(), Vec::new(), csv::StringRecord::new());
     while reader.read_record(&mut row)? {
-        ids.push(row[0].to_owned());
+        ids.push(original_text(&row[0]).to_owned());
         for cell in row.iter().skip(1) {
             values.push(number(cell).ok_or_else(|| format!("`{cell}` is not a number"))?);
         }
@@ -155,7 +156,7 @@ fn matrix(text: impl Read) -> Parsed {
     if ids.is_empty() {
         return Ok(Table::new());
     }
-    let samples = header.iter().skip(1).map(str::to_owned).collect();
+    let samples = header.iter().skip(1).map(|id| original_text(id).to_owned()).collect();
     Ok(Table::from_matrix(header.get(0).unwrap_or_default(), Matrix::new(ids, samples, values)?))
 }
 
@@ -164,12 +165,12 @@ fn columns(text: impl Read) -> Parsed {
     let header = reader.headers()?.clone();
     let (mut columns, mut row) = (vec![csv::StringRecord::new(); header.len()], csv::StringRecord::new());
     while reader.read_record(&mut row)? {
-        columns.iter_mut().zip(&row).for_each(|(cells, cell)| cells.push_field(cell));
+        columns.iter_mut().zip(&row).for_each(|(cells, cell)| cells.push_field(original_text(cell)));
     }
     Ok(header
         .iter()
         .zip(&columns)
-        .fold(Table::new(), |table, (name, cells)| table.with(name, typed(name, cells))))
+        .fold(Table::new(), |table, (name, cells)| table.with(original_text(name), typed(name, cells))))
 }
 
 fn typed(name: &str, cells: &csv::StringRecord) -> Column {

@@ -38,9 +38,12 @@ pub struct Analysis {
     pub is_reused: bool,
     /// Set if its folder gets a report.
     pub report: Option<ReportOptions>,
+    /// Whether that may show single patients although the folder's earlier report did not.
+    pub(crate) restores_patients: bool,
     pub(crate) files: Vec<(String, FileWriter)>,
     pub(crate) inputs: Vec<Input>,
     pub(crate) notes: Vec<String>,
+    memory_checksum: Option<String>,
     parameters: Map<String, Value>,
     /// The scale that each layer came on.
     scales: Map<String, Value>,
@@ -67,6 +70,7 @@ impl Analysis {
             notes: lines("notes"),
             inputs: Vec::deserialize(&saved.record["inputs"]).unwrap_or_default(),
             scales: saved.record["scales"].as_object().cloned().unwrap_or_default(),
+            memory_checksum: saved.record["memory_checksum"].as_str().map(str::to_owned),
             seed: saved.record["seed"].as_u64().unwrap_or_default(),
             ..Self::default().parameters(&saved.record["parameters"])
         };
@@ -99,6 +103,7 @@ impl Analysis {
     /// Records the cohort's study, files, notes and warnings.
     pub(crate) fn of(mut self, cohort: &Cohort) -> Self {
         let log = cohort.log();
+        self.memory_checksum = log.memory_checksum;
         self.inputs.extend(log.inputs);
         self.notes.extend(log.notes);
         self.warnings.extend(log.warnings);
@@ -198,6 +203,7 @@ impl Analysis {
             self.parts.iter().filter(|part| part.is_reused).map(|part| part.command).collect();
         let mut record = json!({
             "version": env!("CARGO_PKG_VERSION"),
+            "build": crate::BUILD,
             "command": self.command,
             "parameters": self.parameters,
             "seed": self.seed,
@@ -208,6 +214,9 @@ impl Analysis {
             "summary": self.summary,
             "seconds": seconds,
         });
+        if let Some(checksum) = &self.memory_checksum {
+            record["memory_checksum"] = json!(checksum);
+        }
         if !self.parts.is_empty() {
             record["reused"] = json!(reused);
         }

@@ -102,3 +102,6 @@ pub use oncograph_io::builtin::{Example, example};
 pub use oncograph_report::figures::Figure;
 pub use output::{Format, OutputFolder, ReportOptions, report};
 pub use study::Study;
+
+/// The version, with a hash of the code that computes results.
+const BUILD: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("ONCOGRAPH_BUILD"));

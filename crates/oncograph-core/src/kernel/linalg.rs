@@ -83,7 +83,7 @@ pub fn symmetric_eigen(matrix: &[f64], n: usize) -> Result<(Vec<f64>, Vec<f64>)>
         return Ok((Vec::new(), Vec::new()));
     }
     let eigen = MatRef::from_row_major_slice(matrix, n, n).self_adjoint_eigen(Side::Lower).map_err(|_| {
-        Error::Invalid("an eigendecomposition did not converge; look for extreme values in the data".into())
+        Error::Numerical("an eigendecomposition did not converge; look for extreme values in the data".into())
     })?;
     let (values, vectors) = (eigen.S(), eigen.U());
     Ok((

@@ -1,6 +1,6 @@
 use oncograph_core::data::{Column, Matrix, Table};
 
-use super::{tsv, tsv_rows};
+use super::{original_text, tsv, tsv_rows};
 
 #[test]
 fn cells_are_spelled_for_any_reader() {
@@ -39,4 +39,17 @@ fn numbers_round_trip_in_order_across_batches() {
 fn a_failed_write_is_reported() {
     let table = Table::new().counts("n", 0..100);
     assert!(tsv(&mut &mut [0u8; 20][..], &table).is_err());
+}
+
+#[test]
+fn formulas_stay_text_and_read_back() {
+    let ids = ["=1+1", "@SUM(1)", "-2+3", "+A1", " =1", "＝1", "'=1", "-1.5", "-1,5", "+", "'t Hooft", "A-1"];
+    let mut out = Vec::new();
+    tsv(&mut out, &Table::new().text("=id", ids)).unwrap();
+    let text = String::from_utf8(out).unwrap();
+    assert_eq!(
+        text.replace('\n', "|"),
+        "'=id|'=1+1|'@SUM(1)|'-2+3|'+A1|' =1|'＝1|''=1|-1.5|-1,5|+|'t Hooft|A-1|"
+    );
+    assert!(text.lines().skip(1).map(original_text).eq(ids));
 }

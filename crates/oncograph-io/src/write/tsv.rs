@@ -7,6 +7,8 @@ use std::sync::LazyLock;
 use oncograph_core::data::{Column, Table};
 use rayon::prelude::*;
 
+use super::formula::needs_apostrophe;
+
 /// One thread formats this many cells at a time.
 const CELLS_PER_CHUNK: usize = 32_768;
 const CHUNKS_PER_BATCH: usize = 16;
@@ -29,7 +31,8 @@ static SMALL_TEXTS: LazyLock<Vec<[u8; 8]>> = LazyLock::new(|| {
 /// Writes a table with its header.
 ///
 /// A number has the shortest form that reads back as the same value, and no `.0`. A missing cell is `NA`.
-/// Text is quoted only if it holds a tab, a quote or a line break.
+/// Text is quoted only if it holds a tab, a quote or a line break. Text that begins like a formula gets an
+/// apostrophe in front.
 pub fn tsv(out: &mut impl Write, table: &Table) -> io::Result<()> {
     let mut header = Chunk::default();
     table.columns().iter().map(|(name, _)| name).chain(table.block().0).for_each(|name| header.text(name));
@@ -116,6 +119,10 @@ impl Chunk {
     }
 
     fn text(&mut self, text: &str) {
+        if needs_apostrophe(text) { self.quoted(&format!("'{text}")) } else { self.quoted(text) }
+    }
+
+    fn quoted(&mut self, text: &str) {
         if text.bytes().any(|byte| matches!(byte, b'\t' | b'"' | b'\n' | b'\r')) {
             self.cell(&format!("\"{}\"", text.replace('"', "\"\"")));
         } else {

@@ -242,6 +242,9 @@ pub struct OutputArgs {
     /// The folder for the results [default: oncograph-COMMAND]
     #[arg(long, short, value_name = "DIR")]
     pub out: Option<PathBuf>,
+    /// Replace the folder's results even if they were made from other inputs
+    #[arg(long)]
+    pub overwrite: bool,
     /// The format of the tables
     #[arg(long, ignore_case = true, default_value = "tsv")]
     pub format: crate::Format,

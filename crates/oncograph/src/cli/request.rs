@@ -2,15 +2,17 @@
 
 use std::ffi::OsString;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{CommandFactory, Parser};
 use oncograph_core::patient::Networks;
+use oncograph_io::store;
+use serde::Serialize;
 
 use super::args::{AnalysisArgs, Command, DivisibleArgs, OutputArgs, StoredArgs};
 use super::files::spell_facts;
 use crate::cohort::{InMemory, Log};
-use crate::workflow::{self, Divisible, EdgeQuery, Shards};
+use crate::workflow::{self, Divisible, EdgeQuery, Model, PredictOptions, Shards};
 use crate::{Analysis, Cohort, Error, Job, Observer, OutputFolder, ReportOptions, Result, Study, Table};
 
 /// A command with its flags.
@@ -46,7 +48,7 @@ impl Request {
     /// Takes the folder of `--out`, if the command writes one. Without that flag it has a default only if
     /// `is_needed`.
     pub fn folder(&self, is_needed: bool) -> Result<Option<OutputFolder>> {
-        let (command, OutputArgs { out, format, .. }) = self.output();
+        let (command, OutputArgs { out, overwrite, format, .. }) = self.output();
         let command = match &self.0 {
             Command::Merge(args) => Shards::open(&args.shards)?.analysis().command(),
             #[cfg(feature = "fetch")]
@@ -68,7 +70,9 @@ impl Request {
             None => OutputFolder::new(path, command),
             Some(shard) => OutputFolder::for_shard(path, shard.number()),
         };
-        out.or_else(|| is_needed.then(default)).map(|path| Ok(open(path)?.with_format(format))).transpose()
+        out.or_else(|| is_needed.then(default))
+            .map(|path| Ok(open(path)?.with_format(format).with_overwrite(overwrite)))
+            .transpose()
     }
 
     /// Does `work` on as many threads as were asked for.
@@ -85,7 +89,7 @@ impl Request {
         folder: Option<&OutputFolder>,
         observer: &dyn Observer,
     ) -> Result<Answer> {
-        let context = Context { memory, observer };
+        let context = Context { memory, folder, observer };
         let analysis = match &self.0 {
             Command::Demo { options, run } => workflow::demo(options, folder, &Job::new(run.seed, observer)),
             Command::Run { study, args } => context.load(args, study.as_ref(), |cohort, options, job| {
@@ -104,17 +108,7 @@ impl Request {
             Command::Compare(args) => context.on_store(args, workflow::compare),
             Command::Subtypes { args, options } => context
                 .on_store(args, |networks, cohort, job| workflow::subtypes(networks, cohort, options, job)),
-            Command::Predict { model, args } => {
-                // The model says which covariates it needs, and the new cohort may lack them.
-                let study = Study { covariates: Vec::new(), ..args.cohort.study(None)? };
-                let (model, job) = (workflow::read_model(model)?, Job::new(args.run.seed, observer));
-                workflow::predict(
-                    &model,
-                    &Cohort::load_with(&study, context.memory, &job)?,
-                    &args.options,
-                    &job,
-                )
-            }
+            Command::Predict { model, args } => context.predict(model, args),
             Command::Merge(args) => {
                 let shards = Shards::open(&args.shards)?.with_diseases(args.diseases.clone());
                 let named = Some(args.cohort.study(None)?).filter(|named| *named != Study::default());
@@ -202,6 +196,7 @@ impl Request {
 /// What the commands need besides their flags.
 struct Context<'a> {
     memory: InMemory,
+    folder: Option<&'a OutputFolder>,
     observer: &'a dyn Observer,
 }
 
@@ -209,17 +204,19 @@ type Workflow<Options> = fn(&Cohort, &Options, &Job) -> Result<Analysis>;
 
 impl Context<'_> {
     /// Runs a workflow on the cohort that a study file and the flags name.
-    fn load<Options: clap::Args>(
+    fn load<Options: clap::Args + Serialize>(
         self,
         args: &AnalysisArgs<Options>,
         file: Option<&PathBuf>,
         workflow: impl FnOnce(Cohort, &Options, &Job) -> Result<Analysis>,
     ) -> Result<Analysis> {
         let job = Job::new(args.run.seed, self.observer);
-        workflow(Cohort::load_with(&args.cohort.study(file)?, self.memory, &job)?, &args.options, &job)
+        let cohort = Cohort::load_with(&args.cohort.study(file)?, self.memory, &job)?;
+        self.folder.map_or(Ok(()), |folder| folder.admit(&cohort, &args.options))?;
+        workflow(cohort, &args.options, &job)
     }
 
-    fn on_cohort<Options: clap::Args>(
+    fn on_cohort<Options: clap::Args + Serialize>(
         self,
         args: &AnalysisArgs<Options>,
         workflow: Workflow<Options>,
@@ -228,7 +225,7 @@ impl Context<'_> {
     }
 
     /// Runs a workflow, or one shard of it.
-    fn divide<Options: clap::Args + Clone>(
+    fn divide<Options: clap::Args + Clone + Serialize>(
         self,
         DivisibleArgs { args, shard }: &DivisibleArgs<Options>,
         divisible: fn(Options) -> Divisible,
@@ -240,6 +237,17 @@ impl Context<'_> {
         })
     }
 
+    /// Runs `predict`, whose model is one of its inputs.
+    fn predict(self, path: &Path, args: &AnalysisArgs<PredictOptions>) -> Result<Analysis> {
+        let (model, job) = (workflow::read_model(path)?, Job::new(args.run.seed, self.observer));
+        model.require_covariates(&args.cohort.flags.covariates)?;
+        // The model says which covariates it needs, and the new cohort may lack them.
+        let study = Study { covariates: Vec::new(), ..args.cohort.study(None)? };
+        let cohort = Cohort::load_with(&study, self.memory, &job)?;
+        cohort.read(&Model::locate(path), store::digest)?;
+        workflow::predict(&model, &cohort, &args.options, &job)
+    }
+
     /// Runs a workflow on stored networks, and the clinical table that the flags name.
     fn on_store(
         self,
@@ -249,6 +257,7 @@ impl Context<'_> {
         let job = Job::new(args.run.seed, self.observer);
         let (networks, cohort) =
             workflow::open_networks(&args.folder, &args.cohort.study(None)?, self.memory, &job)?;
+        self.folder.map_or(Ok(()), |folder| folder.admit(&cohort, &()))?;
         workflow(&networks, &cohort, &job)
     }
 }

@@ -28,6 +28,8 @@ pub struct Log {
     pub notes: Vec<String>,
     /// What looks wrong.
     pub warnings: Vec<String>,
+    /// Of the data that came without a file, if any did.
+    pub(crate) memory_checksum: Option<String>,
     /// The files that are read in place of those that the study names.
     pub(super) stand_ins: HashMap<PathBuf, PathBuf>,
 }
@@ -60,6 +62,15 @@ impl Log {
             self.notes.extend(loaded.notes.iter().map(|note| format!("{}: {note}", path.display())));
         }
         loaded.value
+    }
+
+    /// Adds what another log has and this one lacks.
+    pub(crate) fn absorb(&mut self, inputs: &[Input], notes: &[String], warnings: &[String]) {
+        for Input { path, sha256 } in inputs {
+            self.file(path, Loaded { value: (), sha256: sha256.clone(), notes: Vec::new() });
+        }
+        notes.iter().for_each(|note| self.note(note.clone()));
+        warnings.iter().for_each(|warning| self.warn(warning.clone()));
     }
 
     /// Several analyses of one cohort may come upon the same thing, which is noted once.

@@ -69,6 +69,7 @@ impl Cohort {
         let planned = planned_layers(study)?;
         let is_from_memory = !(memory.matrices.is_empty() && memory.records.is_empty());
         let mut log = Log { stand_ins: std::mem::take(&mut memory.files), ..Log::default() };
+        log.memory_checksum = memory.checksum();
         let mut memory = sources::Sources::new(memory, study, planned.iter().map(|(name, ..)| &**name))?;
         job.begin("Reading", planned.len());
         // The small files first, so that a wrong column name costs no time.

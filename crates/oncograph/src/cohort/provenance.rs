@@ -9,8 +9,8 @@ use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
 use super::log::read_as;
-use super::{Cohort, Input, Log};
-use crate::{Analysis, Result};
+use super::{Cohort, InMemory, Input, Log};
+use crate::Result;
 
 /// Values that one thread hashes at a time.
 const HASHED_TOGETHER: usize = 1 << 18;
@@ -56,13 +56,9 @@ impl Cohort {
         known.unwrap_or_else(hashes_alike)
     }
 
-    /// Records what a reused analysis read and assumed, as if it had been computed.
-    pub(crate) fn recall(&self, analysis: &Analysis) {
-        let mut log = self.log_mut();
-        for Input { path, sha256 } in &analysis.inputs {
-            log.file(path, Loaded { value: (), sha256: sha256.clone(), notes: Vec::new() });
-        }
-        analysis.notes().iter().for_each(|note| log.note(note.clone()));
+    /// Puts another log in place of the cohort's, and returns that one.
+    pub(crate) fn replace_log(&self, log: Log) -> Log {
+        std::mem::replace(&mut self.log_mut(), log)
     }
 
     /// A hash of the data, if any came from memory.
@@ -77,5 +73,24 @@ impl Cohort {
         }
         self.clinical.sheets.iter().for_each(|sheet| hasher.update(format!("{:?}", sheet.records)));
         Some(format!("{:x}", hasher.finalize()))
+    }
+}
+
+impl InMemory {
+    /// Tells one cohort from another, at a small part of the cost of a hash. `None` if it holds no data.
+    pub(super) fn checksum(&self) -> Option<String> {
+        let of_matrices = self.matrices.values().map(|matrix| {
+            let parts = matrix.values().par_chunks(HASHED_TOGETHER);
+            let parts: Vec<u32> = parts.map(|part| crc32fast::hash(bytemuck::cast_slice(part))).collect();
+            format!("{parts:?}{}{}", matrix.features().join("\t"), matrix.samples().join("\t"))
+        });
+        let of_records =
+            self.records.values().map(|records| format!("{:?}", (&records.ids, &records.columns)));
+        let mut checksums: Vec<String> = of_matrices
+            .chain(of_records)
+            .map(|text| format!("{:08x}", crc32fast::hash(text.as_bytes())))
+            .collect();
+        checksums.sort_unstable();
+        (!checksums.is_empty()).then(|| checksums.concat())
     }
 }

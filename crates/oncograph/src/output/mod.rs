@@ -4,6 +4,7 @@
 //! the files that are ours, and a folder without it is not finished. A run keeps its `stages` as they end.
 
 mod format;
+mod inputs;
 mod record;
 mod report;
 mod stages;
@@ -15,17 +16,19 @@ use std::time::Instant;
 use rayon::prelude::*;
 
 pub use self::format::Format;
+use self::inputs::Inputs;
 use self::record::{RECORD, Record};
 pub use self::report::{ReportOptions, report};
 use self::stages::Stages;
 use self::workspace::Workspace;
-use crate::{Analysis, Error, Result};
+use crate::{Analysis, Cohort, Error, Job, Result};
 
 /// A folder that one job has taken for the results of one command.
 #[derive(Debug)]
 pub struct OutputFolder {
     workspace: Workspace,
     format: Format,
+    may_overwrite: bool,
     stages: Stages,
 }
 
@@ -34,7 +37,8 @@ impl OutputFolder {
     /// If nothing is written, nothing is left behind.
     pub fn new(path: impl AsRef<Path>, command: &str) -> Result<Self> {
         let workspace = Workspace::open(path.as_ref())?;
-        let folder = Self { workspace, format: Format::default(), stages: Stages::default() };
+        let folder =
+            Self { workspace, format: Format::default(), may_overwrite: false, stages: Stages::default() };
         folder.earlier_files(command)?;
         Ok(folder)
     }
@@ -58,22 +62,35 @@ impl OutputFolder {
         Self { format, ..self }
     }
 
+    /// Whether it may replace results that were made from other inputs.
+    pub fn with_overwrite(self, may_overwrite: bool) -> Self {
+        Self { may_overwrite, ..self }
+    }
+
+    /// Refuses, before any computing, a cohort whose results [`write`](Self::write) would refuse.
+    pub fn admit(&self, cohort: &Cohort, options: &impl serde::Serialize) -> Result<()> {
+        let planned = Analysis::new("", options, &Job::default()).of(cohort);
+        self.require_same_inputs(&Record::new(planned.record(0.0)))
+    }
+
     /// The folder.
     pub fn path(&self) -> &Path {
         &self.workspace.folder
     }
 
-    /// Writes the analysis in place of earlier results of the same command, and gives the folder up.
+    /// Writes the analysis in place of earlier results of the same command and inputs, and gives the folder up.
     pub fn write(&self, analysis: &Analysis) -> Result<()> {
         let (started, mut files) = (Instant::now(), Vec::new());
+        self.require_same_inputs(&Record::new(analysis.record(0.0)))?;
         for part in &analysis.parts {
             files.extend(self.stages.files_of(part.command).map_or_else(|| self.stage_part(part, None), Ok)?);
         }
         files.extend(self.stage_files(analysis, Path::new(""))?);
         let mut record = Record::new(analysis.record(started.elapsed().as_secs_f64()));
         record.add(&self.workspace.staging(), &files)?;
+        report::inherit(&mut record, self.path())?;
         self.workspace.create(RECORD.as_ref(), |out| record.write(out))?;
-        if let Some(options) = analysis.report {
+        if let Some(options) = self.report_options(analysis)? {
             let results = oncograph_report::Results::load(&self.workspace.staging())?;
             files.extend(report::stage(&self.workspace, &results, &mut record, options)?);
         }
@@ -97,6 +114,22 @@ impl OutputFolder {
     /// Gives the folder up, from any thread. Earlier results stay, and so do the stages that a run has finished.
     pub fn abandon(&self) {
         self.workspace.close(true);
+    }
+
+    /// The report that an analysis gets here. Patients who were left out do not come back unasked.
+    pub(crate) fn report_options(&self, analysis: &Analysis) -> Result<Option<ReportOptions>> {
+        let earlier = Record::read(self.path())?.as_ref().and_then(report::options_in);
+        let stay_out = earlier.is_some_and(|earlier| earlier.no_patients) && !analysis.restores_patients;
+        Ok(analysis.report.map(|asked| ReportOptions { no_patients: asked.no_patients || stay_out }))
+    }
+
+    fn require_same_inputs(&self, new: &Record) -> Result<()> {
+        let Some(earlier) = Record::read(self.path())?.filter(|_| !self.may_overwrite) else { return Ok(()) };
+        let Some(difference) = Inputs::of(&earlier.facts).difference(&Inputs::of(&new.facts)) else {
+            return Ok(());
+        };
+        let problem = format!("this folder holds results of other inputs, made {difference}");
+        Err(Error::input(self.path(), problem, "choose another --out, or replace them with --overwrite"))
     }
 
     /// The files of an earlier run of the same command, `run.json` last.

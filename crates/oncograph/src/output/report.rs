@@ -41,10 +41,9 @@ pub fn report(folder: &Path, options: Option<ReportOptions>) -> Result<ReportOpt
             "join the shards with `oncograph merge` first",
         ));
     }
-    let earlier_options = |record: &Record| ReportOptions::deserialize(record.fact(KEY)).ok();
     let options = options
-        .or_else(|| earlier_options(&record))
-        .or_else(|| earlier_options(&whole.as_ref()?.1))
+        .or_else(|| options_in(&record))
+        .or_else(|| options_in(&whole.as_ref()?.1))
         .unwrap_or_default();
 
     let results = Results::load(folder)?;
@@ -76,6 +75,18 @@ pub(super) fn stage(
     record.add(&workspace.staging(), &files)?;
     workspace.create(RECORD.as_ref(), |out| record.write(out))?;
     Ok(files)
+}
+
+/// The options of the last report that a record's folder had.
+pub(super) fn options_in(record: &Record) -> Option<ReportOptions> {
+    ReportOptions::deserialize(record.fact(KEY)).ok()
+}
+
+/// Hands the options of a folder's last report on to its new record, since that report goes with the old results.
+pub(super) fn inherit(record: &mut Record, folder: &Path) -> Result<()> {
+    let earlier = Record::read(folder)?.as_ref().and_then(options_in);
+    record.facts.extend(earlier.map(|options| (KEY.into(), json!(options))));
+    Ok(())
 }
 
 /// Takes the report out of a record.

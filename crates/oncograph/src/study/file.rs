@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use toml::{Table, Value};
 
-use super::Study;
+use super::{Assignment, Study};
 use crate::error::invalid;
 use crate::{Error, Result};
 
@@ -63,8 +63,9 @@ impl Study {
         }
         keys.extend(overrides);
         let mut study: Self = keys.try_into().map_err(|error| invalid(error.to_string()))?;
-        let kept = self.layer.iter().filter(|own| flags.layer.iter().all(|flag| flag.name != own.name));
-        study.layer = kept.chain(&flags.layer).cloned().collect();
+        study.layer = by_layer(&self.layer, &flags.layer);
+        study.layout = by_layer(&self.layout, &flags.layout);
+        study.value_column = by_layer(&self.value_column, &flags.value_column);
         Ok(study)
     }
 
@@ -94,6 +95,12 @@ impl Study {
         }
         self
     }
+}
+
+/// A flag replaces the file's setting for its layer alone.
+fn by_layer(file: &[Assignment], flags: &[Assignment]) -> Vec<Assignment> {
+    let kept = file.iter().filter(|setting| flags.iter().all(|flag| flag.name != setting.name));
+    kept.chain(flags).cloned().collect()
 }
 
 /// Accepts a key as its flag is spelled, and a value as its flag or as TOML would have it.

@@ -23,12 +23,18 @@ impl Folder {
         fs::write(self.path(name), content).unwrap();
     }
 
-    /// Runs the program on arguments that spaces separate, and gives its exit status and its messages.
+    /// Runs the program on arguments that spaces separate, and gives its exit status and its messages. Tests reuse
+    /// their folders for other inputs, so a command that takes `--overwrite` gets it.
     pub fn attempt(&self, arguments: &str) -> (Option<i32>, String) {
-        self.attempt_with(arguments, &[])
+        let (grammar, name) = (oncograph::cli::Request::grammar(), arguments.split_whitespace().next());
+        let command = name.and_then(|name| grammar.find_subcommand(name));
+        match command.filter(|command| command.get_arguments().any(|flag| flag.get_id() == "overwrite")) {
+            Some(_) => self.attempt_with(&format!("{arguments} --overwrite"), &[]),
+            None => self.attempt_with(arguments, &[]),
+        }
     }
 
-    /// The same, with these environment variables, and none that would lead a download elsewhere.
+    /// The same as it is typed, with these environment variables, and none that would lead a download elsewhere.
     pub fn attempt_with(&self, arguments: &str, variables: &[(&str, &str)]) -> (Option<i32>, String) {
         let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_oncograph"));
         for name in ["ALL_PROXY", "HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY"] {

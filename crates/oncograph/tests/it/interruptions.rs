@@ -118,7 +118,7 @@ fn a_stage_is_reused_only_with_the_same_inputs_and_options() {
     fs::remove_file(folder.path("out/pathways/activity.tsv")).unwrap();
     assert_eq!(run("--folds 3"), "check classify differential evaluate train");
     folder.edit("pairs.tsv", "pairs.tsv", |cells| cells.truncate(50));
-    assert_eq!(run("--folds 3"), "check");
+    assert_eq!(run("--folds 3"), "check classify differential pathways evaluate train");
     folder.edit("expression.tsv", "expression.tsv", |cells| cells[1][1] = "9.5".into());
     assert_eq!(run("--folds 3"), "");
     assert_eq!(run("--folds 3 --format parquet"), "");

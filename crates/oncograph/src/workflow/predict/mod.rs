@@ -5,10 +5,10 @@ mod inputs;
 mod tables;
 mod validation;
 
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
-use oncograph_core::data::Encoding;
+use oncograph_core::data::{Encoding, name_key};
 use oncograph_core::kernel::panels::Panels;
 use oncograph_core::learn::metrics::Scores;
 use oncograph_core::risk::Applied;
@@ -21,7 +21,7 @@ use self::inputs::Inputs;
 use self::tables::{activity_table, drift_table, prediction_table};
 use super::risk::{RESEARCH_ONLY, driver_table, explain, with_parts};
 use crate::study::Horizon;
-use crate::words::count;
+use crate::words::{count, list};
 use crate::{Analysis, Cohort, Job, Result};
 
 /// With fewer of a layer's features, a score is too near the average for its chances to hold.
@@ -54,16 +54,39 @@ pub enum Model {
     Activity(ActivityModel),
 }
 
+impl Model {
+    /// The file of a model, given it or its folder.
+    pub fn locate(path: &Path) -> PathBuf {
+        let within = [
+            path.join(model::FILE_NAME),
+            path.join("train").join(model::FILE_NAME),
+            path.join(activity::FILE_NAME),
+        ];
+        within.into_iter().find(|file| file.is_file()).unwrap_or_else(|| path.into())
+    }
+
+    /// Refuses covariates other than those that it was trained with. To name none is to take those.
+    pub fn require_covariates(&self, named: &[String]) -> Result<()> {
+        let trained: Vec<&String> = match self {
+            Self::Risk(model) => model.covariates.iter().map(|(name, _)| name).collect(),
+            Self::Activity(_) => Vec::new(),
+        };
+        let keys: BTreeSet<_> = trained.iter().map(|name| name_key(name)).collect();
+        ensure!(
+            named.is_empty() || keys == named.iter().map(|name| name_key(name)).collect(),
+            "the model takes {}, and --covariates cannot change that; leave the flag out, or train a model with {}",
+            if trained.is_empty() { "no covariates".into() } else { list(&trained, 20) },
+            list(named, 20)
+        );
+        Ok(())
+    }
+}
+
 /// Reads the model that `train` or `pathways` wrote, given its file or its folder.
 pub fn read_model(path: &Path) -> Result<Model> {
-    let within = [
-        path.join(model::FILE_NAME),
-        path.join("train").join(model::FILE_NAME),
-        path.join(activity::FILE_NAME),
-    ];
-    match within.iter().find(|file| file.is_file()).map_or(path, |file| file) {
-        file if activity::KIND.marks(file) => activity::read(file).map(Model::Activity),
-        file => model::read(file).map(Model::Risk),
+    match Model::locate(path) {
+        file if activity::KIND.marks(&file) => activity::read(&file).map(Model::Activity),
+        file => model::read(&file).map(Model::Risk),
     }
 }
 

@@ -53,6 +53,10 @@ pub struct RunOptions {
     #[serde(flatten)]
     #[cfg_attr(feature = "cli", command(flatten))]
     pub report: ReportOptions,
+    /// Show single patients, although the folder's earlier report left them out
+    #[serde(skip)]
+    #[cfg_attr(feature = "cli", arg(long, conflicts_with = "no_patients"))]
+    pub with_patients: bool,
 }
 
 /// Runs every analysis that the cohort allows, as [`Analysis::parts`], and says why it skips the others.
@@ -66,12 +70,18 @@ pub fn run(
     job: &Job,
 ) -> Result<Analysis> {
     let mut whole = Analysis::new("run", options, job);
-    whole.report = Some(options.report);
+    (whole.report, whole.restores_patients) = (Some(options.report), options.with_patients);
+    if let Some(folder) = folder {
+        whole.report = folder.report_options(&whole)?;
+    }
     let mut steps = Steps::new(cohort, options, folder, job)?;
     let parts = parts(cohort, options, &mut steps, job);
     if let Some(folder) = folder.filter(|_| parts.as_ref().is_err_and(Error::is_refusal)) {
         folder.discard_new_stages()?;
     }
+    let mut log = steps.cohort_log;
+    parts.iter().flatten().for_each(|part| log.absorb(&part.inputs, &part.notes, &[]));
+    cohort.replace_log(log);
     Ok(whole.of(cohort).with_summary(steps.skipped).with_warnings(steps.warnings).with_parts(parts?))
 }
 
@@ -91,8 +101,10 @@ fn parts(cohort: &Cohort, options: &RunOptions, steps: &mut Steps, job: &Job) ->
     if is_unwalked && evaluate_options.models.is_empty() {
         evaluate_options.models.push(evaluate::DEFAULT.into());
     }
-    let evaluation =
-        steps.attempt("evaluate", true, || evaluate::Plan::new(cohort, &evaluate_options, job))?;
+    let wants_evaluation =
+        options.evaluate != EvaluateOptions { walk: walk.clone(), ..EvaluateOptions::default() };
+    let evaluation = steps
+        .attempt("evaluate", wants_evaluation, || evaluate::Plan::new(cohort, &evaluate_options, job))?;
     let wants_propagation = options.propagation != PropagationOptions::default();
     let validated = PropagationOptions { validate: true, ..options.propagation.clone() };
     let propagation =
@@ -109,6 +121,7 @@ fn parts(cohort: &Cohort, options: &RunOptions, steps: &mut Steps, job: &Job) ->
     let built = steps.stage("networks", wants_networks, &options.networks, || {
         Ok(networks(cohort, &of_networks, job)?.with_summary(falls_back.then(|| reason.to_owned())))
     })?;
+    built.iter().for_each(|built| steps.pass_on(built, ["compare", "subtypes", "propagate"]));
     let source = built.as_ref().map(|_| &of_networks);
     let stored = || {
         built

@@ -1,5 +1,6 @@
 //! Which analyses of a run are skipped, which are reused, and which are computed.
 
+use std::collections::HashMap;
 use std::fmt::Debug;
 
 use oncograph_core::Error::Invalid;
@@ -7,8 +8,9 @@ use oncograph_core::{Observer, ensure};
 use sha2::{Digest, Sha256};
 
 use super::RunOptions;
+use crate::cohort::{Input, Log};
 use crate::words::list;
-use crate::{Analysis, Cohort, Error, Job, OutputFolder, Result};
+use crate::{Analysis, BUILD, Cohort, Error, Job, OutputFolder, Result};
 
 /// What a run may do, in order, after `check`.
 const ANALYSES: [&str; 9] = [
@@ -32,6 +34,10 @@ pub(super) struct Steps<'a> {
     /// With what every stage depends on, besides its files and its own options.
     folder: Option<(&'a OutputFolder, String)>,
     may_reuse: bool,
+    /// What was read and assumed before any analysis.
+    pub cohort_log: Log,
+    /// Each analysis has a log of its own, so that it records only the files that it depends on.
+    logs: HashMap<&'static str, Log>,
     /// A sentence for each analysis that was left out.
     pub skipped: Vec<String>,
     /// One for each of those whose earlier results go.
@@ -53,8 +59,7 @@ impl<'a> Steps<'a> {
                 list(ANALYSES, 20)
             );
         }
-        let shared =
-            || format!("{:?}", (env!("CARGO_PKG_VERSION"), job.seed(), &cohort.study, cohort.memory_hash()));
+        let shared = || format!("{:?}", (BUILD, job.seed(), &cohort.study, cohort.memory_hash()));
         let folder = folder.map(|folder| (folder, shared()));
         Ok(Self {
             cohort,
@@ -62,6 +67,8 @@ impl<'a> Steps<'a> {
             unwanted,
             folder,
             may_reuse: !options.fresh,
+            cohort_log: cohort.log(),
+            logs: HashMap::new(),
             skipped: Vec::new(),
             warnings: Vec::new(),
         })
@@ -80,20 +87,36 @@ impl<'a> Steps<'a> {
     /// Does `work` unless it is skipped. Data that does not allow it skips it too, unless it `must_succeed`.
     pub fn attempt<T>(
         &mut self,
-        name: &str,
+        name: &'static str,
         must_succeed: bool,
         work: impl FnOnce() -> Result<T>,
     ) -> Result<Option<T>> {
         self.job.advance(0)?;
         let reason = match self.obstacle(name) {
             Some(reason) => reason.to_owned(),
-            None => match work() {
+            None => match self.logged(name, work) {
                 Err(Error::Core(Invalid(reason))) if !must_succeed => reason,
                 other => return other.map(Some),
             },
         };
         self.skipped.push(format!("{name} was skipped: {reason}."));
         Ok(None)
+    }
+
+    /// Counts the inputs of an analysis among those of the `later` ones that build on it.
+    pub fn pass_on(&mut self, analysis: &Analysis, later: [&'static str; 3]) {
+        later.into_iter().for_each(|name| self.log_of(name).absorb(&analysis.inputs, &[], &[]));
+    }
+
+    fn log_of(&mut self, name: &'static str) -> &mut Log {
+        self.logs.entry(name).or_insert_with(|| self.cohort_log.clone())
+    }
+
+    fn logged<T>(&mut self, name: &'static str, work: impl FnOnce() -> T) -> T {
+        let before = self.cohort.replace_log(std::mem::take(self.log_of(name)));
+        let done = work();
+        self.logs.insert(name, self.cohort.replace_log(before));
+        done
     }
 
     /// Attempts an analysis, unless the folder already has it with these `options`.
@@ -146,8 +169,8 @@ impl<'a> Steps<'a> {
         let Some((folder, settings)) = self.settings(options).filter(|_| self.may_reuse) else {
             return Ok(None);
         };
-        let earlier = folder.finished_stage(name, &settings, |input| self.cohort.still_has(input))?;
-        Ok(earlier.inspect(|earlier| self.cohort.recall(earlier)))
+        let is_read = |input: &Input| self.logs.values().any(|log| log.inputs.contains(input));
+        folder.finished_stage(name, &settings, |input| is_read(input) || self.cohort.still_has(input))
     }
 
     fn settings(&self, options: impl Debug) -> Option<(&'a OutputFolder, String)> {
@@ -157,5 +180,30 @@ impl<'a> Steps<'a> {
 
     fn is_unwanted(&self, name: &str) -> bool {
         self.unwanted.iter().any(|unwanted| unwanted == name)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use oncograph_core::kernel::linalg::symmetric_eigen;
+
+    use super::*;
+    use crate::cohort::InMemory;
+    use crate::error::invalid;
+    use crate::{ComputeError, Matrix, Study};
+
+    #[test]
+    fn a_breakdown_is_not_taken_for_data_that_does_not_allow_an_analysis() {
+        let ids = |prefix: &str| (0..4).map(|i| format!("{prefix}{i}")).collect();
+        let matrix = Matrix::new(ids("G"), ids("S"), (0..16).map(|i| f64::from(i) / 3.0).collect()).unwrap();
+        let memory = InMemory { matrices: [("x".into(), matrix)].into(), ..InMemory::default() };
+        let (study, job) = (Study { expression: Some("x".into()), ..Study::default() }, Job::default());
+        let cohort = Cohort::load_with(&study, memory, &job).unwrap();
+        let mut steps = Steps::new(&cohort, &RunOptions::default(), None, &job).unwrap();
+
+        assert!(steps.attempt::<()>("classify", false, || Err(invalid("no normals"))).unwrap().is_none());
+        let failed = steps.attempt("subtypes", false, || Ok(symmetric_eigen(&[f64::NAN; 16], 4)?));
+        assert!(matches!(failed, Err(Error::Core(ComputeError::Numerical(_)))), "{failed:?}");
+        assert_eq!(steps.skipped, ["classify was skipped: no normals."]);
     }
 }

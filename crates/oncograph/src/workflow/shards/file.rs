@@ -9,12 +9,11 @@ use serde_json::{Value, json};
 
 use super::{Divisible, Shard};
 use crate::cohort::Input;
-use crate::{Cohort, Error, Job, Result, Study};
+use crate::{BUILD, Cohort, Error, Job, Result, Study};
 
 pub(super) const FILE_NAME: &str = "shard.ogs";
 
 const KIND: Kind = Kind { tag: *b"shard\0\0\0", version: 1, name: "shard", command: "COMMAND --shard I/N" };
-const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(in crate::workflow) struct Header {
@@ -36,7 +35,7 @@ impl Header {
         let in_memory =
             cohort.memory_hash().map(|sha256| Input { path: "the data in memory".into(), sha256 });
         Self {
-            version: VERSION.into(),
+            version: BUILD.into(),
             shard,
             analysis: with_paths(analysis, absolute),
             seed: job.seed().0,
@@ -101,8 +100,8 @@ impl Stored {
             return Err(Error::input(path, "there is no finished shard here", remedy));
         }
         let (mut reader, header): (_, Header) = Reader::open(&file, KIND)?;
-        if header.version != VERSION {
-            let problem = format!("oncograph {} computed this shard, and this is {VERSION}", header.version);
+        if header.version != BUILD {
+            let problem = format!("oncograph {} computed this shard, and this is {BUILD}", header.version);
             return Err(Error::input(path, problem, "compute and merge all shards with one version"));
         }
         if !header.shard.is_valid() {

@@ -1,1 +1,3 @@
 //! Results that mislead nobody, leak nothing and replace nothing unasked.
+
+mod folders;
