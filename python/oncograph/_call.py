@@ -4,7 +4,7 @@ import contextlib
 import difflib
 import os
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +18,8 @@ from ._messages import Progress, warn
 from ._native import InputError
 from ._results import Result
 
-_MATRICES = {"counts", "expression", "methylation", "cnv", "mirna", "reference"}
-_JOINED_BY = {"shard": "/", "time": ","}
+_MATRICES = {"counts", "expression", "methylation", "cnv", "mirna", "mutations", "reference"}
+_JOINED_BY = {"shard": "/", "time": ",", "event_value": ","}
 _ROWS, _COLUMNS = "samples-in-rows", "samples-in-columns"
 
 
@@ -87,12 +87,18 @@ class _CommandLine:
         for name in options.keys() - flags.keys():
             hint = "".join(f"; did you mean {near!r}?" for near in difflib.get_close_matches(name, flags, 1))
             raise TypeError(f"{command}() has no argument {name!r}{hint}")
-        options = {name: value for name, value in options.items() if value is not None}
+        options = {
+            name: list(value) if isinstance(value, Iterator) else value
+            for name, value in options.items()
+            if value is not None
+        }
         threads = options.get("threads")
         self._threads = int(threads) if isinstance(threads, int | np.integer) and 0 < threads <= 1024 else 0
         self._layouts = _pairs("layout", options.pop("layout", {})) if "layer" in flags else {}
         if not options.keys() & {"clinical", "study"}:
             options |= _annotations(options)
+        if "categorical" in flags and (factors := _factors(options)):
+            options["categorical"] = [*_names(options.get("categorical", [])), *factors]
         for name, value in options.items():
             self.arguments += [
                 f"--{flags[name].name}{text}" for text in self._values(name, flags[name], value)
@@ -160,6 +166,24 @@ def _annotations(options: Mapping[str, Any]) -> dict[str, pd.DataFrame]:
             # Either name makes the reader take these ids before those of any column.
             return {"clinical": data.obs.rename_axis("sample_barcode" if "sample" in data.obs else "sample")}
     return {}
+
+
+def _factors(options: Mapping[str, Any]) -> list[str]:
+    """The covariates that a clinical frame holds as categories, unless `numeric` says otherwise."""
+    given = options.get("clinical")
+    frames = given if isinstance(given, list | tuple) else [given]
+    factors = {_key(column) for frame in frames for column in _files.categorical_columns(frame)}
+    factors -= {_key(name) for name in _names(options.get("numeric", []))}
+    return [name for name in _names(options.get("covariates", [])) if _key(name) in factors]
+
+
+def _names(value: Any) -> list[str]:
+    is_list = isinstance(value, Iterable) and not isinstance(value, str)
+    return [str(name) for name in value] if is_list else str(value).split(",")
+
+
+def _key(name: str) -> str:
+    return "".join(filter(str.isalnum, name.lower()))
 
 
 def _pairs(name: str, value: Any) -> dict[str, Any]:

@@ -41,6 +41,16 @@ def from_polars(frame: Any) -> pd.DataFrame:
     return pd.DataFrame({column.name: column.to_numpy() for column in frame}, copy=False)
 
 
+def categorical_columns(frame: Any) -> list[str]:
+    """The columns that a pandas or Polars frame holds as categories."""
+    if isinstance(frame, pd.Series):
+        frame = frame.to_frame()
+    if not (isinstance(frame, pd.DataFrame) or is_polars(frame)):
+        return []
+    kinds = zip(frame.columns, frame.dtypes, strict=True)
+    return [str(name) for name, kind in kinds if str(kind).lower().startswith(("categor", "enum"))]
+
+
 def in_order(items: Iterable[Any]) -> list[Any]:
     """The order of a set changes from one process to the next."""
     return sorted(items, key=str) if isinstance(items, set | frozenset) else list(items)

@@ -21,7 +21,7 @@ Matrix: TypeAlias = Table | Labelled
 Graph: TypeAlias = Table | Iterable[Any]
 Names: TypeAlias = str | Iterable[str]
 Scale: TypeAlias = Literal["log", "linear"]
-Test: TypeAlias = Literal["auto", "deseq2", "t", "anova", "cox"]
+Test: TypeAlias = Literal["auto", "limma", "deseq2", "t", "anova", "cox"]
 Genome: TypeAlias = Literal["hg19", "hg38"]
 ProbeRule: TypeAlias = Literal["mean", "anticorrelated"]
 Format: TypeAlias = Literal["tsv", "parquet"]
@@ -53,6 +53,10 @@ class Clinical(TypedDict, total=False):
     class_: str
     positive: object
     covariates: Names
+    categorical: Names
+    numeric: Names
+    patient: str
+    keep_samples: bool
     strata: str
     pathways: Path | Mapping[str, Iterable[str]]
 
@@ -69,6 +73,8 @@ class Layers(Clinical, total=False):
     gtf: Path
     mirna: Matrix
     mirna_scale: Scale
+    mutations: Matrix
+    sample_types: str | int | Iterable[str | int]
     layer: Mapping[str, Matrix]
     layout: Mapping[str, str]
     value_column: Mapping[str, str]

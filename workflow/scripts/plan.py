@@ -17,7 +17,8 @@ FORMATS = ("tsv", "parquet")
 MOST_SHARDS = 10_000
 OWN_FLAGS = ("study", "shard", "out", "threads", "format")
 FILE_FLAGS = (
-    *("counts", "expression", "methylation", "probes", "cnv", "gtf", "mirna", "layer", "layers", "clinical"),
+    *("counts", "expression", "methylation", "probes", "cnv", "gtf", "mirna", "mutations"),
+    *("layer", "layers", "clinical"),
     *("reference", "graph", "pathways", "ppi", "string-info", "mirna-targets", "diseases"),
 )
 # Snakemake takes an input's braces for wildcards, and misquotes its apostrophes for a cluster's shell. Other

@@ -93,7 +93,7 @@ impl Scratch {
             write(lane, &mut self.row);
             self.panel.iter_mut().zip(&self.row).for_each(|(cell, &value)| cell.0[lane] = value);
         }
-        let filter = Filter { max_absent: Filter::FOR_TESTS, zero_is_absent: false };
+        let filter = Filter::PLAIN;
         let scalings = standardise_panel(&self.panel, training, filter, &mut self.z);
         for (lane, row) in (0..LANES).zip(out.chunks_mut(samples)) {
             row.iter_mut().zip(&self.z).for_each(|(value, cell)| *value = cell.0[lane] as f32);

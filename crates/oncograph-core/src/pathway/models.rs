@@ -175,8 +175,7 @@ impl<'a> Learned<'a> {
 
 /// The size of each activity's test statistic in `training`.
 fn test_strengths(values: &[Vec<f64>], response: &Response, training: &[usize]) -> Vec<f64> {
-    let (screen, keep_all) =
-        (Screen::new(&response.subset(training)), Filter { max_absent: 1.0, zero_is_absent: false });
+    let (screen, keep_all) = (Screen::new(&response.subset(training)), Filter::PLAIN);
     let tests =
         LayerEvidence::fit(&Panels::new(values, &response.everyone()), keep_all, training, Some(&screen))
             .tests;

@@ -13,8 +13,19 @@ use crate::stats::median;
 pub struct Filter {
     /// The largest share of samples in which it may be absent.
     pub max_absent: f64,
-    /// Whether a zero means "not detected", as in expression, or is an ordinary value, as in copy number.
-    pub zero_is_absent: bool,
+    /// What a zero means.
+    pub zero: Zero,
+}
+
+/// What a zero means in a layer.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Zero {
+    /// A value like any other, as in copy number.
+    Ordinary,
+    /// Nothing was detected, as in expression.
+    Undetected,
+    /// The gene is not mutated, and 1 means that it is.
+    Unmutated,
 }
 
 /// Why a feature is not used.
@@ -24,14 +35,17 @@ pub enum Unusable {
     Absent,
     /// It has one value throughout.
     Constant,
+    /// Too few samples have the mutation, or lack it.
+    FewCarriers,
 }
 
 impl fmt::Display for Unusable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Absent => "zero or missing in too many samples",
-            Self::Constant => "constant",
-        })
+        match self {
+            Self::Absent => f.write_str("zero or missing in too many samples"),
+            Self::Constant => f.write_str("constant"),
+            Self::FewCarriers => write!(f, "fewer than {} carriers, or non-carriers", Filter::LEAST_CARRIERS),
+        }
     }
 }
 
@@ -40,14 +54,22 @@ impl Filter {
     pub const FOR_TESTS: f64 = 0.5;
     /// The share that Lee et al. allow, used for correlations, networks and propagation.
     pub const FOR_CORRELATIONS: f64 = 0.1;
+    /// With fewer, no outcome could make a mutation significant among thousands of genes.
+    pub const LEAST_CARRIERS: usize = 5;
+    /// For values among which zero is nothing special.
+    pub const PLAIN: Self = Self { max_absent: Self::FOR_TESTS, zero: Zero::Ordinary };
 
     /// Judges a feature by its counts among `samples` samples. Where a zero is an ordinary value, gaps are
     /// filled in until they are the majority.
     pub fn judge(&self, samples: usize, missing: usize, zero: usize, varies: bool) -> Option<Unusable> {
-        let (absent, allowed) =
-            if self.zero_is_absent { (missing + zero, self.max_absent) } else { (missing, Self::FOR_TESTS) };
+        let (absent, allowed) = match self.zero {
+            Zero::Undetected => (missing + zero, self.max_absent),
+            Zero::Ordinary | Zero::Unmutated => (missing, Self::FOR_TESTS),
+        };
         if absent as f64 > allowed * samples as f64 + 1e-9 {
             Some(Unusable::Absent)
+        } else if self.zero == Zero::Unmutated && zero.min(samples - missing - zero) < Self::LEAST_CARRIERS {
+            Some(Unusable::FewCarriers)
         } else if !varies {
             Some(Unusable::Constant)
         } else {
@@ -117,11 +139,16 @@ mod tests {
 
     #[test]
     fn the_limit_itself_is_allowed_and_zeros_count_only_for_abundances() {
-        let abundance = Filter { max_absent: Filter::FOR_CORRELATIONS, zero_is_absent: true };
+        let abundance = Filter { max_absent: Filter::FOR_CORRELATIONS, zero: Zero::Undetected };
         assert_eq!(abundance.judge(30, 1, 2, true), None);
         assert_eq!(abundance.judge(30, 2, 2, true), Some(Unusable::Absent));
         assert_eq!(abundance.judge(30, 0, 0, false), Some(Unusable::Constant));
-        assert_eq!(Filter { zero_is_absent: false, ..abundance }.judge(30, 4, 25, true), None);
+        assert_eq!(Filter { zero: Zero::Ordinary, ..abundance }.judge(30, 4, 25, true), None);
+        let mutations = Filter { zero: Zero::Unmutated, ..abundance };
+        assert_eq!(
+            [4, 5, 25, 26].map(|zero| mutations.judge(30, 0, zero, true).is_none()),
+            [false, true, true, false]
+        );
     }
 
     #[test]

@@ -1,12 +1,14 @@
 //! From raw layers to comparable values.
 
+pub mod duplicates;
+pub mod failures;
 mod filter;
 mod probes;
 mod scale;
 mod scaler;
 mod segments;
 
-pub use filter::{Filter, Unusable, fill_with_median, fill_with_medians, fill_with_sample_medians};
+pub use filter::{Filter, Unusable, Zero, fill_with_median, fill_with_medians, fill_with_sample_medians};
 pub use probes::GeneProbes;
 pub use scale::{Range, Scale, count_factors, log_transform, uneven_depth, upper_quartiles, whole_counts};
 pub use scaler::{Scaling, standardise_panel};

@@ -145,7 +145,7 @@ mod tests {
         rows[5].fill(f64::NAN);
         let panels = Panels::new(&rows, &(0..30).collect::<Vec<_>>());
         let (training, mut z) = ((0..20).collect::<Vec<_>>(), Vec::new());
-        let filter = Filter { max_absent: Filter::FOR_TESTS, zero_is_absent: true };
+        let filter = Filter { max_absent: Filter::FOR_TESTS, zero: crate::prep::Zero::Undetected };
         let scalings = standardise_panel(panels.iter().next().unwrap(), &training, filter, &mut z);
         assert_eq!(scalings[3..6], [Err(Unusable::Constant), Err(Unusable::Absent), Err(Unusable::Absent)]);
         for (lane, row) in rows.iter().enumerate() {

@@ -13,7 +13,7 @@ use crate::learn::ridge::Kernel;
 use crate::prep::{Filter, standardise_panel};
 
 /// Drops only what is constant or mostly missing.
-pub(super) const KEEP_ALL: Filter = Filter { max_absent: 1.0, zero_is_absent: false };
+pub(super) const KEEP_ALL: Filter = Filter::PLAIN;
 
 /// Each feature's training mean, and one over its standard deviation: 0 if it is not used.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

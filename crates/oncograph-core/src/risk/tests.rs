@@ -60,7 +60,7 @@ impl Cohort {
                 &self.layers[layer],
                 &Vec::from_iter((0..SAMPLES).map(|i| (layer == 0 || i % 4 != 1).then_some(i))),
             ),
-            filter: Filter { max_absent: Filter::FOR_TESTS, zero_is_absent: false },
+            filter: Filter::PLAIN,
             measures: [Measures::Expression, Measures::Other][layer],
             feature_of_gene: (0..GENES).map(Some).collect(),
         };

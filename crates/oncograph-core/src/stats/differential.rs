@@ -144,7 +144,7 @@ fn linear(
     let test_panel = |first: usize| {
         let rows: Vec<Vec<f64>> = (first..features.min(first + LANES)).map(&values).collect();
         let (panels, mut z) = (Panels::new(&rows, &everyone), Vec::new());
-        let keep_all = Filter { max_absent: 1.0, zero_is_absent: false };
+        let keep_all = Filter::PLAIN;
         let scalings =
             standardise_panel(panels.iter().next().unwrap_or_default(), &everyone, keep_all, &mut z);
         let found = screen.test(&z, &places);

@@ -71,7 +71,7 @@ fn gene_tests_equal_r_with_and_without_covariates() {
         let (everyone, genes) = (plain.everyone(), r("genes"));
         let layer = OmicsLayer {
             values: Panels::new(&genes.chunks(everyone.len()).collect::<Vec<_>>(), &everyone),
-            filter: Filter { max_absent: 0.5, zero_is_absent: false },
+            filter: Filter::PLAIN,
             measures: Measures::Other,
             feature_of_gene: Vec::new(),
         };

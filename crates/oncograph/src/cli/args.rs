@@ -162,7 +162,7 @@ pub struct StoredArgs {
 
 /// The store stands in for the cohort's data, so the help leaves out the flags that name it.
 fn hide_data(flag: clap::Arg) -> clap::Arg {
-    let used = "file clinical time event event_value time_unit horizon class positive no_outcome covariates strata pathways";
+    let used = "file clinical time event event_value time_unit horizon class positive no_outcome covariates categorical numeric patient keep_samples strata pathways";
     let is_data = flag.get_help_heading() == Some("Cohort") && used.split(' ').all(|id| flag.get_id() != id);
     if is_data { flag.hide(true) } else { flag }
 }

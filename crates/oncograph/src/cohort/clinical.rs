@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use oncograph_core::data::{Barcode, Records, composed, name_key};
 
+use super::patients::names_patients;
 use super::samples::loose_key;
 use super::{Cohort, Log, Sample};
 use crate::words::{count, list};
@@ -32,6 +33,8 @@ pub(super) struct Clinical {
     pub sheets: Vec<Sheet>,
     /// Whether the outcome's columns were found by their names.
     pub found_outcome: bool,
+    /// The headers of the columns that say which samples share a patient.
+    pub patient_columns: Vec<String>,
 }
 
 impl Clinical {
@@ -42,7 +45,11 @@ impl Clinical {
             Self { sheets: study.clinical.iter().map(sheet).collect::<Result<_>>()?, ..Self::default() };
         let times = study.time.iter().flat_map(|time| clinical.time_names(time));
         let single = [&study.event, &study.class, &study.strata].into_iter().flatten();
-        let others = single.chain(&study.covariates).chain(study.reference_where.iter().map(|own| &own.name));
+        let typed = study.categorical.iter().chain(&study.numeric);
+        let others = single
+            .chain(&study.covariates)
+            .chain(typed)
+            .chain(study.reference_where.iter().map(|own| &own.name));
         for name in times.chain(others.map(String::as_str)) {
             clinical.find(name)?;
         }
@@ -87,11 +94,22 @@ impl Clinical {
     }
 
     /// Gives each sample its rows of each file. Files of patients come last, as others may name a sample's patient.
-    pub fn attach(&mut self, samples: &mut [Sample], log: &mut Log) -> Result<()> {
-        self.sheets.sort_by_key(|sheet| names_patients(&sheet.records.id_column));
+    pub fn attach(&mut self, samples: &mut [Sample], patient: Option<&str>, log: &mut Log) -> Result<()> {
+        let is_ids =
+            |name: &str| self.sheets.iter().any(|sheet| name_key(&sheet.records.id_column) == name_key(name));
+        let stated = match patient.map(|name| (name, self.find(name))) {
+            None => None,
+            Some((_, Ok(parts))) => Some(parts[0].1.0.clone()),
+            Some((name, Err(_))) if is_ids(name) => Some(name.to_owned()),
+            Some((_, Err(error))) => return Err(error),
+        };
+        let is_stated =
+            |header: &str| stated.as_ref().is_some_and(|stated| name_key(stated) == name_key(header));
+        let is_of_patients = |header: &str| is_stated(header) || names_patients(header);
+        self.sheets.sort_by_key(|sheet| is_of_patients(&sheet.records.id_column));
         for sheet in &mut self.sheets {
-            sheet.attach(samples, log)?;
-            sheet.name_patients(samples, log);
+            sheet.attach(samples, &is_of_patients, log)?;
+            self.patient_columns.extend(sheet.name_patients(samples, stated.as_deref(), log));
         }
         Ok(())
     }
@@ -103,11 +121,16 @@ impl Clinical {
 }
 
 impl Sheet {
-    fn attach(&mut self, samples: &[Sample], log: &mut Log) -> Result<()> {
+    fn attach(
+        &mut self,
+        samples: &[Sample],
+        is_of_patients: &dyn Fn(&str) -> bool,
+        log: &mut Log,
+    ) -> Result<()> {
         let Records { id_column, ids, columns, .. } = &self.records;
         let joined = |rows: &[Vec<usize>]| rows.iter().filter(|rows| !rows.is_empty()).count();
         let by = |header: &'_ String, ids: Vec<&str>| {
-            (header.clone(), rows_of(samples, &ids, names_patients(header)))
+            (header.clone(), rows_of(samples, &ids, is_of_patients(header)))
         };
         let mut best = by(id_column, ids.iter().map(String::as_str).collect());
         if joined(&best.1) == 0 {
@@ -135,35 +158,11 @@ impl Sheet {
         self.rows = rows;
         Ok(())
     }
-
-    fn name_patients(&self, samples: &mut [Sample], log: &mut Log) {
-        let Some((header, cells)) = self.records.columns.iter().find(|(header, _)| names_patients(header))
-        else {
-            return;
-        };
-        for (sample, rows) in
-            samples.iter_mut().zip(&self.rows).filter(|(sample, _)| sample.barcode.is_none())
-        {
-            if let Some(patient) = rows.iter().find_map(|&row| cells[row].as_ref()) {
-                sample.patient = patient.clone();
-                log.note(format!(
-                    "clinical: samples with the same `{header}` are one patient's, and stay in one fold"
-                ));
-            }
-        }
-    }
 }
 
 /// A header as a key, without the section that GDC adds.
 pub(super) fn short_key(header: &str) -> String {
     header.split('.').map(name_key).filter(|part| !SECTIONS.contains(&part.as_str())).collect()
-}
-
-/// Whether a header is that of a column of patients.
-fn names_patients(header: &str) -> bool {
-    let key = name_key(header);
-    let stem = key.strip_suffix("identifier").or(key.strip_suffix("id")).unwrap_or(&key);
-    key == "caseid" || ["patient", "subject", "donor", "individual", "participant"].contains(&stem)
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

@@ -1,8 +1,10 @@
 use std::cmp::Ordering;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use oncograph_core::data::{Matrix, pick};
-use oncograph_core::prep::{self, Filter, Range, Scale, Unusable};
+use oncograph_core::prep::failures::Failure;
+use oncograph_core::prep::{self, Filter, Range, Scale, Unusable, Zero};
 
 use super::Log;
 use crate::words::{count, list};
@@ -16,13 +18,23 @@ pub enum LayerKind {
     Methylation,
     CopyNumber,
     Mirna,
+    Mutations,
     Other,
 }
 
 impl LayerKind {
     /// The name of such a layer in results, which is also its flag.
     pub fn name(self) -> &'static str {
-        ["expression", "methylation", "cnv", "mirna", "layer"][self as usize]
+        ["expression", "methylation", "cnv", "mirna", "mutations", "layer"][self as usize]
+    }
+
+    /// What a zero means in such a layer.
+    pub(super) fn zero(self) -> Zero {
+        match self {
+            Self::Expression | Self::Mirna => Zero::Undetected,
+            Self::Mutations => Zero::Unmutated,
+            Self::Methylation | Self::CopyNumber | Self::Other => Zero::Ordinary,
+        }
     }
 }
 
@@ -46,7 +58,9 @@ pub struct Layer {
     /// Those of them that the reference has too, over which counts are normalised.
     pub(crate) shared_rows: Vec<usize>,
     /// For each sample of the cohort, its column.
-    columns: Vec<Option<usize>>,
+    pub(super) columns: Vec<Option<usize>>,
+    /// The samples of the cohort that have lost their column, and why.
+    pub(super) failures: BTreeMap<usize, Failure>,
 }
 
 impl Layer {
@@ -60,6 +74,12 @@ impl Layer {
         samples.iter().filter_map(|&sample| self.columns[sample]).collect()
     }
 
+    /// Why one of the cohort's samples has no column, if it has none.
+    pub(crate) fn absence(&self, sample: usize) -> Option<String> {
+        let how = if self.failures.contains_key(&sample) { "failed" } else { "not" };
+        self.column(sample).is_none().then(|| format!("{how} in {}", self.name))
+    }
+
     /// The ids of [`rows`](Self::rows).
     pub fn features(&self) -> Vec<String> {
         pick(self.values.features(), &self.rows)
@@ -67,7 +87,7 @@ impl Layer {
 
     /// The filter that lets a feature be absent in the given share of samples.
     pub fn filter(&self, max_absent: f64) -> Filter {
-        Filter { max_absent, zero_is_absent: matches!(self.kind, LayerKind::Expression | LayerKind::Mirna) }
+        Filter { max_absent, zero: self.kind.zero() }
     }
 
     /// The rows that pass the filter in these samples of the cohort, and the others with their reason.
@@ -137,7 +157,18 @@ impl RawLayer {
         let (treatment, count_factors) = to_log_scale(&mut values, scale, kind, &shared_rows);
         let samples = count(columns.iter().flatten().count(), "sample");
         log.note(format!("{name}: {} × {samples}; {treatment}", count(rows.len(), "feature")));
-        Layer { name, kind, path, scale, values, rows, shared_rows, count_factors, columns }
+        Layer {
+            name,
+            kind,
+            path,
+            scale,
+            values,
+            rows,
+            shared_rows,
+            count_factors,
+            columns,
+            failures: BTreeMap::new(),
+        }
     }
 }
 

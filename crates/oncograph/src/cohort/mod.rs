@@ -3,21 +3,28 @@
 mod clinical;
 mod column;
 mod covariates;
+mod encoding;
 mod endpoint;
 mod events;
 mod knowledge;
 mod layer;
 mod log;
+mod mutations;
 mod outcome;
+mod patients;
 mod probes;
 mod provenance;
+mod quality;
 mod reference;
+mod repeats;
+mod sample_types;
 mod samples;
 pub(crate) mod segments;
 mod selection;
 mod sources;
 mod survival;
 mod targets;
+mod tissues;
 
 use std::path::PathBuf;
 use std::sync::Mutex;
@@ -47,7 +54,7 @@ pub struct Cohort {
     pub study: Study,
     /// Every sample of any layer.
     pub samples: Vec<Sample>,
-    /// Expression first, then methylation, copy number, miRNA and the others by name.
+    /// Expression first, then methylation, copy number, miRNA, mutations and the others by name.
     pub layers: Vec<Layer>,
     /// The networks that `--reference` names, if it names no matrix.
     pub(crate) stored_reference: Option<(Networks, Origin)>,
@@ -67,6 +74,7 @@ impl Cohort {
     pub fn load_with(study: &Study, mut memory: InMemory, job: &Job) -> Result<Self> {
         study.check()?;
         let planned = planned_layers(study)?;
+        let stated_types = sample_types::parse(&study.sample_types)?;
         let is_from_memory = !(memory.matrices.is_empty() && memory.records.is_empty());
         let mut log = Log { stand_ins: std::mem::take(&mut memory.files), ..Log::default() };
         log.memory_checksum = memory.checksum();
@@ -77,7 +85,8 @@ impl Cohort {
         let mut clinical = Clinical::new(study, |path| memory.records(path, &mut log))?;
         let mut raw = Vec::new();
         for (name, kind, path, scale) in planned {
-            let (values, unread) = memory.layer((&name, kind, &path), study, raw.first(), &mut log)?;
+            let (mut values, unread) = memory.layer((&name, kind, &path), study, raw.first(), &mut log)?;
+            let kind = mutations::settle_kind(kind, &path, &mut values)?;
             raw.push(RawLayer { unread, ..RawLayer::new(name, kind, &path, values, scale, &mut log)? });
             job.advance(1)?;
         }
@@ -91,8 +100,9 @@ impl Cohort {
         }
 
         job.begin("Preparing", 0);
-        let (mut samples, columns) = samples::join(&raw, &mut log)?;
-        clinical.attach(&mut samples, &mut log)?;
+        let types = sample_types::SampleTypes::new(stated_types, &raw, &mut log)?;
+        let (mut samples, columns) = samples::join(&raw, &types, &mut log)?;
+        clinical.attach(&mut samples, study.patient.as_deref(), &mut log)?;
         let layers =
             raw.into_iter().zip(columns).map(|(raw, columns)| raw.finish(columns, &mut log)).collect();
         let mut cohort = Self {
@@ -105,6 +115,11 @@ impl Cohort {
             log: Mutex::new(log),
         };
         cohort.assign_reference()?;
+        cohort.assign_marked_tissues();
+        if !study.keep_samples {
+            cohort.drop_failed_samples()?;
+            cohort.mark_duplicates();
+        }
         Ok(cohort)
     }
 
@@ -114,15 +129,25 @@ impl Cohort {
         layer.ok_or_else(|| invalid(format!("{purpose} needs expression; give --counts or --expression")))
     }
 
-    /// The samples that have a role, and are in every one of `layers`.
+    /// The samples that have a role, and are in every one of `layers`. Duplicates are left out, and the reference has
+    /// one sample of each person.
     pub fn select(&self, role: Role, layers: &[&Layer]) -> Selection {
+        let mut selection = self.select_with_duplicates(role, layers);
+        self.exclude_duplicates(&mut selection);
+        if role == Role::Reference {
+            self.keep_one_for_each_patient(&mut selection);
+        }
+        selection
+    }
+
+    /// The same where samples are scored one by one, and so cannot distort each other.
+    pub fn select_with_duplicates(&self, role: Role, layers: &[&Layer]) -> Selection {
         let mut selection = Selection::new(self.samples.len());
         selection.exclude(|sample| {
             (self.samples[sample].role != role).then(|| self.samples[sample].role.to_string())
         });
         for layer in layers {
-            selection
-                .exclude(|sample| layer.column(sample).is_none().then(|| format!("not in {}", layer.name)));
+            selection.exclude(|sample| layer.absence(sample));
         }
         selection
     }
@@ -147,7 +172,9 @@ impl Cohort {
     pub fn patients_in_any_layer(&self) -> Result<Selection> {
         let mut selection = self.select(Role::Patient, &[]);
         selection.exclude(|sample| {
-            self.layers.iter().all(|layer| layer.column(sample).is_none()).then(|| "in no layer".into())
+            let failed = self.layers.iter().find(|layer| layer.failures.contains_key(&sample));
+            let reason = || failed.and_then(|layer| layer.absence(sample)).unwrap_or("in no layer".into());
+            self.layers.iter().all(|layer| layer.column(sample).is_none()).then(reason)
         });
         if selection.used.is_empty() {
             self.patients(&self.layers.iter().collect::<Vec<_>>())
@@ -171,6 +198,7 @@ fn planned_layers(study: &Study) -> Result<Vec<PlannedLayer>> {
         (LayerKind::Methylation, &study.methylation, Some(Scale::Log)),
         (LayerKind::CopyNumber, &study.cnv, Some(Scale::Log)),
         (LayerKind::Mirna, &study.mirna, study.mirna_scale.map(Scale::from)),
+        (LayerKind::Mutations, &study.mutations, Some(Scale::Log)),
     ];
     let mut planned: Vec<PlannedLayer> = Vec::new();
     planned.extend(
@@ -183,7 +211,9 @@ fn planned_layers(study: &Study) -> Result<Vec<PlannedLayer>> {
     for other in others {
         let name = &other.name;
         ensure!(
-            !standard.iter().any(|(kind, ..)| kind.name().eq_ignore_ascii_case(name)),
+            !standard
+                .iter()
+                .any(|(kind, ..)| *kind != LayerKind::Mutations && kind.name().eq_ignore_ascii_case(name)),
             "give the layer `{name}` with --{}, not --layer",
             name.to_lowercase()
         );

@@ -1,6 +1,6 @@
 //! The outcome that a study names, from the clinical table.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use oncograph_core::data::{Classes, Outcome, Response, Survival};
 use oncograph_core::ensure;
@@ -16,41 +16,27 @@ use crate::words::{count, list, thousands};
 const MOST_CLASSES: usize = 50;
 
 impl Cohort {
-    /// The outcome and covariates of the selected samples. Those without an outcome leave the selection.
+    /// The outcome and covariates of the selected samples, for a model that predicts. Those without an outcome leave
+    /// the selection. Gaps in the covariates stay, to be filled from training patients.
     pub fn response(&self, selection: &mut Selection) -> Result<Response> {
-        let study = &self.study;
-        let outcome = match (&study.class, &study.time, &study.event) {
-            (Some(class), ..) => Outcome::Classes(self.classes(class, selection)?),
-            (_, Some(time), Some(event)) => match (self.survival(time, event, selection)?, study.horizon) {
-                (survival, Some(horizon)) => Outcome::Classes(two_groups(&survival, horizon, selection)?),
-                (survival, None) => Outcome::Survival(survival),
-            },
-            _ => {
-                return Err(invalid(
-                    "this needs an outcome; give --clinical with --time and --event, or with --class",
-                ));
-            }
-        };
+        let outcome = self.outcome(selection)?;
         let patients = self.patient_numbers(&selection.used);
         Ok(Response { outcome, covariates: self.covariates(&selection.used)?, patients })
     }
 
-    /// The same for tests that take samples to be independent: of a patient's several samples, the first by id is
-    /// used. All stay where some patient is in several classes, since that design compares within patients.
-    pub(crate) fn independent_response(&self, selection: &mut Selection) -> Result<Response> {
-        let response = self.response(selection)?;
-        let patients = response.by_patient();
-        let is_paired = matches!(&response.outcome, Outcome::Classes(Classes { labels, .. })
-            if patients.iter().any(|own| own.iter().any(|&sample| labels[sample] != labels[own[0]])));
-        if is_paired || patients.len() == selection.used.len() {
-            return Ok(response);
+    pub(super) fn outcome(&self, selection: &mut Selection) -> Result<Outcome> {
+        self.exclude_duplicates(selection);
+        let study = &self.study;
+        match (&study.class, &study.time, &study.event) {
+            (Some(class), ..) => Ok(Outcome::Classes(self.classes(class, selection)?)),
+            (_, Some(time), Some(event)) => match (self.survival(time, event, selection)?, study.horizon) {
+                (survival, Some(horizon)) => Ok(Outcome::Classes(two_groups(&survival, horizon, selection)?)),
+                (survival, None) => Ok(Outcome::Survival(survival)),
+            },
+            _ => Err(invalid(
+                "this needs an outcome; give --clinical with --time and --event, or with --class",
+            )),
         }
-        let mut seen = HashSet::new();
-        selection.exclude(|sample| {
-            (!seen.insert(&self.samples[sample].patient))
-                .then(|| "another sample of the patient is used".into())
-        });
-        self.response(selection)
     }
 
     /// Whether the outcome was found by its columns' names, and not asked for.

@@ -7,13 +7,14 @@ use oncograph_core::data::{Barcode, Tissue, composed};
 
 use super::Log;
 use super::layer::RawLayer;
+use super::sample_types::SampleTypes;
 use crate::words::{count, list};
 use crate::{Error, Result};
 
 /// What a sample is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
-    /// It is analysed: with TCGA barcodes, a primary tumour.
+    /// It is analysed: with TCGA barcodes, a primary tumour unless other types are chosen.
     Patient,
     /// Patients are compared with it.
     Reference,
@@ -29,6 +30,8 @@ pub enum Role {
     Replicate,
     /// The column that tells patients from reference samples is empty for it.
     Unknown,
+    /// A primary tumour, where other types of sample were chosen.
+    Primary,
 }
 
 impl fmt::Display for Role {
@@ -42,6 +45,7 @@ impl fmt::Display for Role {
             "control",
             "replicate",
             "unknown role",
+            "primary tumour",
         ];
         f.write_str(names[*self as usize])
     }
@@ -57,18 +61,20 @@ pub struct Sample {
     /// What it is for.
     pub role: Role,
     pub(super) barcode: Option<Barcode>,
+    /// The sample that is used in its place, since they are one specimen.
+    pub(super) duplicate_of: Option<usize>,
 }
 
 impl Sample {
     fn new(id: &str, barcode: Option<Barcode>, role: Role) -> Self {
         let patient = barcode.as_ref().map_or(id, |barcode| &barcode.patient).to_owned();
-        Self { id: id.to_owned(), patient, role, barcode }
+        Self { id: id.to_owned(), patient, role, barcode, duplicate_of: None }
     }
 
     /// A sample that only a clinical table has.
     pub(super) fn without_data(id: &str) -> Self {
         let barcode = Barcode::parse(id);
-        let role = role(&barcode, false, false);
+        let role = role(&barcode, &SampleTypes::default(), false, false);
         Self::new(id, barcode, role)
     }
 }
@@ -87,14 +93,18 @@ type Columns = Vec<Vec<Option<usize>>>;
 type Identity<'a> = (String, bool, Option<&'a str>);
 
 /// Joins the layers' columns by id.
-pub(super) fn join(layers: &[RawLayer], log: &mut Log) -> Result<(Vec<Sample>, Columns)> {
+pub(super) fn join(
+    layers: &[RawLayer],
+    types: &SampleTypes,
+    log: &mut Log,
+) -> Result<(Vec<Sample>, Columns)> {
     let ambiguous = ambiguous_keys(layers);
     let has_reference_file = layers.iter().any(|layer| layer.first_reference < layer.values.samples().len());
     let mut found: BTreeMap<Identity, (Sample, Vec<Option<usize>>)> = BTreeMap::new();
     for (position, layer) in layers.iter().enumerate() {
         let width = layer.values.samples().len();
         let ids: Vec<&String> = layer.values.samples().iter().chain(&layer.unread).collect();
-        let barcodes: Vec<Option<Barcode>> = ids.iter().map(|id| Barcode::parse(id)).collect();
+        let barcodes: Vec<Option<Barcode>> = ids.iter().map(|id| types.barcode(id)).collect();
         let mut aliquots: BTreeMap<(String, bool), Vec<usize>> = BTreeMap::new();
         for (column, &id) in ids.iter().enumerate() {
             let plain =
@@ -115,7 +125,7 @@ pub(super) fn join(layers: &[RawLayer], log: &mut Log) -> Result<(Vec<Sample>, C
                 let role = if rank > 0 {
                     Role::Replicate
                 } else {
-                    role(barcode, in_reference_file, has_reference_file)
+                    role(barcode, types, in_reference_file, has_reference_file)
                 };
                 let sample = Sample::new(id, barcode.clone(), role);
                 let replicate = (rank > 0).then_some(id.as_str());
@@ -139,15 +149,30 @@ pub(super) fn join(layers: &[RawLayer], log: &mut Log) -> Result<(Vec<Sample>, C
     Ok((found.into_values().map(|(sample, _)| sample).collect(), columns))
 }
 
-fn role(barcode: &Option<Barcode>, in_reference_file: bool, has_reference_file: bool) -> Role {
-    match barcode.as_ref().map(Barcode::tissue) {
+fn role(
+    barcode: &Option<Barcode>,
+    types: &SampleTypes,
+    in_reference_file: bool,
+    has_reference_file: bool,
+) -> Role {
+    match barcode {
         _ if in_reference_file => Role::Reference,
-        None | Some(Tissue::Primary) => Role::Patient,
-        Some(Tissue::Normal) if !has_reference_file => Role::Reference,
-        Some(Tissue::Normal | Tissue::Germline) => Role::OtherNormal,
-        Some(Tissue::Recurrence) => Role::Recurrence,
-        Some(Tissue::Metastasis) => Role::Metastasis,
-        Some(Tissue::Other) => Role::Control,
+        Some(barcode) if !types.is_patient(barcode) => Role::of_other(barcode.tissue(), has_reference_file),
+        _ => Role::Patient,
+    }
+}
+
+impl Role {
+    /// The role of a sample that does not stand for its patient.
+    pub(super) fn of_other(tissue: Tissue, has_other_reference: bool) -> Self {
+        match tissue {
+            Tissue::Primary => Self::Primary,
+            Tissue::Normal if !has_other_reference => Self::Reference,
+            Tissue::Normal | Tissue::Germline => Self::OtherNormal,
+            Tissue::Recurrence => Self::Recurrence,
+            Tissue::Metastasis => Self::Metastasis,
+            Tissue::Other => Self::Control,
+        }
     }
 }
 

@@ -20,7 +20,8 @@ pub(super) fn for_cohort(
 ) -> Result<(Matrix, Vec<String>)> {
     let is_usable = |&sample: &usize| {
         let tissue = Barcode::parse(&segments.samples[sample]).map(|barcode| barcode.tissue());
-        study.reference_where.is_some() || matches!(tissue, None | Some(Tissue::Primary | Tissue::Normal))
+        let may_be_chosen = study.reference_where.is_some() || !study.sample_types.is_empty();
+        may_be_chosen || !matches!(tissue, Some(Tissue::Germline | Tissue::Other))
     };
     let (mut usable, mut others): (Vec<usize>, Vec<usize>) = (0..segments.samples.len()).partition(is_usable);
     if usable.is_empty() {

@@ -79,6 +79,7 @@ impl Study {
         let layers =
             [&mut self.counts, &mut self.expression, &mut self.methylation, &mut self.cnv, &mut self.mirna];
         let others = [
+            &mut self.mutations,
             &mut self.reference,
             &mut self.graph,
             &mut self.ppi,
@@ -112,9 +113,15 @@ fn standard_form(key: &str, value: Value) -> (String, Value) {
         table.iter().map(|(name, value)| format!("{name}={}", plain(value))).collect::<Vec<_>>()
     };
     let value = match (key.as_str(), value) {
-        ("covariates", Value::String(list)) => list.split(',').map(str::trim).collect::<Vec<_>>().into(),
+        ("sample_types", Value::Array(types)) => types.iter().map(plain).collect::<Vec<_>>().into(),
+        ("sample_types", Value::Integer(one)) => vec![one.to_string()].into(),
+        ("covariates" | "categorical" | "numeric" | "sample_types", Value::String(list)) => {
+            list.split(',').map(str::trim).collect::<Vec<_>>().into()
+        }
         ("layer" | "layout" | "value_column" | "clinical", Value::String(one)) => vec![one].into(),
-        ("time", Value::Array(names)) => names.iter().map(plain).collect::<Vec<_>>().join(",").into(),
+        ("time" | "event_value", Value::Array(names)) => {
+            names.iter().map(plain).collect::<Vec<_>>().join(",").into()
+        }
         ("layer" | "layout" | "value_column", Value::Table(table)) => assignments(&table).into(),
         ("reference_where", Value::Table(table)) if table.len() == 1 => assignments(&table).concat().into(),
         ("positive" | "horizon" | "event_value", value) => plain(&value).into(),

@@ -51,6 +51,9 @@ pub struct Study {
     /// The scale of --mirna, if not the one that is detected
     #[cfg_attr(feature = "cli", arg(long, ignore_case = true))]
     pub mirna_scale: Option<StatedScale>,
+    /// Somatic mutations: a MAF file, a folder of them, or genes × samples as 0 and 1
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    pub mutations: Option<PathBuf>,
     /// Any other layer, used as it is; may be repeated
     #[cfg_attr(feature = "cli", arg(long, value_name = "NAME=FILE"))]
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -73,7 +76,7 @@ pub struct Study {
     /// The clinical column that says whether the event was seen
     #[cfg_attr(feature = "cli", arg(long, value_name = "COLUMN"))]
     pub event: Option<String>,
-    /// The value of --event that marks the event [default: 1, dead, true and the like]
+    /// The value of --event that marks the event, or several as A,B [default: 1, dead, true and the like]
     #[cfg_attr(feature = "cli", arg(long, value_name = "VALUE"))]
     pub event_value: Option<String>,
     /// Analyse without an outcome, although the clinical table has one
@@ -96,6 +99,25 @@ pub struct Study {
     #[cfg_attr(feature = "cli", arg(long, value_name = "A,B", value_delimiter = ','))]
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub covariates: Vec<String>,
+    /// Covariates whose values are categories, although they look like numbers or stages
+    #[cfg_attr(feature = "cli", arg(long, value_name = "A,B", value_delimiter = ','))]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub categorical: Vec<String>,
+    /// Covariates whose values are amounts, although they are a few whole numbers
+    #[cfg_attr(feature = "cli", arg(long, value_name = "A,B", value_delimiter = ','))]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub numeric: Vec<String>,
+    /// The clinical column that says which samples share a patient [default: TCGA barcodes, or a column named like `patient`]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "COLUMN"))]
+    pub patient: Option<String>,
+    /// The TCGA sample types that count as patients, in order of preference, as in 01,06 [default: primary tumours, unless most patients have none]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "A,B", value_delimiter = ','))]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sample_types: Vec<String>,
+    /// Use the samples that look like failed measurements or duplicates too
+    #[cfg_attr(feature = "cli", arg(long))]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub keep_samples: bool,
     /// The clinical column that stratifies Cox models
     #[cfg_attr(feature = "cli", arg(long, value_name = "COLUMN"))]
     pub strata: Option<String>,
@@ -167,6 +189,9 @@ impl Study {
             ("an outcome", self.has_outcome() || self.event.is_some(), "--clinical", clinical),
             ("--covariates", !self.covariates.is_empty(), "--clinical", clinical),
             ("--reference-where", self.reference_where.is_some(), "--clinical", clinical),
+            ("--patient", self.patient.is_some(), "--clinical", clinical),
+            ("--categorical", !self.categorical.is_empty(), "--clinical", clinical),
+            ("--numeric", !self.numeric.is_empty(), "--clinical", clinical),
         ])
     }
 

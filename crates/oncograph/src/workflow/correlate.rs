@@ -40,8 +40,9 @@ pub fn correlate(mut cohort: Cohort, options: &CorrelateOptions, job: &Job) -> R
     let mut samples = Selection::new(cohort.samples.len());
     samples.exclude(|sample| match cohort.samples[sample].role {
         Role::Replicate => Some(Role::Replicate.to_string()),
-        _ => layer.column(sample).is_none().then(|| format!("not in {}", layer.name)),
+        _ => layer.absence(sample),
     });
+    cohort.exclude_duplicates(&mut samples);
     let (file, width) = (layer.path.display(), samples.used.len());
     ensure!(width >= 3, "{file} has {}; give at least 3 to correlate", count(width, "sample"));
     let (mut rows, dropped) = layer.usable_rows(&samples.used, Filter::FOR_CORRELATIONS);

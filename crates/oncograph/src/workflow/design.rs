@@ -108,6 +108,21 @@ impl DesignLayer<'_> {
 impl<'a> Design<'a> {
     /// Takes the patients who are in scope, and have the outcome if there is one and the clinical columns in `required`.
     pub fn new(cohort: &'a Cohort, options: &WalkOptions, scope: Scope, required: &[String]) -> Result<Self> {
+        Self::with_response(cohort, options, scope, required, Cohort::response)
+    }
+
+    /// The same for a test of association, whose patients count once and have every covariate.
+    pub fn for_tests(cohort: &'a Cohort, options: &WalkOptions) -> Result<Self> {
+        Self::with_response(cohort, options, Scope::WALK, &[], Cohort::independent_response)
+    }
+
+    fn with_response(
+        cohort: &'a Cohort,
+        options: &WalkOptions,
+        scope: Scope,
+        required: &[String],
+        response: fn(&Cohort, &mut Selection) -> Result<Response>,
+    ) -> Result<Self> {
         let all = cohort.layers.iter().map(|layer| DesignLayer {
             layer,
             features: layer.features(),
@@ -144,7 +159,7 @@ impl<'a> Design<'a> {
         for column in required {
             cohort.require_column(column, &mut selection)?;
         }
-        let response = cohort.study.has_outcome().then(|| cohort.response(&mut selection)).transpose()?;
+        let response = cohort.study.has_outcome().then(|| response(cohort, &mut selection)).transpose()?;
         ensure!(
             selection.used.len() >= 4,
             "{} are too few; at least 4 are needed",
@@ -285,6 +300,11 @@ fn require_usable_feature(layer: &Layer, selection: &Selection) -> Result<()> {
         return Ok(());
     }
     let patients = count(columns.len(), "patient");
-    let problem = format!("every feature is constant, or zero or missing in over half of the {patients}");
+    let problem = match layer.kind {
+        LayerKind::Mutations => {
+            format!("no gene is mutated in {} or more of the {patients}", Filter::LEAST_CARRIERS)
+        }
+        _ => format!("every feature is constant, or zero or missing in over half of the {patients}"),
+    };
     Err(Error::input(&layer.path, problem, "check the values, or leave this layer out"))
 }

@@ -62,7 +62,6 @@ impl<'a> Plan<'a> {
         let response = cohort.independent_response(&mut selection)?;
         test.check(Some(&response), cohort)?;
         let test = test.resolve(&response, layer);
-        oncograph_core::stats::differential::check(&response)?;
         Ok(Self { layer, selection, response, test })
     }
 

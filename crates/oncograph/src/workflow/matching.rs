@@ -18,7 +18,7 @@ pub(super) fn match_knowledge(
 ) -> Result<(Knowledge, Vec<GeneSet>)> {
     ensure!(
         !layers.is_empty(),
-        "the walk needs a layer of genes; give --counts, --expression, --methylation, --cnv or --layer"
+        "the walk needs a layer of genes; give --counts, --expression, --methylation, --cnv, --mutations or --layer"
     );
     let ((graph, graph_name), (sets, sets_name)) = (cohort.graph()?, cohort.pathways()?);
     let (genes, edges) = in_order(&graph);
@@ -26,7 +26,7 @@ pub(super) fn match_knowledge(
         own.feature_of_gene = GeneIndex::new(&own.features).find_all(&genes);
         let (name, file) = (&own.layer.name, own.layer.path.display().to_string());
         match require_overlap(&own.feature_of_gene, (&file, &own.features), (&graph_name, &genes)) {
-            Err(_) if own.layer.kind == LayerKind::Other && position > 0 => {
+            Err(_) if matches!(own.layer.kind, LayerKind::Other | LayerKind::Mutations) && position > 0 => {
                 own.feature_of_gene.clear();
                 cohort.note(format!(
                     "{name}: left out of the walk, since its features are not genes of {graph_name}"

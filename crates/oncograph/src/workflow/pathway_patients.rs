@@ -45,16 +45,19 @@ pub(super) fn pathway_patients(
         .numbers("z", cells().map(|(node, patient)| evidence.z(node.feature)[patient]));
     for own in &design.layers {
         let layer = own.layer;
-        let is_binary =
-            || layer.values.values().iter().all(|&value| value == 0.0 || value == 1.0 || value.is_nan());
-        if layer.kind == LayerKind::CopyNumber || (layer.name == "mutation" && is_binary()) {
+        let name = match layer.kind {
+            LayerKind::CopyNumber => "cnv",
+            LayerKind::Mutations => "mutation",
+            _ => continue,
+        };
+        if table.column(name).is_none() {
             let call = |(node, patient): (&Member, usize)| {
                 Some(
                     layer.values.row(layer.rows[own.feature_of_gene[node.gene]?])
                         [layer.column(used[patient])?],
                 )
             };
-            table = table.numbers(&layer.name, cells().map(|cell| call(cell).unwrap_or(f64::NAN)));
+            table = table.numbers(name, cells().map(|cell| call(cell).unwrap_or(f64::NAN)));
         }
     }
     table

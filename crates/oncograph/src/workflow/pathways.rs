@@ -11,7 +11,7 @@ use oncograph_io::store::activity::{self, ActivityModel};
 use serde::{Deserialize, Serialize};
 
 use super::cost;
-use super::design::{Design, DesignLayer, Scope, WalkOptions};
+use super::design::{Design, DesignLayer, WalkOptions};
 use super::features::feature_table;
 use super::pathway_genes::{pathway_genes, with_scores};
 use super::pathway_patients::pathway_patients;
@@ -67,7 +67,7 @@ impl<'a> Plan<'a> {
             given == 0 || PERMUTATIONS.contains(&given),
             "--permutations must be 0 or from {least} to {most}, not {given}"
         );
-        Ok(Self { design: Design::new(cohort, &options.walk, Scope::WALK, &[])?, options })
+        Ok(Self { design: Design::for_tests(cohort, &options.walk)?, options })
     }
 
     pub fn run(self, portion: &Portion, job: &Job) -> Result<Analysis> {

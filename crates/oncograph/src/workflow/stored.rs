@@ -34,12 +34,19 @@ pub fn open_networks(
         positive: given.positive,
         no_outcome: given.no_outcome,
         covariates: given.covariates,
+        categorical: given.categorical,
+        numeric: given.numeric,
+        patient: given.patient,
+        keep_samples: given.keep_samples,
         strata: given.strata,
         pathways: given.pathways,
         ..Study::default()
     };
     let has_others = used != *study;
-    let stored = Study { expression: Some(file.clone()), scale: Some(StatedScale::Log), ..used };
+    // Whoever has a network was a patient when it was made.
+    let sample_types = (1..100).map(|code| format!("{code:02}")).collect();
+    let stored =
+        Study { expression: Some(file.clone()), scale: Some(StatedScale::Log), sample_types, ..used };
     memory.matrices.insert(file.clone(), networks.deviations().clone());
     let cohort = Cohort::load_with(&stored, memory, job)?;
     cohort.read(&file, store::digest)?;

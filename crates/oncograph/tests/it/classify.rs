@@ -93,7 +93,7 @@ fn test_samples_teach_nothing() {
             }
         }
     });
-    folder.run(&format!("classify {FLAGS} --min-r 0.8 -o after"));
+    folder.run(&format!("classify {FLAGS} --min-r 0.8 --keep-samples -o after"));
     let after = first_fold("after");
     assert_eq!(before.len(), after.len());
     assert!(before.iter().zip(&after).all(|(before, after)| (before == after) == (before[3] == *kept)));

@@ -55,7 +55,7 @@ impl Cohort {
     fn omics(&self) -> Omics {
         let layer = |layer: usize| OmicsLayer {
             values: Panels::new(&self.layers[layer], &Vec::from_iter(0..self.risks.len())),
-            filter: Filter { max_absent: Filter::FOR_TESTS, zero_is_absent: false },
+            filter: Filter::PLAIN,
             measures: [Measures::Expression, Measures::Methylation][layer],
             feature_of_gene: (0..GENES).map(|gene| feature_of(layer, gene)).collect(),
         };

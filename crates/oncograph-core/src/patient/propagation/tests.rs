@@ -32,7 +32,7 @@ fn omics(matrices: &[Matrix]) -> Omics<'_> {
         let genes = (index < 3).then(|| (0..rows as u32).map(|row| row + 3 * index as u32).collect());
         (rows, genes, (0..SAMPLES).map(|sample| (sample >= 4 * index).then_some(sample)).collect())
     };
-    let filter = Filter { max_absent: 0.1, zero_is_absent: false };
+    let filter = Filter::PLAIN;
     let layers =
         matrices.iter().enumerate().map(layer).zip(matrices).map(|((rows, genes, columns), values)| Layer {
             name: "layer".into(),

@@ -176,7 +176,7 @@ pub(super) fn usable_genes(
 ) -> (Vec<usize>, Vec<(usize, String)>) {
     let (mut rows, dropped) = layer.usable_rows(&[patients, normals].concat(), Filter::FOR_CORRELATIONS);
     let mut dropped: Vec<_> = dropped.into_iter().map(|(row, reason)| (row, reason.to_string())).collect();
-    let mostly_present = Filter { max_absent: Filter::FOR_TESTS, zero_is_absent: false };
+    let mostly_present = Filter::PLAIN;
     let judge = |samples| mostly_present.apply(&layer.values, &layer.columns(samples));
     // A tenth of all samples can be half of the patients only if those are few.
     let (in_normals, in_patients) =

@@ -39,7 +39,7 @@ impl Inputs {
         {
             cohort.note(format!("{}: not used, since the model was trained without it", layer.name));
         }
-        let mut selection = cohort.select(Role::Patient, &[]);
+        let mut selection = cohort.select_with_duplicates(Role::Patient, &[]);
         let has_any = |sample| {
             model.layers.is_empty() || given.iter().flatten().any(|layer| layer.column(sample).is_some())
         };

@@ -1,0 +1,175 @@
+//! Failed measurements and duplicates, which no analysis uses.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use oncograph_core::data::{Matrix, pick};
+use oncograph_core::prep::{duplicates, failures};
+
+use super::{Cohort, Layer, LayerKind, Role, Selection};
+use crate::words::{count, list};
+use crate::{Error, Result};
+
+/// Samples are judged on this many features, spread evenly over the ids.
+const JUDGED_FEATURES: usize = 1024;
+/// Two columns are not the same specimen merely for agreeing in fewer values than this.
+const LEAST_DETAIL: usize = 10;
+const OVERRIDE: &str = "--keep-samples uses them all the same";
+
+impl Layer {
+    /// Whether every patient has much the same values, unlike in copy number and mutations.
+    fn is_profile(&self) -> bool {
+        matches!(self.kind, LayerKind::Expression | LayerKind::Methylation | LayerKind::Mirna)
+    }
+
+    fn sketch(&self, samples: &[usize]) -> Matrix {
+        let step = self.shared_rows.len().div_ceil(JUDGED_FEATURES).max(1);
+        let rows: Vec<usize> = self.shared_rows.iter().copied().step_by(step).collect();
+        self.values.select(&rows, &self.columns(samples))
+    }
+
+    /// The pairs of `samples` that are one specimen, and whether they are identical.
+    fn duplicates(&self, samples: &[usize]) -> Vec<([usize; 2], bool)> {
+        if matches!(self.kind, LayerKind::CopyNumber | LayerKind::Mutations) {
+            let columns = self.columns(samples);
+            let of_column: HashMap<usize, usize> =
+                columns.iter().copied().zip(samples.iter().copied()).collect();
+            let pairs = duplicates::identical(&self.values, &self.rows, &columns, LEAST_DETAIL);
+            return pairs.into_iter().map(|pair| (pair.map(|column| of_column[&column]), true)).collect();
+        }
+        let sketch = self.sketch(samples);
+        let (rows, mut columns) =
+            (Vec::from_iter(0..sketch.features().len()), Vec::from_iter(0..samples.len()));
+        let identical = duplicates::identical(&sketch, &rows, &columns, LEAST_DETAIL);
+        // The copies are in ascending order.
+        columns.retain(|column| identical.binary_search_by_key(column, |pair| pair[1]).is_err());
+        let near = duplicates::near(&sketch, &columns).into_iter().map(|pair| (pair, false));
+        let pairs = identical.into_iter().map(|pair| (pair, true)).chain(near);
+        pairs.map(|(pair, is_identical)| (pair.map(|column| samples[column]), is_identical)).collect()
+    }
+}
+
+impl Cohort {
+    fn measured_in(&self, layer: &Layer) -> Vec<usize> {
+        (0..self.samples.len()).filter(|&sample| layer.column(sample).is_some()).collect()
+    }
+
+    /// Takes each failed measurement out of its layer.
+    pub(super) fn drop_failed_samples(&mut self) -> Result<()> {
+        for position in 0..self.layers.len() {
+            let layer = &self.layers[position];
+            let samples = self.measured_in(layer);
+            let depths = layer.count_factors.as_ref().map(|factors| {
+                pick(factors, &layer.columns(&samples)).into_iter().map(f64::recip).collect::<Vec<_>>()
+            });
+            let found = failures::find(
+                &layer.sketch(&samples),
+                layer.kind.zero(),
+                layer.is_profile(),
+                depths.as_deref(),
+            );
+            let failed: Vec<_> =
+                samples.iter().zip(found).filter_map(|(&sample, failure)| Some((sample, failure?))).collect();
+            if failed.is_empty() {
+                continue;
+            }
+            let named =
+                failed.iter().map(|(sample, failure)| format!("{} ({failure})", self.samples[*sample].id));
+            let named = list(named, 3);
+            let is_patient = |sample: &&usize| self.samples[**sample].role == Role::Patient;
+            let failed_patients = failed.iter().map(|(sample, _)| sample).filter(is_patient).count();
+            if failed_patients > 0 && failed_patients == samples.iter().filter(is_patient).count() {
+                return Err(Error::input(
+                    &layer.path,
+                    format!("no patient's sample can be used: {named}"),
+                    "check the values",
+                ));
+            }
+            self.warn(format!(
+                "{}: left out as failed, {}: {named}; {OVERRIDE}",
+                layer.name,
+                count(failed.len(), "sample")
+            ));
+            let layer = &mut self.layers[position];
+            failed.iter().for_each(|&(sample, _)| layer.columns[sample] = None);
+            layer.failures.extend(failed);
+        }
+        Ok(())
+    }
+
+    /// Of samples that are one specimen, leaves one to be used. Calls of copy number and mutations say little, so
+    /// they count only where there is nothing else.
+    pub(super) fn mark_duplicates(&mut self) {
+        let has_profile = self.layers.iter().any(Layer::is_profile);
+        let everyone = Vec::from_iter(0..self.samples.len());
+        let classes = self.class_labels(&everyone).unwrap_or(vec![None; everyone.len()]);
+        // Each sample points towards the one of its group that is kept.
+        let mut kept = everyone.clone();
+        let root = |kept: &[usize], sample| {
+            std::iter::successors(Some(sample), |&at| Some(kept[at]).filter(|&next| next != at))
+                .last()
+                .unwrap_or(sample)
+        };
+        let worth = |sample: usize| {
+            let layers = self.layers.iter().filter(|layer| layer.column(sample).is_some()).count();
+            let role = self.samples[sample].role;
+            (
+                role == Role::Reference,
+                role == Role::Patient,
+                self.has_clinical(sample),
+                layers,
+                Reverse(sample),
+            )
+        };
+        for layer in self.layers.iter().filter(|layer| layer.is_profile() || !has_profile) {
+            let pairs = layer.duplicates(&self.measured_in(layer));
+            for &(pair, is_identical) in &pairs {
+                if is_identical || self.is_unexplained(pair, &classes, &pairs) {
+                    let mut roots = pair.map(|sample| root(&kept, sample));
+                    roots.sort_by_key(|&sample| worth(sample));
+                    kept[roots[0]] = roots[1];
+                }
+            }
+        }
+        let originals: Vec<_> =
+            everyone.iter().map(|&sample| Some(root(&kept, sample)).filter(|&root| root != sample)).collect();
+        self.samples.iter_mut().zip(originals).for_each(|(sample, original)| sample.duplicate_of = original);
+    }
+
+    /// Whether the study gives no reason for two samples to be alike. They may be one patient's, which tests allow for;
+    /// a pair across classes or roles; or replicates that make up a whole class.
+    fn is_unexplained(
+        &self,
+        [a, b]: [usize; 2],
+        classes: &[Option<usize>],
+        pairs: &[([usize; 2], bool)],
+    ) -> bool {
+        let (first, second) = (&self.samples[a], &self.samples[b]);
+        let is_like_a = |other: usize| {
+            other == a || pairs.iter().any(|(pair, _)| *pair == [a, other] || *pair == [other, a])
+        };
+        let is_whole_class = || {
+            classes[a].is_some()
+                && (0..classes.len()).filter(|&other| classes[other] == classes[a]).all(is_like_a)
+        };
+        first.patient != second.patient
+            && first.role == second.role
+            && classes[a] == classes[b]
+            && !is_whole_class()
+    }
+
+    /// Leaves out the samples that repeat another, and says so.
+    pub(crate) fn exclude_duplicates(&self, selection: &mut Selection) {
+        selection.exclude(|sample| {
+            self.samples[sample].duplicate_of.map(|_| "duplicate of another sample".into())
+        });
+        let pairs = self.samples.iter().filter_map(|sample| {
+            Some(format!("{} repeats {}", sample.id, self.samples[sample.duplicate_of?].id))
+        });
+        let pairs: Vec<String> = pairs.collect();
+        if !pairs.is_empty() {
+            let number = count(pairs.len(), "sample");
+            self.warn(format!("not counted, for having the same or nearly the same values as another, {number}: {}; {OVERRIDE}", list(pairs, 3)));
+        }
+    }
+}
