@@ -1,1 +1,5 @@
-//! Every p and q on real data under its null.
+//! Every p and q on real data under its null. The tests print the rows of the table in `docs/calibration.md`.
+
+mod harness;
+mod pathways;
+mod prediction;
