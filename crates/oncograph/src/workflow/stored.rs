@@ -77,11 +77,4 @@ impl Patients {
         let columns = selection.used.iter().filter_map(|&sample| column(sample)).collect();
         Ok(Self { selection, response, columns })
     }
-
-    /// The tests take samples to be independent.
-    pub fn warning(&self) -> Option<String> {
-        (self.response.by_patient().len() < self.columns.len()).then(|| {
-            "some patients are in several classes, and their samples are tested as if they were independent; add the patient to --covariates".into()
-        })
-    }
 }

@@ -4,6 +4,7 @@
 //! that. The other asks for rewiring: whether the two genes' correlation differs, given their levels. A group
 //! of edges gets the first test on each patient's mean weight, and the second by Simes' rule over its edges.
 
+mod hazard;
 mod ranked;
 mod rewiring;
 #[cfg(test)]
@@ -13,7 +14,7 @@ use rayon::prelude::*;
 
 pub use self::ranked::Test;
 use self::ranked::Tester;
-pub(super) use self::ranked::{class_means, rank, standardise};
+pub(super) use self::ranked::{class_means, present_mean, rank, standardise};
 use self::rewiring::Rewiring;
 pub use self::rewiring::{FEWEST_FOR_REWIRING, can_test_rewiring};
 use super::{Networks, Weights};
@@ -132,7 +133,7 @@ pub(super) fn mean_weights(networks: &Networks, weights: &Weights, edges: &[usiz
     let (mut row, mut sums, mut has_any) = (vec![0.0; width], vec![0.0; width], vec![false; width]);
     for &edge in edges {
         weights.write(&networks.edges()[edge], &mut row);
-        let fill = Some(ranked::present_mean(&row)).filter(|mean| !mean.is_nan()).unwrap_or(0.0);
+        let fill = Some(present_mean(&row)).filter(|mean| !mean.is_nan()).unwrap_or(0.0);
         for ((sum, has_any), weight) in sums.iter_mut().zip(&mut has_any).zip(&row) {
             *sum += if weight.is_nan() { fill } else { *weight };
             *has_any |= !weight.is_nan();

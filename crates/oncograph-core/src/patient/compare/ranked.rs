@@ -1,9 +1,16 @@
 //! Tests on ranks. Edge weights have tails so heavy that one patient could decide a t-test or a Cox model.
+//!
+//! A false discovery rate over thousands of edges rests on p-values near 10⁻⁵, where the t distribution of ranks and
+//! the normal one of Cox's score are too light for small cohorts. So classes get the score test, whose variance is
+//! that under permutation: Kruskal and Wallis's test without covariates, and that of flipped signs in pairs.
 
-use crate::data::Response;
+use statrs::function::gamma::checked_gamma_ur;
+
+use crate::data::{Outcome, Response};
 use crate::kernel::lanes::{LANES, Lanes, sum_of, vectorised};
 use crate::kernel::linalg::dot;
-use crate::stats::screen::{Places, Screen};
+use crate::stats::screen::{Places, Screen, standardised_covariates};
+use crate::stats::{Basis, normal_p, t_p};
 
 /// A test's result; NaN where there is none.
 #[derive(Debug, Clone, Copy)]
@@ -18,16 +25,84 @@ impl Test {
     pub(super) const NONE: Self = Self { statistic: f64::NAN, p: f64::NAN };
 }
 
+/// The size of a survival outcome.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Events {
+    pub events: usize,
+    pub samples: usize,
+}
+
+impl Events {
+    /// The p of a z beside so many fitted `terms`. Each uses up an event, and inflates z² by about that share.
+    pub fn p(self, z: f64, terms: usize) -> f64 {
+        let left = 1.0 - terms as f64 / self.events as f64;
+        if left > 0.0 { t_p(z * left.sqrt(), self.samples as f64 - terms as f64) } else { f64::NAN }
+    }
+}
+
+/// What a statistic's distribution depends on.
+enum Null {
+    /// The degrees of freedom.
+    Classes {
+        between: f64,
+        within: f64,
+    },
+    Survival {
+        size: Events,
+        covariates: usize,
+    },
+}
+
+impl Null {
+    fn new(response: &Response) -> Self {
+        let samples = response.outcome.samples();
+        let mut basis = Basis::new(samples);
+        let covariates =
+            standardised_covariates(response).iter().filter(|column| basis.add(column).is_some()).count();
+        match &response.outcome {
+            Outcome::Classes(classes) => {
+                let indicator = |class| classes.members(class).into_iter().map(f64::from).collect::<Vec<_>>();
+                let between =
+                    (1..classes.names.len()).filter(|&class| basis.add(&indicator(class)).is_some()).count();
+                Self::Classes { between: between as f64, within: (samples - 1 - covariates - between) as f64 }
+            }
+            Outcome::Survival(survival) => {
+                let events = survival.events.iter().filter(|&&seen| seen).count();
+                Self::Survival { size: Events { events, samples }, covariates }
+            }
+        }
+    }
+
+    /// The p of an F, or of a t or z that `is_signed`.
+    fn p(&self, statistic: f64, is_signed: bool) -> f64 {
+        match *self {
+            Self::Survival { size, covariates } => size.p(statistic, covariates),
+            Self::Classes { between, within } => {
+                let explained = if is_signed { statistic.powi(2) } else { statistic * between };
+                let chi_square = (between + within) / (1.0 + within / explained);
+                if between == 1.0 || chi_square == 0.0 {
+                    normal_p(chi_square.sqrt())
+                } else {
+                    checked_gamma_ur(between / 2.0, chi_square / 2.0).unwrap_or(f64::NAN)
+                }
+            }
+        }
+    }
+}
+
 /// Tests up to a panel of rows at a time. A missing value takes its row's mean, and so says nothing.
 pub(super) struct Tester {
     screen: Screen,
     places: Places,
+    null: Null,
+    is_signed: bool,
 }
 
 impl Tester {
     pub fn new(response: &Response) -> Self {
         let screen = Screen::new(response);
-        Self { places: screen.places(&response.everyone()), screen }
+        let (null, is_signed) = (Null::new(response), response.outcome.contrasts() == 1);
+        Self { places: screen.places(&response.everyone()), screen, null, is_signed }
     }
 
     pub fn of_ranks(&self, mut rows: Vec<Vec<f64>>) -> Vec<Test> {
@@ -44,7 +119,7 @@ impl Tester {
             (0..last.len()).map(|sample| Lanes::from_fn(|lane| lanes[lane][sample])).collect();
         let statistics = self.screen.test(&panel, &self.places).overall.0;
         let test = |(varies, statistic)| match varies {
-            true => Test { statistic, p: self.screen.p(statistic) },
+            true => Test { statistic, p: self.null.p(statistic, self.is_signed) },
             false => Test::NONE,
         };
         varies.into_iter().zip(statistics).map(test).collect()
@@ -90,7 +165,7 @@ pub(in crate::patient) fn standardise(values: &mut [f64]) -> bool {
 
 /// The mean of the values that are not missing.
 #[inline(always)]
-pub(super) fn present_mean(values: &[f64]) -> f64 {
+pub(in crate::patient) fn present_mean(values: &[f64]) -> f64 {
     vectorised(
         #[inline(always)]
         || {

@@ -9,24 +9,23 @@
 //! ```
 //!
 //! which is the score for r under a bivariate t distribution with 4 degrees of freedom, and is bounded. Classes are
-//! compared on it, so no shift in a class's level changes the result. For survival it gets the score test in a Cox
-//! model that is fitted for each edge, on the covariates and on a curve in each gene's level.
+//! compared on it, so no shift in a class's level changes the result. For survival it is a term of the
+//! edge's [Cox model](super::hazard).
 //!
 //! A small class's own scale is so uncertain under heavy tails that it makes false findings, while one scale for
 //! all classes takes a change of variance for rewiring. So classes are compared both ways, and the larger p counts.
+//! The concordance is skewed, and so is a small class's mean of it. So a small p must hold for its ranks too.
 
 use rayon::prelude::*;
 
-use super::ranked::{Test, Tester, class_means, present_mean, rank, standardise};
+use super::hazard::{Curve, Hazard};
+use super::ranked::{Test, Tester, class_means, present_mean, standardise};
 use crate::data::{Outcome, Response};
 use crate::kernel::edge::Edge;
 use crate::kernel::elementwise::map_rows;
-use crate::kernel::linalg::dot;
-use crate::stats::cox::RiskSets;
-use crate::stats::cox_batch::{self, BATCH, Fit};
-use crate::stats::likelihood::Maximum;
+use crate::stats::Basis;
+use crate::stats::cox_batch::BATCH;
 use crate::stats::screen::standardised_covariates;
-use crate::stats::{Basis, t_p};
 
 /// The fewest patients in each class, or events, with which rewiring is tested.
 pub const FEWEST_FOR_REWIRING: usize = 10;
@@ -36,11 +35,9 @@ const CLIP: f64 = 3.0;
 /// An outlier inflates the first scale, so the clipping is repeated.
 const ROUNDS: usize = 3;
 /// Less of a variance than this is rounding error.
-const NEGLIGIBLE: f64 = 1e-10;
-/// The customary limit, which decides how flexible a level's curve may be.
-const EVENTS_PER_TERM: usize = 10;
-/// It keeps the levels' model finite where two genes are nearly one, or an outlier separates the events.
-const RIDGE: f64 = 0.1;
+pub(super) const NEGLIGIBLE: f64 = 1e-10;
+/// Skew distorts a test only below this p, so a second test is spent only there.
+pub(super) const CONFIRMED_BELOW: f64 = 0.01;
 
 /// Whether there are enough patients in each class, or enough events beside the covariates.
 pub fn can_test_rewiring(response: &Response) -> bool {
@@ -67,8 +64,8 @@ struct Gene {
     residuals: Vec<f64>,
     /// On one scale for all classes; empty for survival.
     pooled: Vec<f64>,
-    /// The terms of its level in a Cox model.
-    curve: Vec<Vec<f64>>,
+    /// Empty for classes.
+    curve: Curve,
 }
 
 impl Rewiring {
@@ -85,15 +82,12 @@ impl Rewiring {
         }
         let indicator = |class| rewiring.labels.iter().map(|&label| f64::from(label == class)).collect();
         let mut basis = Basis::new(samples);
-        for column in (1..classes).map(indicator).chain(covariates.iter().cloned()) {
+        let adjusted = covariates.iter().filter(|column| !marks_few(column)).cloned();
+        for column in (1..classes).map(indicator).chain(adjusted) {
             basis.add(&column);
         }
         if let Outcome::Survival(survival) = &response.outcome {
-            let (risk_sets, events) =
-                (RiskSets::new(survival), survival.events.iter().filter(|&&seen| seen).count());
-            let columns: Vec<&[f64]> = covariates.iter().map(Vec::as_slice).collect();
-            let start = Maximum::find(&risk_sets, &columns, RIDGE, &[]).coefficients;
-            rewiring.hazard = Some(Hazard { risk_sets, covariates, start, events });
+            rewiring.hazard = Some(Hazard::new(survival, covariates));
         }
         let prepare = |level: Vec<f64>| Gene {
             residuals: rewiring.residuals(&level, &basis, &rewiring.labels),
@@ -114,24 +108,35 @@ impl Rewiring {
         }
         let pairs = edges.iter().map(|edge| edge.genes.map(|gene| &self.genes[gene as usize]));
         if let Some(hazard) = &self.hazard {
-            let pairs: Vec<_> = pairs.collect();
-            return pairs
-                .chunks(BATCH)
-                .flat_map(|pairs| hazard.test(pairs))
-                .map(|test| (test, Vec::new()))
-                .collect();
+            let term = |pair: [&Gene; 2]| {
+                let mut term = concordance(pair.map(|gene| &gene.residuals[..]));
+                standardise(&mut term);
+                term
+            };
+            let models: Vec<_> = pairs.map(|pair| (pair.map(|gene| &gene.curve), term(pair))).collect();
+            let tests = models.chunks(BATCH).flat_map(|models| hazard.test(models));
+            return tests.map(|test| (test, Vec::new())).collect();
         }
         let test = |rows: fn(&Gene) -> &[f64]| {
             tester.of_values(pairs.clone().map(|pair| concordance(pair.map(rows))).collect())
         };
-        let weaker = |(own, pooled): (Test, Test)| if own.p < pooled.p { pooled } else { own };
-        let tests = test(|gene| &gene.residuals).into_iter().zip(test(|gene| &gene.pooled)).map(weaker);
+        let weaker = |(first, second): (Test, Test)| if first.p < second.p { second } else { first };
+        let mut tests: Vec<Test> =
+            test(|gene| &gene.residuals).into_iter().zip(test(|gene| &gene.pooled)).map(weaker).collect();
+        let (small, rows): (Vec<&mut Test>, Vec<Vec<f64>>) = (tests.iter_mut().zip(pairs.clone()))
+            .filter(|(test, _)| test.p < CONFIRMED_BELOW)
+            .map(|(test, pair)| (test, concordance(pair.map(|gene| &gene.pooled[..]))))
+            .unzip();
+        small
+            .into_iter()
+            .zip(tester.of_ranks(rows))
+            .for_each(|(test, ranked)| *test = weaker((*test, ranked)));
         let correlations = |pair: [&Gene; 2]| {
             let rows = pair.map(|gene| &gene.residuals[..]);
             let [xy, xx, yy] = moments(rows).map(|row| class_means(&row, &self.labels, self.classes));
             (0..self.classes).map(|class| xy[class] / (xx[class] * yy[class]).sqrt()).collect()
         };
-        tests.zip(pairs.map(correlations)).collect()
+        tests.into_iter().zip(pairs.map(correlations)).collect()
     }
 
     /// Scaled within `groups`. Missing where the level is, and in a group in which it is constant.
@@ -159,6 +164,14 @@ impl Rewiring {
     }
 }
 
+/// Whether a covariate singles out a few samples, as those of one patient. Without their mean, the two samples of a
+/// pair would mirror each other and have one concordance. So only the test of the concordance adjusts for it.
+fn marks_few(column: &[f64]) -> bool {
+    let Some(&other) = column.iter().find(|&&value| value != column[0]) else { return false };
+    let [first, second] = [column[0], other].map(|level| column.iter().filter(|&&x| x == level).count());
+    first + second == column.len() && first.min(second) < FEWEST_FOR_REWIRING
+}
+
 /// xy, x² and y², each missing where either gene is.
 fn moments(pair: [&[f64]; 2]) -> [Vec<f64>; 3] {
     map_rows(
@@ -181,59 +194,4 @@ fn concordance(pair: [&[f64]; 2]) -> Vec<f64> {
         },
     );
     scores
-}
-
-/// The covariates' Cox model, from which each edge's starts.
-struct Hazard {
-    risk_sets: RiskSets,
-    covariates: Vec<Vec<f64>>,
-    start: Vec<f64>,
-    events: usize,
-}
-
-impl Hazard {
-    /// The level, the square of its rank, and its rank, as far as the events allow.
-    fn curve(&self, level: Vec<f64>) -> Vec<Vec<f64>> {
-        let mut ranks = level.clone();
-        rank(&mut ranks);
-        let middle = present_mean(&ranks);
-        let mut terms = vec![level, ranks.iter().map(|rank| (rank - middle).powi(2)).collect(), ranks];
-        terms.truncate(((self.events / EVENTS_PER_TERM).saturating_sub(self.covariates.len()) / 2).max(1));
-        terms.retain_mut(|term| standardise(term));
-        terms
-    }
-
-    /// The score tests of a batch of edges.
-    fn test(&self, pairs: &[[&Gene; 2]]) -> Vec<Test> {
-        let score = |pair: &[&Gene; 2]| {
-            let mut score = concordance(pair.map(|gene| &gene.residuals[..]));
-            standardise(&mut score);
-            score
-        };
-        let terms = |[a, b]: &[&Gene; 2]| self.covariates.len() + a.curve.len() + b.curve.len();
-        let (scores, fitted): (Vec<_>, _) =
-            (pairs.iter().map(score).collect(), pairs.iter().map(terms).fold(0, usize::max));
-        // Columns of zeros make the models equally wide.
-        let zeros = vec![0.0; scores[0].len()];
-        let models = pairs.iter().zip(&scores).map(|([a, b], score)| {
-            let columns =
-                self.covariates.iter().chain(&a.curve).chain(&b.curve).chain(std::iter::repeat(&zeros));
-            columns.take(fitted).chain([score]).map(Vec::as_slice).collect()
-        });
-        let test = |(fit, pair): (Fit, _)| {
-            let (others, own) = fit.information.split_at(fitted * (fitted + 1));
-            // The concordance less its regression on the other columns.
-            let mut rest: Vec<f64> = own[..fitted].iter().map(|value| -value).collect();
-            fit.factored?.solve(&mut rest);
-            rest.push(1.0);
-            let rows = others.chunks(fitted + 1).chain([own]).zip(&rest);
-            let variance: f64 = rows.map(|(row, factor)| factor * dot(row, &rest)).sum();
-            let statistic =
-                (variance > NEGLIGIBLE * own[fitted]).then(|| dot(&rest, &fit.gradient) / variance.sqrt())?;
-            // The fitted terms use up events, and the normal tail would be too light where those are few.
-            Some(Test { statistic, p: t_p(statistic, self.events as f64 - terms(pair) as f64) })
-        };
-        let fits = cox_batch::fit(&self.risk_sets, &models.collect::<Vec<_>>(), fitted, RIDGE, &self.start);
-        fits.into_iter().zip(pairs).map(|own| test(own).unwrap_or(Test::NONE)).collect()
-    }
 }

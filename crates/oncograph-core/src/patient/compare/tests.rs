@@ -153,3 +153,36 @@ fn a_group_has_the_mean_weight_and_simes_p_of_its_edges() {
     assert_eq!(groups[1].rewiring.p, (2.0 * a.min(b)).min(a.max(b)));
     assert!((groups[1].means[1] - (edges[1].means[1] + edges[2].means[1]) / 2.0).abs() < 1e-12);
 }
+
+#[test]
+fn levels_and_rewiring_equal_rs() {
+    // From `validation/compare.R`.
+    let file: serde_json::Value = serde_json::from_str(include_str!("values.json")).unwrap();
+    let list =
+        |case: &str, name: &str| -> Vec<f64> { serde_json::from_value(file[case][name].clone()).unwrap() };
+    let (n, age) = (list("data", "age").len(), || vec![list("data", "age")]);
+    let grouped = |name: &str, count: usize| {
+        let labels = list("data", name).into_iter().map(|label| label as usize).collect();
+        Outcome::Classes(Classes { names: (0..count).map(|class| class.to_string()).collect(), labels })
+    };
+    let donors = (1..n / 2).map(|donor| (0..n).map(|i| f64::from(i / 2 == donor)).collect()).collect();
+    let events = list("data", "event").into_iter().map(|event| event == 1.0).collect();
+    let networks = paired(list("data", "genes").chunks(n).map(<[f64]>::to_vec).collect());
+    for (case, outcome, columns) in [
+        ("two", grouped("two", 2), Vec::new()),
+        ("three", grouped("three", 3), Vec::new()),
+        ("adjusted", grouped("three", 3), age()),
+        ("paired", grouped("two", 2), donors),
+        ("survival", Outcome::Survival(Survival::new(list("data", "days"), events)), age()),
+    ] {
+        let covariates = Covariates { names: vec![String::new(); columns.len()], columns };
+        let response = Response { covariates, ..Response::new(outcome) };
+        let everyone = response.everyone();
+        let comparison = Comparison::new(&networks, &everyone, &response).unwrap();
+        let rewiring = comparison.edges(&Silent).unwrap().into_iter().map(|edge| edge.rewiring);
+        let found: Vec<f64> = comparison.levels().into_iter().chain(rewiring).map(|test| test.p).collect();
+        let expected = [list(case, "level_p"), list(case, "rewiring_p")].concat();
+        assert_eq!(found.len(), expected.len());
+        assert!(found.iter().zip(expected).all(|(p, r)| (p / r - 1.0).abs() < 1e-4), "{case}: {found:?}");
+    }
+}

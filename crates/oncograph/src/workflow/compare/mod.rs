@@ -95,9 +95,7 @@ pub fn compare(networks: &Networks, cohort: &Cohort, job: &Job) -> Result<Analys
     Ok(Analysis::new("compare", &(), job)
         .of(cohort)
         .with_summary(summary)
-        .with_warnings(
-            patients.warning().into_iter().chain((!can_test_rewiring(response)).then_some(too_few)),
-        )
+        .with_warnings((!can_test_rewiring(response)).then_some(too_few))
         .with_table("edges", edges)
         .with_table("genes", gene_table)
         .with_table("pathways", of_sets.with_tests(set_table, classes))

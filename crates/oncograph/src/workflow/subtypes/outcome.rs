@@ -4,7 +4,7 @@ use oncograph_core::data::{Classes, Outcome, Survival, Table, pick};
 use oncograph_core::patient::subtypes::adjusted_rand;
 use oncograph_core::stats::survival::{KaplanMeier, Step, log_rank};
 
-use crate::words::probability;
+use crate::words::stated;
 use crate::workflow::scoring::{with_log_rank, with_steps};
 use crate::workflow::stored::Patients;
 use crate::{Analysis, Cohort};
@@ -16,8 +16,7 @@ pub(super) fn add_to(analysis: Analysis, cohort: &Cohort, patients: &Patients, l
     let members = |subtype: usize| (0..labels.len()).filter(|&i| labels[i] == subtype).collect();
     let members: Vec<Vec<usize>> = (0..subtypes).map(members).collect();
     let analysis = analysis
-        .with_summary([format!("Outcome: {}", cohort.describe(&patients.response, &patients.selection))])
-        .with_warnings(patients.warning());
+        .with_summary([format!("Outcome: {}", cohort.describe(&patients.response, &patients.selection))]);
     match &patients.response.outcome {
         Outcome::Classes(classes) => agreement(analysis, classes, &labels, &members),
         Outcome::Survival(survival) => curves(analysis, survival, &labels, &members),
@@ -53,7 +52,7 @@ fn curves(analysis: Analysis, survival: &Survival, labels: &[usize], members: &[
         p if p.is_nan() => {
             "  There is no log-rank test: no two subtypes were at risk at the same event.".into()
         }
-        p => format!("  Log-rank test of the subtypes, without covariates: p = {}.", probability(p)),
+        p => format!("  Log-rank test of the subtypes, without covariates: {}.", stated("p", p)),
     };
     analysis.with_table("kaplan_meier", curves).with_table("log_rank", table).with_summary([sentence])
 }
