@@ -1,8 +1,9 @@
 //! Whether patients and a reference look measured in the same way.
 //!
 //! Disease moves some genes up and others down, and spreads the patients out. Another batch, platform or scale
-//! moves the typical gene, or moves genes further than the samples vary.
+//! moves the typical gene, or moves most genes [alike in every patient](super::shift).
 
+use super::shift::is_uniform;
 use crate::data::Matrix;
 use crate::kernel::correlation::Scale;
 use crate::stats::{mean, median, variance};
@@ -16,7 +17,15 @@ const MOST_STRETCH: f64 = 1.4;
 /// Genes' levels alone are steadier, since tumours vary more than normal tissue around the same levels.
 const MOST_LEVEL_STRETCH: f64 = 1.35;
 const MOST_SHIFT: f64 = 0.5;
-const MOST_SEPARATION: f64 = 0.9;
+
+/// What gives another batch away.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum BatchSign {
+    /// The typical gene has another level.
+    Level,
+    /// Most genes have moved, by the same amount in every patient.
+    Uniform,
+}
 
 /// How the patients differ from the reference over all genes.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -33,6 +42,7 @@ pub struct Mismatch {
     has_levels: bool,
     /// Whether the genes have been centred in the reference, and not with the patients.
     is_centred: bool,
+    is_uniform: bool,
 }
 
 impl Mismatch {
@@ -59,6 +69,7 @@ impl Mismatch {
             },
             has_levels: [own, other].iter().any(|(between, within)| *between > 2.0 * within),
             is_centred: median(column(1, 0).iter().map(|level| level.abs())) < 1e-3 * other.1.sqrt(),
+            is_uniform: is_uniform(patients, scales, size),
         })
     }
 
@@ -70,9 +81,10 @@ impl Mismatch {
                 && (exceeds(self.stretch, MOST_STRETCH) || exceeds(self.level_stretch, MOST_LEVEL_STRETCH))
     }
 
-    /// Whether the reference looks like another batch or platform.
-    pub fn is_other_batch(&self) -> bool {
-        self.shift.abs() > MOST_SHIFT || self.separation > MOST_SEPARATION
+    /// Why the reference looks like another batch or platform, if it does.
+    pub fn batch_sign(&self) -> Option<BatchSign> {
+        let level = (self.shift.abs() > MOST_SHIFT).then_some(BatchSign::Level);
+        level.or(self.is_uniform.then_some(BatchSign::Uniform))
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use oncograph_core::data::Matrix;
 use oncograph_core::ensure;
 use oncograph_core::patient::Networks;
-use oncograph_core::prep::Scale;
+use oncograph_core::prep::{Scale, count_factors};
 use oncograph_io::gene_ids::GeneIndex;
 use oncograph_io::store::networks::{self, Origin};
 
@@ -15,6 +15,9 @@ use super::layer::RawLayer;
 use super::{Cohort, Log, Role, require_overlap};
 use crate::words::list;
 use crate::{Error, Result, Study};
+
+/// In log2: few samples have a gene of such a mean level above their upper quartile.
+const FAR_BELOW: f64 = 2.0;
 
 /// Adds the columns of a reference matrix to the expression layer. A column that repeats one of the layer's,
 /// id and values, is the same sample: it moves to the reference, which never holds a sample that is scored.
@@ -116,12 +119,57 @@ pub(super) fn adopt(layer: &mut RawLayer, path: &Path, log: &mut Log) -> Result<
     layer.shared_rows = found.iter().flatten().map(|&position| layer.rows[position]).collect();
     let (shared, all) = (layer.shared_rows.len(), found.len());
     if layer.scale == Scale::Counts && shared < all {
-        let coverage = format!(
-            "{file}: has {shared} of the {all} genes over which the stored counts were normalised, which may shift its values"
-        );
-        if shared * 20 < all * 19 { log.warn(coverage) } else { log.note(coverage) }
+        let rows: Vec<Option<usize>> = found.iter().map(|position| Some(layer.rows[(*position)?])).collect();
+        let coverage =
+            format!("has {shared} of the {all} genes over which the stored counts were normalised");
+        let Some(stand_ins) = stand_ins(&origin, &rows, &layer.values) else {
+            let problem =
+                format!("it {coverage}, and they are too unlike the rest to find its upper quartiles");
+            let remedy = "give all genes, or give the normals' counts as a matrix with --reference FILE";
+            return Err(Error::input(&layer.path, problem, remedy));
+        };
+        log.note(format!("{file}: {coverage}; genes of the same stored level stand in for the others"));
+        layer.shared_rows.extend(stand_ins);
     }
     Ok((stored, origin))
+}
+
+/// Rows that count once more towards the upper quartile, in place of the stored genes that a matrix lacks. Without
+/// them, a matrix of only the protein-coding or the well expressed genes would have a higher quartile, and every gene
+/// would seem to have fallen. `rows` has the row of each measured gene. `None` unless both sides of the quartile have some.
+fn stand_ins(origin: &Origin, rows: &[Option<usize>], counts: &Matrix) -> Option<Vec<usize>> {
+    let level = |id: &String| Some(origin.scales[origin.usable.binary_search(id).ok()?].mean);
+    let (mut usable, mut rare) = (Vec::new(), Vec::new());
+    for (id, &row) in origin.measured.iter().zip(rows) {
+        match level(id) {
+            Some(level) => usable.push((level, row)),
+            None => rare.push(row),
+        }
+    }
+    usable.sort_by(|a, b| a.0.total_cmp(&b.0));
+    // Counts are scaled so that the quartile has this level.
+    let quartile = (count_factors(&[1.0])[0] + 1.0).log2();
+    let (low, high) = usable.split_at(usable.partition_point(|gene| gene.0 < quartile));
+    let [of_low, of_high] = [low, high].map(|side| -> Vec<(f64, usize)> {
+        side.iter().filter_map(|&(level, row)| Some((level, row?))).collect()
+    });
+    // Far below the quartile it only matters that a gene is detected. Those that a filter has left there may have risen.
+    let detected =
+        of_low.iter().map(|gene| gene.1).filter(|&row| counts.row(row).iter().all(|&count| count > 0.0));
+    let peak = |&row: &usize| counts.row(row).iter().copied().fold(0.0, f64::max);
+    let lowest = detected.min_by(|a, b| peak(a).total_cmp(&peak(b)))?;
+    let mut stand_ins = Vec::new();
+    for (side, present) in [(low, of_low), (high, of_high)] {
+        for &(level, _) in side.iter().filter(|gene| gene.1.is_none()) {
+            let next = present.get(present.partition_point(|gene| gene.0 < level));
+            stand_ins.push(if level < quartile - FAR_BELOW { lowest } else { next.or(present.last())?.1 });
+        }
+    }
+    // A sample detects four times as many genes as are above its quartile. Those that are not usable are rare ones.
+    let detected = (4 * high.len()).saturating_sub(usable.len()).min(rare.len());
+    let lacking = rare.iter().filter(|row| row.is_none()).count();
+    stand_ins.extend(std::iter::repeat_n(lowest, detected * lacking / rare.len().max(1)));
+    Some(stand_ins)
 }
 
 impl Cohort {

@@ -10,7 +10,7 @@ fn every_model_tells_breast_tumours_from_normals() {
     let study = format!("counts = '{shared}/cohorts/tcga-brca/counts.tsv.gz'");
     folder.write("study.toml", study);
     folder.run("classify --study study.toml -o out");
-    for model in ["delta-cancer", "delta-string", "delta-propagated", "expression"] {
+    for model in ["delta-cancer", "delta-string", "delta-propagated", "expression", "expression-cancer"] {
         assert!(folder.metric("out", model, "mcc") > 0.9, "{model}");
     }
 }

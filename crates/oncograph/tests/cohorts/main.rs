@@ -2,7 +2,6 @@
 
 mod classify;
 mod clinical;
-mod compare;
 mod differential;
 #[path = "../it/folder.rs"]
 mod folder;

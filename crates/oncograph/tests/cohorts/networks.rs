@@ -2,8 +2,13 @@
 
 use std::path::PathBuf;
 
-use oncograph::workflow::{NetworkOptions, networks};
-use oncograph::{Cohort, Job, Study};
+use oncograph::cohort::InMemory;
+use oncograph::workflow::{Background, NetworkOptions, networks};
+use oncograph::{Analysis, Cohort, Job, Matrix, Study};
+use oncograph_core::random::Seed;
+use oncograph_core::stats::mean;
+
+use crate::nulls::harness::{Data, brca, luad, no_outcome};
 
 #[test]
 #[ignore = "needs the shared cohorts"]
@@ -22,8 +27,7 @@ fn six_pairs_of_table_2_are_gained_as_often_as_published() {
     let shared = PathBuf::from(std::env::var_os("ONCOGRAPH_SHARED").expect("ONCOGRAPH_SHARED is set"));
     let study = Study { counts: Some(shared.join("cohorts/tcga-brca/counts.tsv.gz")), ..Study::default() };
     let job = Job::default();
-    let options =
-        NetworkOptions { background: oncograph::workflow::Background::File(pairs), ..Default::default() };
+    let options = NetworkOptions { background: Background::File(pairs), ..Default::default() };
     let analysis = networks(&Cohort::load(&study, &job).unwrap(), &options, &job).unwrap();
 
     let edges = analysis.table("group_edges").unwrap();
@@ -58,5 +62,66 @@ fn left_out_normals_are_flagged_near_the_nominal_rate_and_raise_no_warning() {
             "{:?}",
             analysis.warnings
         );
+    }
+}
+
+fn against(patients: Data, reference: &Matrix) -> oncograph::Result<Analysis> {
+    let memory = InMemory { matrices: [("normals".into(), reference.clone())].into(), ..Default::default() };
+    let cohort = patients.load_with(&Study { reference: Some("normals".into()), ..no_outcome() }, memory)?;
+    networks(
+        &cohort,
+        &NetworkOptions { background: Background::String, ..Default::default() },
+        &Job::default(),
+    )
+}
+
+#[test]
+#[ignore = "needs the shared cohorts"]
+fn tumours_pass_against_a_file_of_their_normals_and_another_batch_does_not() {
+    for data in [luad(), brca()] {
+        let (tumours, normals) = (data.tumours(480), data.normals());
+        let reference = data.select(5, &normals).matrix;
+        for size in [1, 3, 6, 12, 30, 100, 480] {
+            for chunk in tumours.chunks_exact(size).take(4) {
+                against(data.select(5, chunk), &reference).unwrap();
+            }
+        }
+        let (first, second): (Vec<usize>, Vec<usize>) =
+            normals.chunks_exact(2).map(|two| (two[0], two[1])).unzip();
+        let reference = data.select(5, &first).matrix;
+        against(data.select(5, &second).anonymous(), &reference).unwrap();
+        for (samples, log_fold) in [(&second, 0.4), (&second, 0.75), (&tumours, 1.0)] {
+            let mut other = data.select(5, samples).anonymous();
+            let offsets = Seed(1).normals(other.matrix.features().len());
+            for (row, offset) in other.matrix.values_mut().chunks_mut(samples.len()).zip(offsets) {
+                row.iter_mut().for_each(|value| *value *= (log_fold * offset).exp2());
+            }
+            let refusal = against(other, &reference).err().unwrap_or_else(|| panic!("{log_fold} passed"));
+            assert!(refusal.to_string().contains("another batch"), "{refusal}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the shared cohorts"]
+fn counts_without_their_rare_genes_keep_their_levels_against_a_stored_reference() {
+    let (tumours, job) = (brca().tumours(110), Job::default());
+    let cohort = brca().select(1, &[&tumours[..100], &brca().normals()].concat()).load(&no_outcome());
+    let mut store = tempfile::Builder::new().suffix(".ogn").tempfile().unwrap();
+    networks(&cohort, &NetworkOptions::default(), &job)
+        .unwrap()
+        .write_file("networks.ogn", &mut store)
+        .unwrap();
+    let study = Study { reference: Some(store.path().into()), ..no_outcome() };
+    let factors = |least: f64| {
+        let mut new = brca().select(1, &tumours[100..]);
+        let genes = (0..new.matrix.features().len()).filter(|&gene| mean(new.matrix.row(gene)) >= least);
+        new.matrix = new.matrix.select(&genes.collect::<Vec<_>>(), &Vec::from_iter(0..10));
+        new.load(&study).layers.remove(0).count_factors.unwrap()
+    };
+    for least in [10.0, 300.0] {
+        let shifts: Vec<f64> =
+            factors(least).iter().zip(factors(0.0)).map(|(a, b)| (a / b).log2().abs()).collect();
+        assert!(mean(&shifts) < 0.05, "{least}: {shifts:?}");
     }
 }

@@ -10,7 +10,8 @@ const TUMOURS: usize = 80;
 const SAMPLES: usize = TUMOURS + 40;
 const GENES: usize = 100;
 const FLAGS: &str = "--expression x.tsv --ppi ppi.tsv --pathways sets.gmt";
-const MODELS: [&str; 4] = ["delta-cancer", "delta-string", "delta-propagated", "expression"];
+const MODELS: [&str; 5] =
+    ["delta-cancer", "delta-string", "delta-propagated", "expression", "expression-cancer"];
 
 /// In tumours the first ten genes rise together. The column `i` holds the values of the sample `source[i]`.
 fn study(source: &[usize]) -> Folder {
@@ -52,6 +53,9 @@ fn tumours_are_found_on_shared_folds_by_patient_at_any_thread_count() {
             "{model}"
         );
     }
+    // The background joins the ten genes that rise together, and its control has those and no others.
+    let features = folder.numbers("one/fold_metrics.tsv", "features");
+    assert_eq!([features[0], features[15], features[20]], [45.0, 100.0, 10.0]);
     let column = |name| folder.column("one/predictions.tsv", name);
     assert_eq!(column("sample").len(), MODELS.len() * SAMPLES);
     let mut folds = HashMap::new();

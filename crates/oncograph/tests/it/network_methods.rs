@@ -40,7 +40,8 @@ impl Fixture {
     /// Standard output and the messages of a command that ends with `status`.
     fn run(&self, status: i32, line: &str) -> (String, String) {
         let mut command = Command::new(env!("CARGO_BIN_EXE_oncograph"));
-        let output = command.current_dir(self.0.path()).args(line.split(' ')).output().unwrap();
+        command.current_dir(self.0.path()).args(line.split(' '));
+        let output = command.args(line.starts_with("networks").then_some("--overwrite")).output().unwrap();
         let [out, messages] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         assert_eq!(output.status.code(), Some(status), "{line}: {messages}");
         (out, messages)
@@ -134,7 +135,7 @@ fn a_doubtful_reference_is_named_and_one_on_another_scale_refused() {
     fixture.save("normals.tsv", GENES, NORMAL..NORMAL + 8, |x| x);
     fixture.says(0, line, "only 8 samples: an edge's correlation has a standard error of 0.");
     fixture.save("normals.tsv", GENES, NORMAL..SAMPLES, |x| x + 1.0);
-    fixture.says(0, line, "another batch or platform");
+    fixture.says(2, line, "another batch or platform");
     for factor in [2f64.log10(), 2f64.ln()] {
         fixture.save("normals.tsv", GENES, NORMAL..SAMPLES, |x| x * factor);
         fixture.says(2, line, "another scale");

@@ -1,5 +1,7 @@
 //! `propagate` on the small study, whose first six genes vary together.
 
+use oncograph_core::learn::metrics::auc;
+
 use crate::folder::Folder;
 use crate::small_study::{barcode, small_study};
 
@@ -28,6 +30,29 @@ fn the_seeds_module_comes_first_and_an_absent_seed_is_listed() {
     assert_eq!(folder.numbers("a/roc.tsv", "true_positive_rate").last(), Some(&1.0));
     assert_eq!(folder.column("a/known.tsv", "measure").len(), 5);
     assert!(folder.numbers("a/known.tsv", "auc")[0] > 0.8);
+}
+
+#[test]
+fn a_layer_alone_and_all_layers_are_judged_on_the_same_seeds_and_genes() {
+    let folder = with_seeds();
+    // Methylation lacks a seed and ten other genes, and has one of its own.
+    folder.edit("methylation.tsv", "methylation.tsv", |cells| {
+        cells.truncate(40);
+        cells[1][0] = "methylated".into();
+    });
+    folder.run(&format!("{DATA} --seeds seeds.txt --validate --out a"));
+    let column = |name| folder.numbers("a/validation.tsv", name);
+    assert_eq!([column("seeds"), column("genes")], [[4.0, 4.0, 3.0], [48.0, 48.0, 38.0]]);
+    assert_eq!(column("all_layers_auc")[..2], [column("auc")[0]; 2]);
+
+    folder.write("seeds.txt", "node1\nnode2\nnode3\n");
+    folder.run(&format!("{DATA} --seeds seeds.txt --out b"));
+    let scores =
+        folder.column("b/scores.tsv", "gene").into_iter().zip(folder.numbers("b/scores.tsv", "tested_score"));
+    let numbered = scores.map(|(gene, score)| (gene[4..].parse::<usize>().unwrap(), score));
+    let (is_seed, scores): (Vec<bool>, Vec<f64>) =
+        numbered.filter(|(gene, _)| (1..39).contains(gene)).map(|(gene, score)| (gene <= 3, score)).unzip();
+    assert!((column("all_layers_auc")[2] - auc(&is_seed, &scores)).abs() < 1e-9);
 }
 
 #[test]

@@ -7,6 +7,7 @@
 //! [`Omics`] gives each gene one number for all layers. Seeds and scores are positions in [`Network::genes`].
 
 mod correlations;
+mod groups;
 mod network;
 mod omics;
 mod patients;

@@ -8,6 +8,7 @@
 use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 
+use super::significance::drop_seeded;
 use super::{Network, top_share};
 use crate::kernel::diffusion::Precision;
 use crate::random::Seed;
@@ -62,7 +63,8 @@ impl<'a> PatientRanking<'a> {
                 .copied()
                 .collect()
         };
-        let nulls = network.null_scores(sets, draw, observer)?;
+        let mut nulls = network.null_scores(sets, draw, observer)?;
+        drop_seeded(&mut nulls);
         Ok(Self {
             network,
             size,

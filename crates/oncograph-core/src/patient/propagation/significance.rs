@@ -9,6 +9,7 @@ use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 
 use super::Network;
+use super::groups::GroupNulls;
 use crate::data::pick;
 use crate::kernel::diffusion::Precision;
 use crate::learn::metrics::auc;
@@ -53,6 +54,16 @@ impl DegreeBins {
         set
     }
 
+    /// Each gene's chance of being in such a set.
+    fn chances(&self, marked: &[bool]) -> Vec<f64> {
+        let mut chances = vec![0.0; marked.len()];
+        for bin in &self.0 {
+            let share = bin.iter().filter(|&&gene| marked[gene]).count() as f64 / bin.len() as f64;
+            bin.iter().for_each(|&gene| chances[gene] = share);
+        }
+        chances
+    }
+
     /// The chance that a marked gene outscores an unmarked one of its own bin.
     pub fn matched_auc(&self, marked: &[bool], scores: &[f64]) -> f64 {
         let (mut sum, mut cases) = (0.0, 0.0);
@@ -80,6 +91,8 @@ pub struct GeneTests {
     pub q: Vec<f64>,
     /// From 1, by p, and among equal p by the distance from `expected` in standard deviations.
     pub ranks: Vec<usize>,
+    /// For each group of genes, the one-sided p of its members together, against the same random seeds.
+    pub group_p: Vec<f64>,
 }
 
 impl Network {
@@ -90,10 +103,11 @@ impl Network {
         marks
     }
 
-    /// Tests every gene against `sets` random seed sets.
+    /// Tests every gene, and some `groups` of them, against `sets` random seed sets.
     pub fn test(
         &self,
         seeds: &[usize],
+        groups: &[Vec<usize>],
         sets: usize,
         seed: Seed,
         observer: &dyn Observer,
@@ -101,9 +115,11 @@ impl Network {
         let tested = self.left_out_scores(&[seeds.to_vec()], observer)?.remove(0);
         let rough = self.left_out_scores_at(Precision::Rough, &[seeds.to_vec()], observer)?.remove(0);
         let (bins, marked) = (DegreeBins::new(&self.degrees()), self.marks(seeds));
-        let nulls =
+        let mut nulls =
             self.null_scores(sets, |set| bins.draw(&marked, seed.branch("random seeds", set)), observer)?;
         observer.begin("Fitting the tails", 0);
+        let of_groups = GroupNulls::new(groups, &nulls, seeds.len());
+        drop_seeded(&mut nulls);
         let moments = |null: &Vec<f64>| (mean(null), variance(null).sqrt());
         let (expected, deviations): (Vec<f64>, Vec<f64>) = nulls.par_iter().map(moments).unzip();
         let p = permutation_p(&rough.iter().map(|score| score * (1.0 - TIE)).collect::<Vec<_>>(), nulls);
@@ -112,10 +128,11 @@ impl Network {
         order.sort_by(|&a, &b| p[a].total_cmp(&p[b]).then_with(|| z(b).total_cmp(&z(a))));
         let mut ranks = vec![0; p.len()];
         order.into_iter().zip(1..).for_each(|(gene, rank)| ranks[gene] = rank);
-        Ok(GeneTests { tested, expected, q: benjamini_hochberg(&p), p, ranks })
+        let group_p = of_groups.p(&p, &marked, &bins.chances(&marked));
+        Ok(GeneTests { tested, expected, q: benjamini_hochberg(&p), p, ranks, group_p })
     }
 
-    /// Each gene's rough scores under those of the drawn sets that do not hold it.
+    /// Each gene's rough score under each drawn set; NaN where the set holds it.
     pub(super) fn null_scores(
         &self,
         sets: usize,
@@ -129,11 +146,16 @@ impl Network {
             let marks: Vec<_> = drawn.iter().map(|set| self.marks(set)).collect();
             let scores = self.scores_at(Precision::Rough, &drawn, observer)?;
             nulls.par_iter_mut().enumerate().for_each(|(gene, null)| {
-                null.extend(
-                    scores.iter().zip(&marks).filter(|(_, marks)| !marks[gene]).map(|(all, _)| all[gene]),
-                );
+                let score =
+                    |(all, marks): (&Vec<f64>, &Vec<bool>)| if marks[gene] { f64::NAN } else { all[gene] };
+                null.extend(scores.iter().zip(&marks).map(score));
             });
         }
         Ok(nulls)
     }
+}
+
+/// Leaves each gene its scores under the sets that do not hold it.
+pub(super) fn drop_seeded(nulls: &mut [Vec<f64>]) {
+    nulls.par_iter_mut().for_each(|null| null.retain(|score| !score.is_nan()));
 }

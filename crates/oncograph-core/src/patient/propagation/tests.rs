@@ -211,7 +211,7 @@ fn random_seeds_give_uniform_p_for_seeds_and_hubs_too() {
     let (mut all, mut of_seeds, mut of_hubs) = (Vec::new(), Vec::new(), Vec::new());
     for run in 0..60 {
         let seeds = &Seed(run).permutation(400)[..25];
-        let p = network.test(seeds, 200, Seed(100 + run), &Silent).unwrap().p;
+        let p = network.test(seeds, &[], 200, Seed(100 + run), &Silent).unwrap().p;
         of_seeds.extend(pick(&p, seeds));
         of_hubs.extend(pick(&p, &hubs));
         all.extend(p);

@@ -1,7 +1,7 @@
 //! One fold: everything is learned from its training samples, and then applied to its test samples.
 
 use std::cell::OnceCell;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 
 use oncograph_core::data::{Matrix, pick};
 use oncograph_core::kernel::distances::Distances;
@@ -82,7 +82,11 @@ impl<'a> Fold<'a> {
             Classifier::DeltaPropagated => self.on_edges(
                 &self.propagated_pairs(layers.expect("the model is chosen only with its layers"))?,
             )?,
-            Classifier::Expression | Classifier::All => self.on_genes()?,
+            Classifier::ExpressionCancer => {
+                let genes: BTreeSet<u32> = self.cancer_pairs()?.as_flattened().iter().copied().collect();
+                self.on_genes(&genes.iter().map(|&gene| self.rows[gene as usize]).collect::<Vec<_>>())?
+            }
+            Classifier::Expression | Classifier::All => self.on_genes(&self.rows)?,
         };
         let inner = split.inner(&plan.response, INNER_FOLDS, self.job.seed());
         let svm = Svm::search(&distances, &plan.is_tumour, &split.training, &inner);
@@ -130,8 +134,8 @@ impl<'a> Fold<'a> {
         Ok(Deltas::new(&networks, &in_reference).distances(&self.split.training, &Within(self.job))?)
     }
 
-    fn on_genes(&self) -> Result<Distances> {
-        let (values, rows, columns) = (&self.plan.layer.values, &self.rows, &self.columns);
+    fn on_genes(&self, rows: &[usize]) -> Result<Distances> {
+        let (values, columns) = (&self.plan.layer.values, &self.columns);
         let write = |gene: usize, out: &mut [f64]| {
             let row = values.row(rows[gene]);
             out.iter_mut().zip(columns).for_each(|(value, &column)| *value = row[column]);

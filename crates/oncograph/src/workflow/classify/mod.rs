@@ -38,15 +38,24 @@ pub enum Classifier {
     DeltaPropagated,
     /// The genes' expression
     Expression,
+    /// The expression of the cancer background's genes, which is the control of delta-cancer
+    ExpressionCancer,
     /// Every model that the data allows
     All,
 }
 
 impl Classifier {
-    const EACH: [Self; 4] = [Self::DeltaCancer, Self::DeltaString, Self::DeltaPropagated, Self::Expression];
+    const EACH: [Self; 5] = [
+        Self::DeltaCancer,
+        Self::DeltaString,
+        Self::DeltaPropagated,
+        Self::Expression,
+        Self::ExpressionCancer,
+    ];
 
     fn name(self) -> &'static str {
-        ["delta-cancer", "delta-string", "delta-propagated", "expression", "all"][self as usize]
+        ["delta-cancer", "delta-string", "delta-propagated", "expression", "expression-cancer", "all"]
+            [self as usize]
     }
 }
 
@@ -70,11 +79,15 @@ pub struct ClassifyOptions {
     /// The |r| above which a pair is correlated, for the cancer background
     #[cfg_attr(feature = "cli", arg(long, value_name = "R", default_value_t = DEFAULT_MIN_R))]
     pub min_r: f64,
+    /// The patients and the reference were measured together, although they differ as two batches do
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub same_batch: bool,
 }
 
 impl Default for ClassifyOptions {
     fn default() -> Self {
-        Self { models: vec![Classifier::All], folds: 5, repeats: 1, min_r: DEFAULT_MIN_R }
+        Self { models: vec![Classifier::All], folds: 5, repeats: 1, min_r: DEFAULT_MIN_R, same_batch: false }
     }
 }
 
@@ -179,7 +192,7 @@ impl<'a> Plan<'a> {
             let samples = self.selection.used.iter().zip(&self.is_tumour);
             samples.filter(|(_, is)| **is == wanted).map(|(&sample, _)| sample).collect::<Vec<_>>()
         });
-        let other_batch = super::networks::trust::compare_samples(cohort, self.layer, &tumours, &normals)?;
+        super::networks::trust::compare_samples(cohort, self.layer, &tumours, &normals, options.same_batch)?;
         let (mut skipped, mut layers) = (Vec::new(), None);
         let mut chosen: Vec<_> =
             Classifier::EACH.into_iter().filter(|&model| options.includes(model)).collect();
@@ -210,7 +223,6 @@ impl<'a> Plan<'a> {
             .of(cohort)
             .with_summary(results.summary())
             .with_summary(skipped)
-            .with_warnings(other_batch)
             .with_table("metrics", results.metrics())
             .with_table("fold_metrics", results.fold_metrics())
             .with_table("predictions", results.predictions())

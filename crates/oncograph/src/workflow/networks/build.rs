@@ -25,7 +25,6 @@ pub(super) struct Built {
     pub origin: Origin,
     pub samples: Selection,
     pub features: Table,
-    pub warning: Option<String>,
 }
 
 /// Fits the reference, and finds the background.
@@ -78,10 +77,8 @@ pub(super) fn fresh(cohort: &Cohort, options: &NetworkOptions, job: &Job) -> Res
         Some(reference) if method.needs_normals() => (reference, None),
         other => (fit(&patients)?, other),
     };
-    let mut warning = None;
     if method.needs_normals() {
-        let is_apart = cohort.study.reference.is_some();
-        warning = trust::compare(cohort, reference.scales(), size, values, is_apart)?;
+        trust::compare(cohort, reference.scales(), size, values, options.same_batch)?;
     }
 
     let (min_r, everyone) = (options.min_r.unwrap_or(DEFAULT_MIN_R), Vec::from_iter(0..rows.len()));
@@ -125,7 +122,7 @@ pub(super) fn fresh(cohort: &Cohort, options: &NetworkOptions, job: &Job) -> Res
         reference: method.needs_all_genes().then_some(reference),
     };
     let (samples, features) = (patients.union(&normals, cohort), feature_table([(layer, dropped)]));
-    Ok(Built { networks: networks.with_method(method, recipes)?, origin, samples, features, warning })
+    Ok(Built { networks: networks.with_method(method, recipes)?, origin, samples, features })
 }
 
 /// The usable rows, and the others with their reason. A gene must vary in the normals, if any are used, and in
@@ -211,7 +208,7 @@ pub(super) fn against_stored(
     let (found, scales): (Vec<usize>, Vec<Scale>) =
         usable.iter().zip(&origin.scales).filter_map(|(row, scale)| Some(((*row)?, *scale))).unzip();
     let measured = |genes: &[usize]| layer.values.select(&pick(&found, genes), &columns);
-    let warning = trust::compare(cohort, &scales, reference.samples().len(), measured, true)?;
+    trust::compare(cohort, &scales, reference.samples().len(), measured, options.same_batch)?;
 
     let patients = values(reference.genes(), &linked)?;
     let recipes = match &origin.reference {
@@ -226,5 +223,5 @@ pub(super) fn against_stored(
     let unused =
         layer.rows.iter().filter(|row| !used.contains(row)).map(|&row| (row, "not in the stored networks"));
     let features = feature_table([(layer, unused.collect())]);
-    Ok(Built { networks, origin: origin.clone(), samples, features, warning })
+    Ok(Built { networks, origin: origin.clone(), samples, features })
 }

@@ -71,6 +71,10 @@ pub struct NetworkOptions {
     /// Write the group network as GraphML even if it has more than 50,000 edges
     #[cfg_attr(feature = "cli", arg(long))]
     pub graphml: bool,
+    /// The patients and the reference were measured together, although they differ as two batches do
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub same_batch: bool,
 }
 
 /// Builds the patients' networks, stores them, and summarises them by edge, gene, pathway and patient.
@@ -125,7 +129,7 @@ fn summarise(
     options: &NetworkOptions,
     job: &Job,
 ) -> Result<Analysis> {
-    let Built { networks, origin, samples, features, warning } = built;
+    let Built { networks, origin, samples, features } = built;
     job.reserve(
         &format!("scoring {}", count(networks.size(), "edge")),
         super::cost::of_networks(&networks, "networks"),
@@ -142,26 +146,29 @@ fn summarise(
         (results::all_edges(&networks, &group), summary, results::subnetwork(&networks, &group))
     };
     let for_genes = || {
-        let checks = (results::pathways(&networks, enrichment), networks.calibration(job.seed()));
-        (results::genes(&networks, &group, |_| true), Top::new(&networks, &group), checks)
+        let members = enrichment.members(networks.genes());
+        let checks = (results::pathways(&networks, &members), networks.calibration(job.seed()));
+        let top = Top::new(&networks, &group, &members);
+        (results::genes(&networks, &group, |_| true), top, members, checks)
     };
-    let ((edges, summary, (consistent_edges, consistent_genes)), (genes, top, (pathways, calibration))) =
-        rayon::join(for_edges, for_genes);
+    let (
+        (edges, summary, (consistent_edges, consistent_genes)),
+        (genes, top, members, (pathways, calibration)),
+    ) = rayon::join(for_edges, for_genes);
     let is_learned = options.background.is_learned() && cohort.stored_reference.is_none();
     let min_r = is_learned.then(|| options.min_r.unwrap_or(DEFAULT_MIN_R));
     let analysis = Analysis::new("networks", &NetworkOptions { min_r, top_edges, ..options.clone() }, job)
         .parameters(&serde_json::json!({ "method": networks.method(), "background": origin.background }))
         .of(cohort)
         .with_summary(summary)
-        .with_warnings(warning)
         .with_table("group_genes", genes.clone())
         .with_table("degree", Table::from_matrix("gene", group.degrees))
         .with_table("pathway_scores", pathways?)
         .with_table("samples", samples.table(cohort))
         .with_table("features", features);
+    let analysis = trust::add_calibration(analysis, &networks, calibration?.as_ref());
     let analysis =
-        trust::add_calibration(analysis, &networks, calibration?.as_ref()).with_networks(networks, origin);
-    let analysis = top.add_to(analysis, enrichment);
+        top.add_to(analysis, networks.genes(), enrichment, &members).with_networks(networks, origin);
     let analysis = with_edges(analysis, "group_edges", edges, Some(genes), options.graphml);
     Ok(with_edges(analysis, "subnetwork", consistent_edges, Some(consistent_genes), options.graphml))
 }

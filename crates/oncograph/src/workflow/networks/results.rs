@@ -5,7 +5,7 @@ use oncograph_core::patient::{Class, GroupNetwork, Method, Networks};
 
 use crate::Result;
 use crate::words::{count, list, thousands};
-use crate::workflow::enrichment::Enrichment;
+use crate::workflow::enrichment::Members;
 use crate::workflow::graph_tables::{class_column, edge_table, strongest};
 
 /// Every edge, in the order of its genes.
@@ -35,10 +35,9 @@ pub(super) fn genes(networks: &Networks, group: &GroupNetwork, chosen: impl Fn(u
 }
 
 /// Pathways × patients, for the pathways with enough edges among their genes.
-pub(super) fn pathways(networks: &Networks, enrichment: &Enrichment) -> Result<Table> {
+pub(super) fn pathways(networks: &Networks, members: &[Members]) -> Result<Table> {
     const FEWEST_EDGES: usize = 3;
-    let (sets, mut members): (Vec<_>, Vec<_>) = enrichment.members(networks.genes()).into_iter().unzip();
-    members.iter_mut().for_each(Vec::dedup);
+    let (sets, members): (Vec<_>, Vec<_>) = members.iter().cloned().unzip();
     let scored =
         sets.iter().zip(networks.set_scores(&members)?).filter(|(_, (edges, _))| *edges >= FEWEST_EDGES);
     let (ids, scores): (Vec<String>, Vec<Vec<f64>>) =

@@ -5,7 +5,7 @@ use oncograph_core::patient::propagation::{TOP_SHARE, top_share};
 use oncograph_core::patient::{Class, GroupEdge, GroupNetwork, Networks};
 
 use crate::Analysis;
-use crate::workflow::enrichment::Enrichment;
+use crate::workflow::enrichment::{Enrichment, JointTest, Members, Ranking};
 use crate::workflow::graph_tables::{class_column, edge_table, strongest};
 
 /// The length of the paper's tables.
@@ -15,13 +15,15 @@ const ROWS: usize = 10;
 pub(super) struct Top {
     genes: Table,
     pairs: Table,
-    ranked: Vec<String>,
+    order: Vec<usize>,
     /// The number of them that are tested for enrichment.
     top: usize,
+    /// Against normals, whether the patients depart from them in each pathway.
+    departure: Option<JointTest>,
 }
 
 impl Top {
-    pub fn new(networks: &Networks, group: &GroupNetwork) -> Self {
+    pub fn new(networks: &Networks, group: &GroupNetwork, members: &[Members]) -> Self {
         let deltas: Vec<f64> = group.genes.iter().map(|gene| gene.mean_delta).collect();
         let (order, top) = (top_share(&deltas, 1.0), top_share(&deltas, TOP_SHARE).len());
         let first = &order[..ROWS.min(order.len())];
@@ -38,13 +40,24 @@ impl Top {
             .with("class", class_column(edges.iter().map(|edge| Some(commoner(edge).0))))
             .counts("patients", edges.iter().map(|edge| commoner(edge).1 as usize))
             .numbers("share", edges.iter().map(share));
-        Self { genes, pairs, ranked: pick(networks.genes(), &order), top }
+        let departure = networks.method().needs_normals().then(|| {
+            let groups: Vec<&[usize]> = members.iter().map(|(_, genes)| &genes[..]).collect();
+            JointTest { column: "p_reference", p: networks.departure_p(&groups), draws: None }
+        });
+        Self { genes, pairs, order, top, departure }
     }
 
     /// Adds `top_genes`, `top_pairs`, and the `enrichment` of the top tenth of the genes.
-    pub fn add_to(self, analysis: Analysis, enrichment: &Enrichment) -> Analysis {
+    pub fn add_to(
+        self,
+        analysis: Analysis,
+        genes: &[String],
+        enrichment: &Enrichment,
+        members: &[Members],
+    ) -> Analysis {
         let analysis = analysis.with_table("top_genes", self.genes).with_table("top_pairs", self.pairs);
-        enrichment.add_to(analysis, &self.ranked, self.top)
+        let ranking = Ranking { genes, order: &self.order, top: self.top };
+        enrichment.add_to(analysis, members, ranking, self.departure)
     }
 }
 

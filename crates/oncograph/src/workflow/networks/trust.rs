@@ -3,11 +3,12 @@
 use oncograph_core::data::{Matrix, Table, pick};
 use oncograph_core::ensure;
 use oncograph_core::kernel::correlation::Scale;
-use oncograph_core::patient::{Calibration, Mismatch, Networks, Reference};
+use oncograph_core::patient::{BatchSign, Calibration, Mismatch, Networks, Reference};
 use oncograph_core::stats::mean;
 
 use super::usable_genes;
 use crate::cohort::Layer;
+use crate::error::invalid;
 use crate::words::count;
 use crate::{Analysis, Cohort, Result};
 
@@ -16,18 +17,18 @@ const SMALL_REFERENCE: usize = 20;
 /// Medians over this many genes are steady enough.
 const COMPARED_GENES: usize = 1000;
 
-/// The warning for a reference that looks like another batch. One that `is_apart`, in a file of its own, is refused
-/// if it is on another scale. `patients` gives the values of genes by their positions in `scales`.
+/// Refuses a reference from a file of its own that is on another scale, and any that looks like another batch unless
+/// the user says that it `is_same_batch`. `patients` gives the values of genes by their positions in `scales`.
 pub(super) fn compare(
     cohort: &Cohort,
     scales: &[Scale],
     size: usize,
     patients: impl Fn(&[usize]) -> Matrix,
-    is_apart: bool,
-) -> Result<Option<String>> {
+    is_same_batch: bool,
+) -> Result<()> {
     let genes: Vec<usize> = (0..scales.len()).step_by(scales.len().div_ceil(COMPARED_GENES).max(1)).collect();
     let Some(mismatch) = Mismatch::of(&patients(&genes), &pick(scales, &genes), size) else {
-        return Ok(None);
+        return Ok(());
     };
     let Mismatch { shift, separation, stretch, .. } = mismatch;
     let apart = if separation.is_nan() {
@@ -40,17 +41,25 @@ pub(super) fn compare(
     );
     let file = cohort.study.reference.as_ref().map_or(String::new(), |path| format!(" {}", path.display()));
     ensure!(
-        !(is_apart && mismatch.is_other_scale()),
+        cohort.study.reference.is_none() || !mismatch.is_other_scale(),
         "the reference{file} is on another scale than the patients, such as log10 or z-scores against log2: {measured}; \
          give both on one scale"
     );
+    if let Some(sign) = mismatch.batch_sign().filter(|_| !is_same_batch) {
+        let sign = match sign {
+            BatchSign::Level => {
+                "Most genes have moved the same way, where disease moves some up and others down"
+            }
+            BatchSign::Uniform => "The patients do not vary along this shift, as tumours would",
+        };
+        return Err(invalid(format!(
+            "the reference{file} looks like another batch or platform: {measured}. {sign}, so edges would change for \
+             that alone; give normal samples that were measured with the patients, compare the patients with each \
+             other by `networks --method lioness`, or if both were measured together add --same-batch"
+        )));
+    }
     cohort.note(format!("against the reference: {measured}"));
-    Ok(mismatch.is_other_batch().then(|| {
-        format!(
-            "the reference{file} looks like another batch or platform: {measured}. Patients will differ from it for that alone; \
-             use a reference that was measured with the patients, or --method lioness"
-        )
-    }))
+    Ok(())
 }
 
 /// [`compare`] for samples of one layer.
@@ -59,11 +68,12 @@ pub(in crate::workflow) fn compare_samples(
     layer: &Layer,
     patients: &[usize],
     normals: &[usize],
-) -> Result<Option<String>> {
+    is_same_batch: bool,
+) -> Result<()> {
     let (rows, _) = usable_genes(layer, patients, normals, true);
     let reference = Reference::fit(layer.values.select(&rows, &layer.columns(normals)))?;
     let values = |genes: &[usize]| layer.values.select(&pick(&rows, genes), &layer.columns(patients));
-    compare(cohort, reference.scales(), normals.len(), values, cohort.study.reference.is_some())
+    compare(cohort, reference.scales(), normals.len(), values, is_same_batch)
 }
 
 /// Adds the table `calibration`, its sentence, and the warning for a small reference.

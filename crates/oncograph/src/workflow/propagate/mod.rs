@@ -10,7 +10,6 @@ mod validation;
 use std::path::PathBuf;
 
 use oncograph_core::Error::Invalid;
-use oncograph_core::data::pick;
 use oncograph_core::patient::propagation::{Network, TOP_SHARE, top_share};
 use oncograph_core::stats::ascending;
 use oncograph_core::{Observer, ensure};
@@ -20,7 +19,7 @@ pub(super) use self::inputs::Inputs;
 use self::lists::GeneList;
 use self::patients::PatientSeeds;
 use self::validation::Validation;
-use super::enrichment::Enrichment;
+use super::enrichment::{Enrichment, JointTest, Ranking};
 use super::networks::{Background, NetworkOptions, networks};
 use crate::error::invalid;
 use crate::{Analysis, Cohort, Error, Job, Result};
@@ -89,6 +88,10 @@ pub struct PropagateOptions {
     /// The |r| above which a pair is in that background [default: 0.8]
     #[cfg_attr(feature = "cli", arg(long, value_name = "R"))]
     pub min_r: Option<f64>,
+    /// The patients and the reference were measured together, although they differ as two batches do
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub same_batch: bool,
     /// The propagation itself.
     #[serde(flatten)]
     #[cfg_attr(feature = "cli", command(flatten))]
@@ -97,10 +100,10 @@ pub struct PropagateOptions {
 
 /// Scores every gene by how close it lies to the seeds, over all of the cohort's layers.
 pub fn propagate(cohort: &Cohort, options: &PropagateOptions, job: &Job) -> Result<Analysis> {
-    let PropagateOptions { background, min_r, propagation } = options;
+    let PropagateOptions { background, min_r, same_batch, propagation } = options;
     ensure!(
-        propagation.seeds.is_none() || (background.is_none() && min_r.is_none()),
-        "--background and --min-r choose seeds from the group network; leave them out, or leave out --seeds"
+        propagation.seeds.is_none() || (background.is_none() && min_r.is_none() && !same_batch),
+        "--background, --min-r and --same-batch are for the group network that gives the seeds; leave them out, or leave out --seeds"
     );
     let plan = Plan::new(cohort, propagation, job)?;
     if propagation.seeds.is_some() {
@@ -109,6 +112,7 @@ pub fn propagate(cohort: &Cohort, options: &PropagateOptions, job: &Job) -> Resu
     let chosen = NetworkOptions {
         background: background.clone().unwrap_or_default(),
         min_r: *min_r,
+        same_batch: *same_batch,
         ..Default::default()
     };
     let group = networks(cohort, &chosen, job).map_err(|error| match error {
@@ -183,7 +187,9 @@ impl<'a> Plan<'a> {
         let known = self.known.as_ref().map(|list| list.require(&genes)).transpose()?;
         let own_seeds = options.per_patient.then(|| PatientSeeds::new(group, &genes, ratio)).transpose()?;
 
-        let tests = network.test(&seeds.found, options.random_sets, job.seed(), job)?;
+        let members = self.enrichment.members(&genes);
+        let groups: Vec<Vec<usize>> = members.iter().map(|(_, genes)| genes.clone()).collect();
+        let tests = network.test(&seeds.found, &groups, options.random_sets, job.seed(), job)?;
         let validate = || Validation::new(inputs, &network, &self.validated_seeds(ratio, group)?, job);
         let validation = options.validate.then(validate).transpose()?;
         job.begin("Summarising", 0);
@@ -206,8 +212,11 @@ impl<'a> Plan<'a> {
             .with_table("samples", patients.table(cohort))
             .with_table("features", results::features(cohort, inputs));
         let ranks = results::as_numbers(&tests.ranks);
-        let (ranked, top) = (pick(&genes, &ascending(&ranks)), top_share(&ranks, TOP_SHARE).len());
-        analysis = self.enrichment.add_to(analysis, &ranked, top);
+        let ranking =
+            Ranking { genes: &genes, order: &ascending(&ranks), top: top_share(&ranks, TOP_SHARE).len() };
+        let joint =
+            JointTest { column: "p_random_seeds", p: tests.group_p, draws: Some(options.random_sets) };
+        analysis = self.enrichment.add_to(analysis, &members, ranking, Some(joint));
         if let Some(validation) = validation {
             analysis = validation.add_to(analysis, ratio);
         }

@@ -1,5 +1,9 @@
 //! Leave-one-seed-out validation, of all layers together and of each alone.
+//!
+//! Layers measure different genes. So a layer alone is judged on those that it shares with the first, and all layers
+//! are judged again on the same seeds and genes: the two then differ in the layers and in nothing else.
 
+use oncograph_core::data::pick;
 use oncograph_core::learn::metrics::{auc, roc};
 use oncograph_core::patient::propagation::{DegreeBins, Network};
 use oncograph_io::gene_ids::GeneIndex;
@@ -18,9 +22,27 @@ struct Row {
     seeds: usize,
     genes: usize,
     auc: f64,
+    all_layers_auc: f64,
     degree_auc: f64,
     matched_auc: f64,
     curve: Vec<[f64; 2]>,
+}
+
+impl Row {
+    fn new(layers: &str, ratio: f64, is_seed: &[bool], scores: &[f64], degrees: &[usize]) -> Self {
+        let of_scores = auc(is_seed, scores);
+        Self {
+            layers: layers.to_owned(),
+            ratio,
+            seeds: is_seed.iter().filter(|&&seed| seed).count(),
+            genes: is_seed.len(),
+            auc: of_scores,
+            all_layers_auc: of_scores,
+            degree_auc: auc(is_seed, &as_numbers(degrees)),
+            matched_auc: DegreeBins::new(degrees).matched_auc(is_seed, scores),
+            curve: roc(is_seed, scores, CURVE_STEP),
+        }
+    }
 }
 
 /// One row for each network and list of seeds.
@@ -29,10 +51,41 @@ pub(super) struct Validation(Vec<Row>);
 impl Validation {
     /// `lists` come with their seed ratio, which is NaN for the user's own.
     pub fn new(inputs: &Inputs, network: &Network, lists: &[(f64, GeneList)], job: &Job) -> Result<Self> {
-        let mut rows = validate("all", inputs, network, lists, job)?;
-        for (index, layer) in inputs.layers.iter().enumerate() {
-            if let Some(alone) = network.alone(index) {
-                rows.extend(validate(&layer.name, inputs, &alone, lists, job)?);
+        let index = GeneIndex::new(&inputs.ids(network.genes()));
+        let seeds: Vec<Vec<usize>> = lists.iter().map(|(_, list)| list.find(&index).found).collect();
+        let mut alone = Vec::new();
+        for (number, layer) in inputs.layers.iter().enumerate() {
+            let Some(part) = network.alone(number) else { continue };
+            let shared = network.positions(part.genes());
+            let is_shared = network.marks(&shared);
+            let kept = |set: &Vec<usize>| set.iter().copied().filter(|&gene| is_shared[gene]).collect();
+            alone.push((&layer.name, part, shared, seeds.iter().map(kept).collect::<Vec<Vec<usize>>>()));
+        }
+        // One call leaves each gene out once, whatever sets it is in.
+        let mut sets: Vec<Vec<usize>> =
+            alone.iter().flat_map(|layer| &layer.3).chain(&seeds).cloned().collect();
+        sets.sort_unstable();
+        sets.dedup();
+        let scores = network.left_out_scores(&sets, job)?;
+        let of_all = |set: &Vec<usize>| &scores[sets.partition_point(|other| other < set)];
+
+        let degrees = network.degrees();
+        let row = |(set, (ratio, _)): (&Vec<usize>, &(f64, _))| {
+            Row::new("all", *ratio, &network.marks(set), of_all(set), &degrees)
+        };
+        let mut rows: Vec<Row> = seeds.iter().zip(lists).map(row).collect();
+        for (name, part, shared, seeds) in &alone {
+            let in_part = |genes: &Vec<usize>| part.positions(&pick(network.genes(), genes));
+            let scores = part.left_out_scores(&seeds.iter().map(in_part).collect::<Vec<_>>(), job)?;
+            let genes = in_part(shared);
+            let degrees = pick(&part.degrees(), &genes);
+            for ((set, scores), (ratio, _)) in seeds.iter().zip(scores).zip(lists) {
+                let marks = pick(&network.marks(set), shared);
+                let all_layers_auc = auc(&marks, &pick(of_all(set), shared));
+                rows.push(Row {
+                    all_layers_auc,
+                    ..Row::new(name, *ratio, &marks, &pick(&scores, &genes), &degrees)
+                });
             }
         }
         Ok(Self(rows))
@@ -48,7 +101,8 @@ impl Validation {
             .numbers("degree_auc", rows().map(|row| row.degree_auc))
             .numbers("matched_auc", rows().map(|row| row.matched_auc))
             .counts("seeds", rows().map(|row| row.seeds))
-            .counts("genes", rows().map(|row| row.genes));
+            .counts("genes", rows().map(|row| row.genes))
+            .numbers("all_layers_auc", rows().map(|row| row.all_layers_auc));
         let points = || rows().flat_map(|row| row.curve.iter().map(move |point| (row, point)));
         let curves = Table::new()
             .text("layers", points().map(|(row, _)| &row.layers))
@@ -64,31 +118,4 @@ impl Validation {
         });
         analysis.with_table("validation", table).with_table("roc", curves).with_summary(sentence)
     }
-}
-
-fn validate(
-    layers: &str,
-    inputs: &Inputs,
-    network: &Network,
-    lists: &[(f64, GeneList)],
-    job: &Job,
-) -> Result<Vec<Row>> {
-    let (index, degrees) = (GeneIndex::new(&inputs.ids(network.genes())), network.degrees());
-    let sets: Vec<Vec<usize>> = lists.iter().map(|(_, list)| list.find(&index).found).collect();
-    let (scores, bins) = (network.left_out_scores(&sets, job)?, DegreeBins::new(&degrees));
-    let row = |list: usize| {
-        let (seeds, scores) = (&sets[list], &scores[list]);
-        let marks = network.marks(seeds);
-        Row {
-            layers: layers.to_owned(),
-            ratio: lists[list].0,
-            seeds: seeds.len(),
-            genes: marks.len(),
-            auc: auc(&marks, scores),
-            degree_auc: auc(&marks, &as_numbers(&degrees)),
-            matched_auc: bins.matched_auc(&marks, scores),
-            curve: roc(&marks, scores, CURVE_STEP),
-        }
-    };
-    Ok((0..lists.len()).map(row).collect())
 }

@@ -1,5 +1,8 @@
 //! Every p and q on real data under its null. The tests print the rows of the table in `docs/calibration.md`.
 
-mod harness;
+mod compare;
+pub mod harness;
+mod networks;
 mod pathways;
 mod prediction;
+mod propagate;
