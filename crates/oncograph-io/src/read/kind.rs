@@ -7,21 +7,26 @@ use oncograph_core::data::{EdgeList, GeneSet, Records};
 use oncograph_core::prep::Span;
 use serde::{Deserialize, Serialize};
 
-use super::bundle::Bundle;
-use super::dialect::used_width;
-use super::head::Head;
-use super::heading::{clinical_id_rank, names_nodes};
-use super::layer::{self, LayerOptions, Measurements};
-use super::long::Long;
-use super::number::{Decimal, is_missing, is_number};
-use super::orientation::{names_sample, share};
-use super::preamble::Preamble;
-use super::relation::is_relation;
-use super::segments::SegmentColumns;
-use super::source::{Block, MAX_STREAMED_BYTES, Source};
-use super::wide::Wide;
-use super::xml::is_xml;
-use super::{Loaded, ProbeGenes, gtf, one_sample, probe_genes, reactome_mapping, sample_sheet};
+use super::genes::gtf;
+use super::genes::probe_genes;
+use super::genes::reactome_mapping;
+use super::graph::relation::is_relation;
+use super::matrix::long::Long;
+use super::matrix::one_sample;
+use super::matrix::orientation::{names_sample, share};
+use super::matrix::preamble::Preamble;
+use super::matrix::sample_sheet;
+use super::matrix::segments::SegmentColumns;
+use super::matrix::wide::Wide;
+use super::matrix::{self, LayerOptions, Measurements};
+use super::text::bundle::Bundle;
+use super::text::dialect::used_width;
+use super::text::head::Head;
+use super::text::heading::{clinical_id_rank, names_nodes};
+use super::text::number::{Decimal, is_missing, is_number};
+use super::text::source::{Block, MAX_STREAMED_BYTES, Source};
+use super::text::xml::is_xml;
+use super::{Loaded, ProbeGenes};
 use crate::gene_ids::{is_numbered, names_feature};
 use crate::mirna_ids::is_mirna;
 use crate::{Error, Result};
@@ -75,7 +80,7 @@ pub fn any(path: &Path, stated: Option<Kind>, options: LayerOptions) -> Result<L
             let kind = recognise(&mut source, &first);
             source.notes = notes;
             if kind == Kind::Matrix {
-                return Ok(layer::opened(source, first, options)?.map(Content::Measurements));
+                return Ok(matrix::opened(source, first, options)?.map(Content::Measurements));
             }
             if !path.is_file() {
                 return Err(Error::input(

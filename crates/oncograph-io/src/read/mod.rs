@@ -5,66 +5,31 @@
 //! columns mean.
 
 mod binary;
-pub(crate) mod bundle;
 mod clinical;
-mod clinical_layouts;
-mod collapse;
-mod columns;
-mod diagrams;
-mod dialect;
-mod diseases;
-mod drawing;
-mod edge_columns;
-mod edge_list;
-mod gene_sets;
-mod gpml;
+mod genes;
 mod graph;
-mod gtf;
-mod head;
-mod heading;
-mod id_list;
-mod kgml;
 mod kind;
-mod layer;
-mod long;
 mod matrix;
-mod mirna_targets;
-mod not_genes;
-mod number;
-mod numbered;
-mod numeric_row;
-mod one_sample;
-mod orientation;
-mod preamble;
-mod probe_genes;
-mod reactome_mapping;
-mod relation;
-mod sample_sheet;
-mod segments;
-mod several;
-mod sif;
-mod source;
-mod string_links;
 #[cfg(test)]
 mod tests;
-mod wide;
-mod xml;
+mod text;
 
 pub use clinical::clinical;
-pub use collapse::{PairedExpression, ProbeOptions};
-pub use diseases::{Association, diseases};
-pub use gene_sets::gene_sets;
+pub use genes::diseases::{Association, diseases};
+pub use genes::gene_sets::gene_sets;
+pub use genes::gtf::gtf;
+pub use genes::id_list::id_list;
+pub use genes::probe_genes::{ProbeGenes, probe_genes};
+pub use graph::mirna_targets::mirna_targets;
 pub use graph::{GraphOptions, edge_list, graph};
-pub use gtf::gtf;
-pub use id_list::id_list;
 pub use kind::{Content, Kind, any};
-pub use layer::{LayerOptions, Layout, Measurements, collapsed, layer, matrix};
-pub use mirna_targets::mirna_targets;
-pub use not_genes::{date_damage, without_summaries};
-pub use orientation::{evidence_of_rows, transposed};
-pub use probe_genes::{ProbeGenes, probe_genes};
-pub use several::layers;
-pub use wide::annotation_columns;
+pub use matrix::collapse::{PairedExpression, ProbeOptions};
+pub use matrix::not_genes::{date_damage, without_summaries};
+pub use matrix::orientation::{evidence_of_rows, transposed};
+pub use matrix::several::layers;
+pub use matrix::wide::annotation_columns;
+pub use matrix::{LayerOptions, Layout, Measurements, collapsed, layer, matrix};
+pub(crate) use text::bundle;
 
 /// What a file held.
 #[derive(Debug, Clone, PartialEq)]
@@ -87,6 +52,7 @@ impl<T> Loaded<T> {
 
 /// All the text of a file. That of a Parquet table is its TSV, or nothing if it has no rows.
 pub fn text(path: &std::path::Path) -> crate::Result<String> {
+    use text::source;
     Ok(source::Source::open(path, source::MAX_WHOLE_BYTES)?.rest(source::Block::default())?.text)
 }
 
