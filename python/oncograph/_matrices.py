@@ -97,7 +97,11 @@ def _array(name: str, values: Any) -> Any:
 
 
 def _of_anndata(name: str, data: Any) -> Grid:
-    values = data.X
+    layers = [layer for layer in data.layers if layer is not None]
+    counts = [layer for layer in layers if name == "counts" and _native.names_counts(layer)]
+    values = data.layers[counts[0]] if len(counts) == 1 else data.X
+    if values is None and len(layers) == 1:
+        values = data.layers[layers[0]]
     if values is None:
         raise InputError(f"{name}: the AnnData has no X; give one of its layers, as in data.to_df('counts')")
     _check_numbers(name, values)
@@ -129,6 +133,8 @@ def _of_frame(name: str, frame: Any, samples_in_rows: bool | None) -> Grid | Non
         len(kept) < len(others) or any(map(_labels.names_samples, columns[first:]))
     )
     if may_be_list or not kept or not all(numeric[own] for own in kept):
+        return None
+    if not samples_in_rows and _native.is_more_than_a_matrix(columns):
         return None
 
     row_kind, column_kind = _kinds(name, samples_in_rows)

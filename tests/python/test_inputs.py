@@ -306,3 +306,19 @@ def test_names_come_in_any_collection():
     expected = differential("expression.tsv", covariates="age,sex")
     for names in (("age", "sex"), {"age", "sex"}, pd.Index(["age", "sex"]), iter(["age", "sex"])):
         assert_same(differential("expression.tsv", covariates=names), expected)
+
+
+def test_counts_come_from_their_layer_and_p_values_are_no_samples():
+    values = np.random.default_rng(1).poisson(200, (8, 12))
+    counts = pd.DataFrame(values, GENES[:8], [f"S{number}" for number in range(12)])
+    logs = annotated(np.log1p(counts))
+    logs.layers["counts"] = values.T
+    pd.testing.assert_frame_equal(
+        oncograph.correlate(counts=logs, top=0.5).edges, oncograph.correlate(counts=counts, top=0.5).edges
+    )
+    betas = counts / 512
+    export = pd.concat([betas.add_suffix(".AVG_Beta"), (betas * 0).add_suffix(".Detection Pval")], axis=1)
+    pd.testing.assert_frame_equal(
+        oncograph.correlate(methylation=export, top=0.5).edges,
+        oncograph.correlate(methylation=betas, top=0.5).edges,
+    )

@@ -24,6 +24,7 @@ def build(cache: Path) -> dict[str, bytes]:
     graph_genes = {gene for edge in interactions.edges for gene in edge}
     return {
         "genes.tsv": lines(genes.rows()),
+        "accessions.tsv": lines(genes.accessions()),
         "graph.tsv": lines(knowledge.adjacency(interactions.edges)),
         "pathways.tsv": lines(knowledge.wikipathways(interactions, msigdb, genes)),
         "string.tsv": lines(knowledge.string(string, genes)),

@@ -48,6 +48,7 @@ class Genes:
         }
         # Identical proteins of several genes, such as histones, share an accession.
         self.uniprot = owners("UniProt ID(supplied by UniProt)")
+        self.numbers = unambiguous("HGNC ID")
 
     def symbol(self, name: str) -> str | None:
         """The current symbol for a current or earlier one."""
@@ -68,3 +69,9 @@ class Genes:
             [gene, min(entrez[gene], default=""), min(ensembl[gene], default=""), *sorted(earlier[gene])]
             for gene in sorted(self.current.values())
         ]
+
+    def accessions(self) -> list[Row]:
+        """For each gene its symbol, HGNC's number and the UniProt accessions that no other gene has."""
+        proteins = grouped((min(genes), id) for id, genes in self.uniprot.items() if len(genes) == 1)
+        numbered = sorted((int(id.removeprefix("HGNC:")), gene) for id, gene in self.numbers.items())
+        return [[gene, str(number), *sorted(proteins[gene])] for number, gene in numbered]

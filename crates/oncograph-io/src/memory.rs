@@ -28,6 +28,36 @@ pub fn require(what: &str, bytes: usize) -> Result<()> {
     )))
 }
 
+/// [`require`] for reading a file.
+pub(crate) fn require_to_read(path: &std::path::Path, bytes: usize) -> Result<()> {
+    require(&format!("reading {}", path.display()), bytes)
+}
+
+/// Watches a reader whose needs are not known beforehand, by what the process has gained since it began.
+#[derive(Default)]
+pub(crate) struct Growth {
+    start: Option<u64>,
+    blocks: usize,
+    next_look: usize,
+}
+
+impl Growth {
+    /// Before each block of a file: refuses unless all that was gained so far could double, as lists and maps do.
+    pub fn allow_block(&mut self, path: &std::path::Path) -> Result<()> {
+        /// What a block of very short lines takes while it is parsed.
+        const BLOCK: usize = 64 << 20;
+        self.blocks += 1;
+        // Asking the system takes a while, so small files never do, and large ones ever more seldom.
+        if self.blocks < self.next_look.max(3) {
+            return Ok(());
+        }
+        self.next_look = self.blocks + 1 + self.blocks / 4;
+        let (used, ..) = usage()?;
+        let gained = used.saturating_sub(*self.start.get_or_insert(used));
+        require_to_read(path, BLOCK + 3 * gained as usize)
+    }
+}
+
 /// What this process holds, the most that it may hold, and who says so.
 fn usage() -> Result<(u64, u64, &'static str)> {
     let Ok(mut system) = System::new() else { return Ok(UNLIMITED) };

@@ -107,6 +107,18 @@ mod _native {
         read::annotation_columns(&columns)
     }
 
+    /// Whether a header shows places on the genome, or several columns for each sample.
+    #[pyfunction]
+    fn is_more_than_a_matrix(columns: Vec<String>) -> bool {
+        read::is_more_than_a_matrix(&columns)
+    }
+
+    /// Whether this is what an h5ad file calls its layer of raw counts.
+    #[pyfunction]
+    fn names_counts(layer: &str) -> bool {
+        read::names_counts(layer)
+    }
+
     /// Harrell's C.
     #[pyfunction]
     fn concordance(times: Vec<f64>, events: Vec<bool>, risks: Vec<f64>) -> PyResult<f64> {

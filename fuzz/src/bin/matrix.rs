@@ -13,6 +13,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         layout: choose(input, &[&layouts[..], &[None]].concat()),
         probes: choose(input, &[None, Some(ProbeOptions::default())]),
         wants_normalised: choose(input, &[false, false, true]),
+        needs_counts: choose(input, &[false, true]),
         value_column: choose(input, &[None, None, None, None, Some("3")]),
     };
     let path = if paths.len() > 1 { paths[0].parent().unwrap() } else { &paths[0] };

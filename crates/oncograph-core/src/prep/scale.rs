@@ -155,25 +155,6 @@ pub fn upper_quartiles(counts: &Matrix, features: &[usize]) -> Vec<f64> {
     quartiles
 }
 
-/// How many times deeper the deep samples are than the shallow ones, if that is more than any normalisation leaves.
-///
-/// Normalised values have equal totals or equal quartiles, so the lesser spread counts. A panel of few genes
-/// cannot tell depth from biology.
-pub fn uneven_depth(values: &Matrix) -> Option<f64> {
-    const FEWEST_FEATURES: usize = 1000;
-    const MOST_EVEN: f64 = 1.4;
-    let features = Vec::from_iter(0..Some(values.features().len()).filter(|&all| all >= FEWEST_FEATURES)?);
-    let mut totals = vec![0.0; values.samples().len()];
-    for &feature in &features {
-        totals.iter_mut().zip(values.row(feature)).for_each(|(total, value)| *total += value.max(0.0));
-    }
-    let spread = |mut depths: Vec<f64>| {
-        depths.retain(|&depth| depth > 0.0);
-        quantile(&mut depths, 0.9) / quantile(&mut depths, 0.1)
-    };
-    Some(spread(totals).min(spread(upper_quartiles(values, &features)))).filter(|&ratio| ratio > MOST_EVEN)
-}
-
 /// Replaces each value by log2(factor · x + 1), with one factor for each sample. Negative values count as 0.
 pub fn log_transform(matrix: &mut Matrix, factors: &[f64]) {
     matrix.values_mut().par_chunks_mut(factors.len()).for_each(|row| {

@@ -13,6 +13,8 @@ pub enum Naming {
     Entrez,
     Ensembl,
     EarlierSymbol,
+    /// By UniProt or HGNC.
+    Accession,
 }
 
 /// Each line has a symbol, an Entrez id, an Ensembl id and any earlier symbols.
@@ -33,7 +35,7 @@ static IDS: LazyLock<HashMap<&'static str, (u32, Naming)>> = LazyLock::new(|| {
             _ if text.as_bytes()[end] == b'\n' => (start as u32, Naming::Symbol),
             Naming::Symbol => (line, Naming::Entrez),
             Naming::Entrez => (line, Naming::Ensembl),
-            Naming::Ensembl | Naming::EarlierSymbol => (line, Naming::EarlierSymbol),
+            _ => (line, Naming::EarlierSymbol),
         };
     }
     ids
@@ -43,4 +45,17 @@ static IDS: LazyLock<HashMap<&'static str, (u32, Naming)>> = LazyLock::new(|| {
 pub fn look_up(id: &str) -> Option<(&'static str, Naming)> {
     let &(line, naming) = IDS.get(id.to_ascii_uppercase().as_str())?;
     Some((decode::fields(&TEXT[line as usize..]).0, naming))
+}
+
+/// Each line has a symbol, HGNC's number and any UniProt accessions. Few files need these.
+static ACCESSION_TEXT: LazyLock<String> =
+    LazyLock::new(|| decode::text(include_bytes!("../../data/accessions.tsv.zst")));
+static ACCESSIONS: LazyLock<HashMap<&'static str, &'static str>> = LazyLock::new(|| {
+    let lines = ACCESSION_TEXT.lines().map(decode::fields);
+    lines.flat_map(|(symbol, ids)| ids.map(move |id| (id, symbol))).collect()
+});
+
+/// The current symbol for a UniProt accession, or for the digits of `HGNC:11998`.
+pub fn look_up_accession(id: &str) -> Option<(&'static str, Naming)> {
+    Some((ACCESSIONS.get(id)?, Naming::Accession))
 }

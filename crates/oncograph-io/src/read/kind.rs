@@ -16,26 +16,20 @@ use super::matrix::one_sample;
 use super::matrix::orientation::{names_sample, share};
 use super::matrix::preamble::Preamble;
 use super::matrix::sample_sheet;
-use super::matrix::segments::SegmentColumns;
+use super::matrix::segment_columns::SegmentColumns;
 use super::matrix::wide::Wide;
 use super::matrix::{self, LayerOptions, Measurements};
 use super::text::bundle::Bundle;
 use super::text::dialect::used_width;
 use super::text::head::Head;
-use super::text::heading::{clinical_id_rank, names_nodes};
+use super::text::heading::{clinical_id_rank, names_clinical_fact, names_nodes};
 use super::text::number::{Decimal, is_missing, is_number};
 use super::text::source::{Block, MAX_STREAMED_BYTES, Source};
 use super::text::xml::is_xml;
 use super::{Loaded, ProbeGenes};
-use crate::gene_ids::{is_numbered, names_feature};
+use crate::gene_ids::{is_cpg, names_feature};
 use crate::mirna_ids::is_mirna;
 use crate::{Error, Result};
-
-/// A header with one of these words is that of a clinical table, even above numbers alone.
-const CLINICAL_WORDS: &[&str] = &[
-    "os", "pfs", "pfi", "dfs", "dss", "rfs", "age", "event", "status", "survival", "stage", "sex", "gender",
-    "grade",
-];
 
 /// A kind of file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -72,7 +66,7 @@ pub enum Content {
 pub fn any(path: &Path, stated: Option<Kind>, options: LayerOptions) -> Result<Loaded<Content>> {
     let kind = match stated.or_else(|| of_bundle(path)) {
         Some(kind) => kind,
-        None if path.is_dir() || options.layout.is_some() => Kind::Matrix,
+        None if path.is_dir() || options.layout.is_some() || options.value_column.is_some() => Kind::Matrix,
         None => {
             let mut source = Source::open(path, MAX_STREAMED_BYTES)?;
             let first = source.first_block()?;
@@ -80,9 +74,11 @@ pub fn any(path: &Path, stated: Option<Kind>, options: LayerOptions) -> Result<L
             let kind = recognise(&mut source, &first);
             source.notes = notes;
             if kind == Kind::Matrix {
-                return Ok(matrix::opened(source, first, options)?.map(Content::Measurements));
+                return Ok(
+                    matrix::opened(source, first, options)?.map(|(layer, _)| Content::Measurements(layer))
+                );
             }
-            if !path.is_file() {
+            if !super::file_of(path).is_file() {
                 return Err(Error::input(
                     path,
                     "this pipe holds no matrix, and cannot be read twice",
@@ -92,6 +88,13 @@ pub fn any(path: &Path, stated: Option<Kind>, options: LayerOptions) -> Result<L
             kind
         }
     };
+    if kind != Kind::Matrix
+        && (options.layout.is_some() || options.value_column.is_some() || options.probes.is_some())
+    {
+        let problem =
+            "--layout, --value-column, --probes and --probe-rule are for measurements, and it holds none";
+        return Err(Error::input(path, problem, "leave them out, or give --kind matrix"));
+    }
     let mut loaded = match kind {
         Kind::Matrix => super::layer(path, options)?.map(Content::Measurements),
         Kind::Clinical => super::clinical(path)?.map(Content::Clinical),
@@ -167,9 +170,11 @@ fn is_gene_set(line: &str) -> bool {
 
 fn of_table(head: &mut Head) -> Kind {
     let unused = &mut Vec::new();
-    if SegmentColumns::recognise(head, false).is_some()
-        || Long::recognise(head, None).is_some()
-        || matches!(one_sample::recognise(head, LayerOptions::default(), unused), Ok(Some(_)) if head.first.cells.len() > 2 || !is_number(&head.first.cells[0]))
+    let options = LayerOptions::default();
+    // A table that is refused as one of these layouts is one, and reading it says why.
+    if !matches!(SegmentColumns::recognise(head, options), Ok(None))
+        || !matches!(Long::recognise(head, options), Ok(None))
+        || matches!(one_sample::recognise(head, options, unused), Ok(Some(_)) if head.first.cells.len() > 2 || !is_number(&head.first.cells[0]))
     {
         return Kind::Matrix;
     }
@@ -192,23 +197,19 @@ fn of_table(head: &mut Head) -> Kind {
             && (width == 2 || names.iter().any(|name| name.to_lowercase().contains("target")))
         {
             return Kind::MirnaTargets;
-        } else if (0..width).any(|column| mostly(column, &|id| is_numbered(id, "cg")))
-            && (width == 2 || text_columns > 2)
-        {
+        } else if (0..width).any(|column| mostly(column, &is_cpg)) && (width == 2 || text_columns > 2) {
             return Kind::Probes;
         } else if are_ends || (text_columns == width && mostly(margin, &names_feature)) {
             return Kind::Edges;
         }
     }
-    let is_clinical_word = |word: &str| CLINICAL_WORDS.contains(&&*word.to_lowercase());
-    let is_clinical = |name: &String| name.split(|c: char| !c.is_alphanumeric()).any(is_clinical_word);
     // Only when needed, since it loads the table of genes.
     let ids: Vec<String> = head.column(margin).map(String::from).collect();
     let has_features = || share(&ids.iter().map(String::as_str).collect::<Vec<_>>(), names_feature) > 0.5;
-    if has_samples && width < 500 && names.iter().any(is_clinical) && !has_features() {
+    if has_samples && width < 500 && names.iter().any(|name| names_clinical_fact(name)) && !has_features() {
         return Kind::Clinical;
     }
-    let Ok(wide) = Wide::recognise(head, Preamble::None, None, unused) else {
+    let Ok(wide) = Wide::recognise(head, Preamble::None, options, unused) else {
         return if has_features() && text_columns >= 2 {
             Kind::Edges
         } else if has_features() || text_columns < 2 {

@@ -1,6 +1,6 @@
 //! Files to matrices, clinical records, edge lists and gene sets.
 //!
-//! Every reader takes one path: `source` turns bytes into blocks of text, `dialect` splits text into rows and
+//! Every reader takes one path: `text::source` turns bytes into blocks of text, `dialect` splits text into rows and
 //! cells, `head` finds the separator and the header, and `number` reads a cell. A layout only says what the
 //! columns mean.
 
@@ -14,6 +14,7 @@ mod matrix;
 mod tests;
 mod text;
 
+pub use binary::names_counts;
 pub use clinical::clinical;
 pub use genes::diseases::{Association, diseases};
 pub use genes::gene_sets::gene_sets;
@@ -23,13 +24,17 @@ pub use genes::probe_genes::{ProbeGenes, probe_genes};
 pub use graph::mirna_targets::mirna_targets;
 pub use graph::{GraphOptions, edge_list, graph};
 pub use kind::{Content, Kind, any};
+pub use matrix::annotations::{annotation_columns, is_more_than_a_matrix};
 pub use matrix::collapse::{PairedExpression, ProbeOptions};
+pub use matrix::described_layer;
 pub use matrix::not_genes::{date_damage, without_summaries};
 pub use matrix::orientation::{evidence_of_rows, transposed};
+pub use matrix::sample_names::{names_file, samples_in};
+pub use matrix::sample_sheet::Described;
 pub use matrix::several::layers;
-pub use matrix::wide::annotation_columns;
 pub use matrix::{LayerOptions, Layout, Measurements, collapsed, layer, matrix};
 pub(crate) use text::bundle;
+pub use text::source::file_of;
 
 /// What a file held.
 #[derive(Debug, Clone, PartialEq)]
@@ -53,7 +58,7 @@ impl<T> Loaded<T> {
 /// All the text of a file. That of a Parquet table is its TSV, or nothing if it has no rows.
 pub fn text(path: &std::path::Path) -> crate::Result<String> {
     use text::source;
-    Ok(source::Source::open(path, source::MAX_WHOLE_BYTES)?.rest(source::Block::default())?.text)
+    Ok(source::Source::open(path, source::MAX_WHOLE_BYTES)?.rest_of_text(source::Block::default())?.text)
 }
 
 /// A user's value as a message quotes it: on one line, and cut if it is long.
@@ -61,20 +66,4 @@ fn quote(value: &str) -> String {
     let mut characters = value.chars().map(|c| if c.is_control() { ' ' } else { c });
     let start: String = characters.by_ref().take(60).collect();
     format!("`{start}{}`", if characters.next().is_some() { "…" } else { "" })
-}
-
-/// The sample of a file that names none: the file's name, without the endings of its format.
-fn sample_of_file(path: &std::path::Path) -> String {
-    const ENDINGS: &str = "gz zst txt tsv csv tab xlsx parquet seg cns counts count htseq rsem genes results \
-        normalized_results rna_seq augmented_star_gene_counts ReadsPerGene out quantification mirnas isoforms \
-        mirbase21 mirnaseq";
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let mut stem = &*name;
-    while let Some((start, ending)) = stem.rsplit_once('.')
-        && !start.is_empty()
-        && ENDINGS.split_whitespace().any(|known| known.eq_ignore_ascii_case(ending))
-    {
-        stem = start;
-    }
-    stem.to_owned()
 }

@@ -190,7 +190,15 @@ fn rows_of(samples: &[Sample], ids: &[&str], are_patients: bool) -> Vec<Vec<usiz
         let key = sample.barcode.as_ref().map_or_else(|| loose_key(id), Barcode::sample);
         let keys =
             [(Match::Exact, id.clone()), (Match::Sample, key), (Match::Patient, sample.patient.clone())];
-        let mut rows = keys.iter().find_map(|key| rows_by_key.get(key)).cloned().unwrap_or_default();
+        // A patient whom a sample sheet names has no barcode in this table.
+        let by_case = || {
+            sample
+                .barcode
+                .as_ref()
+                .and_then(|_| rows_by_key.get(&(Match::Sample, loose_key(&sample.patient))))
+        };
+        let mut rows =
+            keys.iter().find_map(|key| rows_by_key.get(key)).or_else(by_case).cloned().unwrap_or_default();
         if sample.barcode.is_none() {
             // `s-1` must not borrow the row of a different sample called `S-1`.
             rows.retain(|&row| ids[row] == id || !sample_ids.contains(ids[row]));

@@ -228,20 +228,28 @@ fn resolve_scale(
     range.check(scale).map_err(|problem| Error::input(path, problem.to_string(), remedy))?;
     let file = path.display();
     match (scale, range.is_fractional()) {
-        (Scale::Counts, true) => log.note(format!(
-            "{file}: the counts have fractions, as RSEM's do; tests that need whole counts round them"
-        )),
-        (Scale::Linear, false) if stated.is_none() && kind == LayerKind::Expression => {
+        (Scale::Counts, true) => {
+            prep::check_counts(values).map_err(|problem| Error::input(path, problem.to_string(), remedy))?;
+            log.note(format!(
+                "{file}: the counts have fractions, as RSEM's do; tests that need whole counts round them"
+            ));
+        }
+        (Scale::Linear, is_fractional) if stated.is_none() && kind == LayerKind::Expression => {
             if let Some(ratio) = prep::uneven_depth(values) {
+                let numbers = if is_fractional { "values" } else { "whole numbers," };
                 let problem =
-                    format!("it looks like raw counts: whole numbers, at depths that differ {ratio:.1}-fold");
+                    format!("it looks like raw counts: {numbers} at depths that differ {ratio:.1}-fold");
                 return Err(Error::input(
                     path,
                     problem,
                     "give it with --counts, or if it is normalised add --scale linear",
                 ));
             }
-            log.note(format!("{file} has only whole numbers; if they are raw counts, give it with --counts"));
+            if !is_fractional {
+                log.note(format!(
+                    "{file} has only whole numbers; if they are raw counts, give it with --counts"
+                ));
+            }
         }
         _ => {}
     }

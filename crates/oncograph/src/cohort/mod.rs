@@ -6,6 +6,7 @@ mod covariates;
 mod encoding;
 mod endpoint;
 mod events;
+mod file_names;
 mod knowledge;
 mod layer;
 mod log;
@@ -100,7 +101,7 @@ impl Cohort {
         }
 
         job.begin("Preparing", 0);
-        let types = sample_types::SampleTypes::new(stated_types, &raw, &mut log)?;
+        let types = sample_types::SampleTypes::new(stated_types, &raw, memory.described, &mut log)?;
         let (mut samples, columns) = samples::join(&raw, &types, &mut log)?;
         clinical.attach(&mut samples, study.patient.as_deref(), &mut log)?;
         let layers =

@@ -7,6 +7,7 @@ use oncograph_core::ensure;
 
 use super::Log;
 use super::layer::RawLayer;
+use super::sources::Described;
 use crate::Result;
 use crate::error::invalid;
 use crate::words::{count, list};
@@ -27,14 +28,17 @@ pub(super) fn parse(types: &[String]) -> Result<Vec<u8>> {
 pub(super) struct SampleTypes {
     preferred: Vec<u8>,
     chosen: HashMap<String, Barcode>,
+    described: Described,
 }
 
 impl SampleTypes {
     /// Takes the `stated` types. Without any, it takes all tumours where most patients have no primary one.
-    pub fn new(stated: Vec<u8>, layers: &[RawLayer], log: &mut Log) -> Result<Self> {
+    pub fn new(stated: Vec<u8>, layers: &[RawLayer], described: Described, log: &mut Log) -> Result<Self> {
         let typed = |layer: &RawLayer| -> Vec<Barcode> {
             let ids = layer.values.samples()[..layer.first_reference].iter().chain(&layer.unread);
-            ids.filter_map(|id| Barcode::parse(id)).filter(|barcode| barcode.sample_type.is_some()).collect()
+            ids.filter_map(|id| described.barcode(id))
+                .filter(|barcode| barcode.sample_type.is_some())
+                .collect()
         };
         let layers: Vec<Vec<Barcode>> = layers.iter().map(typed).filter(|typed| !typed.is_empty()).collect();
         let Some(first) = layers.first() else { return Ok(Self::default()) };
@@ -54,12 +58,12 @@ impl SampleTypes {
             "no sample has a type of --sample-types; the data has {}",
             list(codes(first.iter()).iter().map(|code| format!("{code:02}")), 10)
         );
-        Ok(Self { preferred, chosen })
+        Ok(Self { preferred, chosen, described })
     }
 
     /// The barcode of an id. One that ends at the patient means the patient's chosen sample.
     pub fn barcode(&self, id: &str) -> Option<Barcode> {
-        let mut barcode = Barcode::parse(id)?;
+        let mut barcode = self.described.barcode(id)?;
         barcode.sample_type = barcode.sample_type.or_else(|| self.chosen.get(&barcode.patient)?.sample_type);
         Some(barcode)
     }

@@ -44,6 +44,7 @@ pub(crate) fn to_genes(
         Some(gtf) => (log.read(gtf, read::gtf)?, gtf.display().to_string()),
         None => built_in_positions(path, segments, genome)?,
     };
+    oncograph_io::memory::require("turning segments into genes", genes.len() * samples.len() * 8)?;
     let matrix = segments.to_genes(&genes, samples)?;
     if matrix.features().is_empty() {
         return Err(Error::input(

@@ -3,14 +3,14 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use oncograph_core::data::{Matrix, Records};
+use oncograph_core::data::{Barcode, Matrix, Records};
 use oncograph_core::ensure;
 use oncograph_io::read::{self, LayerOptions, Layout, Measurements, ProbeOptions};
 use oncograph_io::{gene_ids, mirna_ids};
 
 use super::layer::RawLayer;
 use super::samples::loose_key;
-use super::{LayerKind, Log, probes, segments};
+use super::{LayerKind, Log, file_names, probes, segments};
 use crate::error::invalid;
 use crate::study::{Assignment, ProbeRule};
 use crate::{Error, Result, Study};
@@ -29,10 +29,24 @@ pub struct InMemory {
     pub files: HashMap<PathBuf, PathBuf>,
 }
 
+/// What sample sheets have said of ids.
+#[derive(Debug, Default)]
+pub(super) struct Described(HashMap<String, Barcode>);
+
+impl Described {
+    /// The patient and the tissue of an id, by a sheet or else by the id itself.
+    pub fn barcode(&self, id: &str) -> Option<Barcode> {
+        self.0.get(id).cloned().or_else(|| Barcode::parse(id))
+    }
+}
+
 pub(super) struct Sources {
     memory: InMemory,
     /// The ids of the clinical tables, which tell a matrix's samples from its features.
     clinical_ids: HashSet<String>,
+    /// Their other cells that name files, by which a matrix may be joined as it is.
+    clinical_files: HashSet<String>,
+    pub described: Described,
 }
 
 impl Sources {
@@ -44,7 +58,12 @@ impl Sources {
             ensure!(is_known, "`{setting}` names no layer of the study; choose one of {}", names.join(", "));
         }
         study.layout.iter().try_for_each(|setting| layout(&setting.value).map(drop))?;
-        Ok(Self { memory, clinical_ids: HashSet::new() })
+        Ok(Self {
+            memory,
+            clinical_ids: HashSet::new(),
+            clinical_files: HashSet::new(),
+            described: Described::default(),
+        })
     }
 
     pub fn records(&mut self, path: &Path, log: &mut Log) -> Result<Records> {
@@ -53,6 +72,8 @@ impl Sources {
             None => log.read(path, read::clinical)?,
         };
         self.clinical_ids.extend(records.ids.iter().map(|id| loose_key(id)));
+        let cells = records.columns.iter().flat_map(|(_, cells)| cells.iter().flatten());
+        self.clinical_files.extend(cells.filter(|cell| read::names_file(cell)).map(|cell| loose_key(cell)));
         Ok(records)
     }
 
@@ -65,43 +86,97 @@ impl Sources {
         log: &mut Log,
     ) -> Result<(Matrix, Vec<String>)> {
         let is_methylation = kind == LayerKind::Methylation;
-        let table = study.probes.as_ref().filter(|_| is_methylation);
+        // The probes are those of the expression array, if there is no methylation.
+        let has_probes = is_methylation || (kind == LayerKind::Expression && study.methylation.is_none());
+        let table = study.probes.as_ref().filter(|_| has_probes);
         let genes = table.map(|path| log.read(path, read::probe_genes)).transpose()?;
         let pair = first
             .filter(|_| study.probe_rule == Some(ProbeRule::Anticorrelated))
             .map(|expression| move |samples: &[String]| probes::paired_expression(expression, path, samples));
-        let probes = is_methylation
+        let probes = (is_methylation || genes.is_some())
             .then(|| ProbeOptions { genes: genes.as_ref(), expression: pair.as_ref().map(|pair| pair as _) });
         let stated = setting(&study.layout, name).map(layout).transpose()?;
+        let value_column = setting(&study.value_column, name);
         if let Some(matrix) = self.memory.matrices.remove(path) {
+            if value_column.is_some() {
+                return Err(Error::input(path, "it is a plain matrix", "leave out its --value-column"));
+            }
             let matrix = match stated {
                 None => self.oriented(matrix, name, path, first, log)?,
                 Some(Layout::SamplesInColumns) => matrix,
                 Some(Layout::SamplesInRows) => read::transposed(matrix)?,
                 Some(_) => return Err(Error::input(path, "it is a plain matrix", "leave out its --layout")),
             };
+            let matrix = self.with_samples(matrix, false, path, first, log)?;
             let notes = &mut log.notes;
             return Ok((
                 read::without_summaries(read::collapsed(matrix, probes, path, notes)?, notes),
                 Vec::new(),
             ));
         }
+        let needs_counts = kind == LayerKind::Expression && study.counts.is_some();
         let options = LayerOptions {
             layout: stated,
-            value_column: setting(&study.value_column, name),
-            wants_normalised: kind != LayerKind::Expression || study.counts.is_none(),
+            value_column,
+            wants_normalised: !needs_counts,
+            needs_counts,
             probes,
         };
-        match log.read(path, |path| read::layer(path, options))? {
-            Measurements::Matrix(matrix) if options.layout.is_none() => {
-                Ok((self.oriented(matrix, name, path, first, log)?, Vec::new()))
+        let (measurements, described) = log.read(path, |path| read::described_layer(path, options))?;
+        let are_files = described.is_empty() && log.locate(path).is_dir();
+        self.described.0.extend(described);
+        match measurements {
+            Measurements::Matrix(matrix) => {
+                let matrix =
+                    if stated.is_none() { self.oriented(matrix, name, path, first, log)? } else { matrix };
+                Ok((self.with_samples(matrix, are_files, path, first, log)?, Vec::new()))
             }
-            Measurements::Matrix(matrix) | Measurements::Sightings(matrix) => Ok((matrix, Vec::new())),
+            Measurements::Sightings(matrix) => Ok((matrix, Vec::new())),
             Measurements::Segments(_) if !matches!(kind, LayerKind::CopyNumber | LayerKind::Other) => {
                 Err(Error::input(path, "it has copy-number segments", "give it with --cnv"))
             }
-            Measurements::Segments(segments) => segments::for_cohort(path, &segments, study, log),
+            Measurements::Segments(mut segments) => {
+                if let Some(samples) = self.samples_of(&segments.samples, are_files, path, first, log) {
+                    segments.samples = samples;
+                }
+                segments::for_cohort(path, &segments, study, log)
+            }
         }
+    }
+
+    fn with_samples(
+        &self,
+        matrix: Matrix,
+        are_files: bool,
+        path: &Path,
+        first: Option<&RawLayer>,
+        log: &mut Log,
+    ) -> Result<Matrix> {
+        let Some(samples) = self.samples_of(matrix.samples(), are_files, path, first, log) else {
+            return Ok(matrix);
+        };
+        let (features, _, values) = matrix.into_parts();
+        Ok(Matrix::new(features, samples, values)?)
+    }
+
+    /// The samples of headers that name files.
+    fn samples_of(
+        &self,
+        headers: &[String],
+        are_files: bool,
+        path: &Path,
+        first: Option<&RawLayer>,
+        log: &mut Log,
+    ) -> Option<Vec<String>> {
+        let earlier = first.iter().flat_map(|first| first.values.samples()).map(|id| loose_key(id));
+        let known = self.clinical_ids.iter().chain(&self.clinical_files).cloned().chain(earlier).collect();
+        let samples = file_names::samples_of(headers, are_files, &known)?;
+        let (header, sample) = headers.iter().zip(&samples).find(|(header, sample)| header != sample)?;
+        log.note(format!(
+            "{}: `{header}` is taken for the sample `{sample}`, and the others likewise",
+            path.display()
+        ));
+        Some(samples)
     }
 
     /// Turns a matrix whose rows, and none of whose columns, are samples of the other files.

@@ -30,7 +30,7 @@ pub struct Study {
     /// Methylation, genes or probes × samples
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     pub methylation: Option<PathBuf>,
-    /// The genes of the probes of --methylation: Illumina's manifest, Xena's probeMap, or two columns
+    /// The genes of the probes of --methylation, or else of --expression: Illumina's manifest, Xena's probeMap, a GEO platform, or two columns
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     pub probes: Option<PathBuf>,
     /// How probes become genes [default: mean]
@@ -62,7 +62,7 @@ pub struct Study {
     #[cfg_attr(feature = "cli", arg(long, value_name = "LAYER=LAYOUT"))]
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub layout: Vec<Assignment>,
-    /// The column to take from a layer's files of one sample, as in expression=stranded_second; may be repeated
+    /// The column with a layer's values where a sample has several, as in expression=stranded_second or cnv=nMajor+nMinor; may be repeated
     #[cfg_attr(feature = "cli", arg(long, value_name = "LAYER=COLUMN"))]
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub value_column: Vec<Assignment>,
@@ -178,7 +178,12 @@ impl Study {
             ("--positive", self.positive.is_some(), "--class", self.class.is_some()),
             ("--scale", self.scale.is_some(), "--expression", self.expression.is_some()),
             ("--reference", self.reference.is_some(), "--counts or --expression", has_expression),
-            ("--probes", self.probes.is_some(), "--methylation", self.methylation.is_some()),
+            (
+                "--probes",
+                self.probes.is_some(),
+                "--methylation or --expression",
+                self.methylation.is_some() || self.expression.is_some(),
+            ),
             ("--probe-rule", self.probe_rule.is_some(), "--methylation", self.methylation.is_some()),
             (
                 "--probe-rule anticorrelated",

@@ -24,7 +24,7 @@ pub struct ReadOptions {
     /// The layout of a matrix, if not the one that is recognised
     #[cfg_attr(feature = "cli", arg(long, value_parser = crate::cli::choice::<Layout>(Layout::NAMES)))]
     pub layout: Option<Layout>,
-    /// The column to take from files of one sample, such as tpm_unstranded [default: the counts]
+    /// The column with the values where a sample has several, such as tpm_unstranded or nMajor+nMinor [default: the counts]
     #[cfg_attr(feature = "cli", arg(long, value_name = "COLUMN"))]
     pub value_column: Option<String>,
 }
@@ -58,7 +58,7 @@ fn load(
 ) -> Result<Content> {
     ensure!(!files.is_empty(), "no file was named");
     let value_column = options.value_column.as_deref();
-    let layer = LayerOptions { layout: options.layout, probes, value_column, wants_normalised: false };
+    let layer = LayerOptions { layout: options.layout, probes, value_column, ..LayerOptions::default() };
     let loaded = match files {
         [file] => read::any(file, options.kind, layer)?,
         _ => {
@@ -148,7 +148,16 @@ pub fn convert(files: &[PathBuf], options: &ConvertOptions) -> Result<(Table, Lo
     let genes = genes.transpose()?;
     let probes = (genes.is_some() || options.probe_rule.is_some())
         .then_some(ProbeOptions { genes: genes.as_ref(), expression: None });
-    let table = match load(files, &options.read, probes, &mut log)? {
+    let content = load(files, &options.read, probes, &mut log)?;
+    let has_segments = matches!(content, Content::Measurements(Measurements::Segments(_)));
+    ensure!(
+        !has_segments || probes.is_none(),
+        "segments have no probes; leave out --probes and --probe-rule"
+    );
+    if !has_segments && (options.genome.is_some() || options.gtf.is_some()) {
+        log.warn(format!("{} has no segments, so --genome and --gtf change nothing", files[0].display()));
+    }
+    let table = match content {
         Content::Measurements(Measurements::Matrix(matrix) | Measurements::Sightings(matrix)) => {
             Table::from_matrix("feature", matrix)
         }

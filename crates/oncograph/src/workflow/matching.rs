@@ -44,8 +44,7 @@ pub(super) fn match_knowledge(
     }
 
     let (members, of_sets) = distinct_members(&sets);
-    let index = GeneIndex::new(&genes);
-    let found: Vec<Option<usize>> = members.iter().map(|member| index.find(member)).collect();
+    let found = GeneIndex::new(&genes).find_all(&members);
     require_overlap(&found, (&sets_name, &members), (&graph_name, &genes))?;
     let in_graph = |(set, own): (GeneSet, Vec<usize>)| {
         let mut own: Vec<u32> = own.into_iter().filter_map(|member| Some(found[member]? as u32)).collect();

@@ -2,18 +2,27 @@
 //!
 //! Numbers are written in the shortest form that reads back as the same value, so nothing is lost on the way.
 
+mod arrow_schema;
+mod foreign;
 mod guard;
 mod h5ad;
 mod parquet;
+mod parquet_footer;
 mod parquet_pages;
 mod workbook;
+mod workbook_bounds;
+mod xls_strings;
 
 use std::io::{self, Cursor, Read};
 use std::path::Path;
 
 use oncograph_core::data::Table;
 
+pub use self::foreign::foreign_format;
 use self::guard::contained;
+pub use self::h5ad::names_counts;
+use crate::read::{file_of, quote};
+use crate::words::list;
 use crate::{Error, Result, write};
 
 /// These formats keep their index at the end, so a file is held whole.
@@ -23,7 +32,32 @@ const CELLS_PER_PIECE: usize = 1 << 20;
 
 type Fault = Box<dyn std::error::Error + Send + Sync>;
 type Text = Box<dyn Read + Send>;
-type Decoder = fn(Vec<u8>, &mut Vec<String>) -> std::result::Result<Text, Fault>;
+type Decoder = fn(&Path, Vec<u8>, Wanted, &mut Vec<String>) -> std::result::Result<Text, Fault>;
+
+/// Which table of a file that may hold several.
+#[derive(Clone, Copy, Default)]
+pub struct Wanted<'a> {
+    /// A sheet or a layer.
+    pub name: Option<&'a str>,
+    pub needs_counts: bool,
+}
+
+impl Wanted<'_> {
+    /// The one of `names` that was asked for, if any was.
+    fn find<'n>(self, path: &Path, noun: &str, names: &'n [String]) -> Result<Option<&'n String>> {
+        let Some(asked) = self.name else { return Ok(None) };
+        let loosely = || names.iter().find(|name| name.trim().eq_ignore_ascii_case(asked.trim()));
+        let found = names.iter().find(|name| *name == asked).or_else(loosely);
+        found.map(Some).ok_or_else(|| choice(path, format!("it has no {noun} {}", quote(asked)), names))
+    }
+}
+
+/// Asks the user to choose among the sheets or layers of a file.
+fn choice(path: &Path, problem: String, names: &[String]) -> Error {
+    let example = format!("{}#{}", file_of(path).display(), names.last().map_or("NAME", |name| name));
+    let names = list(names.iter().map(|name| quote(name)), 20);
+    Error::input(path, problem, format!("name one of {names} after the file, as in '{example}'"))
+}
 
 #[derive(Clone, Copy)]
 pub enum Binary {
@@ -44,7 +78,7 @@ impl Binary {
     }
 
     /// The file's table as text.
-    pub fn text(self, path: &Path, file: impl Read, notes: &mut Vec<String>) -> Result<Text> {
+    pub fn text(self, path: &Path, file: impl Read, wanted: Wanted, notes: &mut Vec<String>) -> Result<Text> {
         let mut bytes = Vec::new();
         file.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(Error::system(path))?;
         if bytes.len() as u64 > MAX_BYTES {
@@ -56,12 +90,21 @@ impl Binary {
             Self::Parquet => (parquet::text, "a Parquet file"),
             Self::H5ad => (h5ad::text, "an h5ad file"),
         };
-        contained(|| decode(bytes, notes)).map_err(|fault| {
-            Error::input(
-                path,
-                format!("it cannot be read as {name} ({fault})"),
-                "copy it again, or export it as TSV",
-            )
+        contained(|| decode(path, bytes, wanted, notes)).map_err(|fault| {
+            let fault = fault.downcast::<oncograph_core::Error>().map_or_else(
+                |fault| fault,
+                |core| {
+                    if matches!(*core, oncograph_core::Error::Memory(_)) {
+                        Error::Core(*core).into()
+                    } else {
+                        core as Fault
+                    }
+                },
+            );
+            fault.downcast::<Error>().map(|error| *error).unwrap_or_else(|fault| {
+                let problem = format!("it cannot be read as {name} ({fault})");
+                Error::input(path, problem, "copy it again, or export it as TSV")
+            })
         })
     }
 }

@@ -11,21 +11,70 @@ use rayon::prelude::*;
 
 use super::guard::contained;
 use super::parquet_pages::{CheckedFile, CheckedPages};
-use super::{CELLS_PER_PIECE, Fault, Text, pieces};
+use super::{CELLS_PER_PIECE, Fault, Text, Wanted, arrow_schema, parquet_footer, pieces};
+use crate::memory::require_to_read;
 use crate::read::quote;
 
-pub fn text(bytes: Vec<u8>, notes: &mut Vec<String>) -> Result<Text, Fault> {
+pub fn text(
+    path: &std::path::Path,
+    bytes: Vec<u8>,
+    _: Wanted,
+    notes: &mut Vec<String>,
+) -> Result<Text, Fault> {
+    if parquet_footer::is_too_deep(&bytes).ok_or("its footer is missing or damaged")? {
+        return Err("its columns hold lists or records".into());
+    }
     let file = SerializedFileReader::new(CheckedFile(bytes.into()))?;
-    let columns = ordered_columns(file.metadata().file_metadata())?;
+    let metadata = file.metadata().file_metadata();
+    let entry =
+        |key: &str| metadata.key_value_metadata()?.iter().find(|entry| entry.key == key)?.value.as_deref();
+    let pandas: serde_json::Value =
+        entry("pandas").and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default();
+    let columns = ordered_columns(metadata, &pandas)?;
+    let units_in_a_day = entry("ARROW:schema").and_then(arrow_schema::units_in_a_day).unwrap_or_default();
     notes.push("a Parquet file".into());
-    let mut rows = Rows { file, columns, next_group: 0, readers: Vec::new() };
+    for (_, column) in columns.iter().filter(|(at, _)| matches!(units_in_a_day.get(*at), Some(Some(_)))) {
+        notes.push(format!("the durations in {} were read as days", quote(column.name())));
+    }
+    // A piece as numbers and as text.
+    require_to_read(
+        path,
+        (metadata.num_rows() as usize).saturating_mul(columns.len()).min(CELLS_PER_PIECE) * 64,
+    )?;
+    let range = RangeIndex::of(&pandas["index_columns"][0]);
+    let mut rows = Rows { file, columns, range, units_in_a_day, next_group: 0, readers: Vec::new() };
     Ok(pieces(std::iter::from_fn(move || rows.next_piece().transpose())))
 }
 
-fn ordered_columns(metadata: &FileMetaData) -> Result<Vec<(usize, ColumnDescPtr)>, Fault> {
-    let pandas = metadata.key_value_metadata().into_iter().flatten().find(|entry| entry.key == "pandas");
-    let pandas: serde_json::Value =
-        pandas.and_then(|entry| serde_json::from_str(entry.value.as_ref()?).ok()).unwrap_or_default();
+/// An index of evenly spaced numbers, which pandas describes and does not store.
+struct RangeIndex {
+    name: String,
+    next: i64,
+    step: i64,
+}
+
+impl RangeIndex {
+    /// `None` also for the unnamed 0, 1, 2… of a frame that was given no index.
+    fn of(index: &serde_json::Value) -> Option<Self> {
+        let name = index["name"].as_str().unwrap_or_default().to_owned();
+        let (next, step) = (index["start"].as_i64()?, index["step"].as_i64()?);
+        (!name.is_empty() || (next, step) != (0, 1)).then_some(Self { name, next, step })
+    }
+
+    fn table(&mut self, rows: usize) -> Table {
+        let ids = (0..rows).map(|_| {
+            let following = self.next.wrapping_add(self.step);
+            std::mem::replace(&mut self.next, following).to_string()
+        });
+        let ids = Column::Text(ids.collect());
+        Table::new().with(&self.name, ids)
+    }
+}
+
+fn ordered_columns(
+    metadata: &FileMetaData,
+    pandas: &serde_json::Value,
+) -> Result<Vec<(usize, ColumnDescPtr)>, Fault> {
     let is_index =
         |name: &str| pandas["index_columns"].as_array().is_some_and(|names| names.contains(&name.into()));
     let mut columns: Vec<_> = metadata.schema_descr().columns().iter().cloned().enumerate().collect();
@@ -43,6 +92,9 @@ fn ordered_columns(metadata: &FileMetaData) -> Result<Vec<(usize, ColumnDescPtr)
 struct Rows {
     file: SerializedFileReader<CheckedFile>,
     columns: Vec<(usize, ColumnDescPtr)>,
+    range: Option<RangeIndex>,
+    /// For each column of the file that holds durations.
+    units_in_a_day: Vec<Option<f64>>,
     next_group: usize,
     readers: Vec<ColumnReader>,
 }
@@ -53,16 +105,20 @@ impl Rows {
         loop {
             let readers = self.readers.par_iter_mut().zip(&self.columns);
             let cells: Vec<Column> = readers
-                .map(|(reader, (_, column))| contained(|| read(reader, column, rows)))
+                .map(|(reader, (at, column))| {
+                    let units_in_a_day = self.units_in_a_day.get(*at).copied().flatten();
+                    contained(|| read(reader, column, rows, units_in_a_day))
+                })
                 .collect::<Result<_, _>>()?;
             if cells.windows(2).any(|pair| pair[0].rows() != pair[1].rows()) {
                 return Err("its columns differ in length".into());
             }
             if cells.first().is_some_and(|first| first.rows() > 0) {
+                let index = self.range.as_mut().map_or_else(Table::new, |range| range.table(cells[0].rows()));
                 let names = self.columns.iter().map(|(_, column)| column.name());
                 let names = names.map(|name| if name == "__index_level_0__" { "" } else { name });
                 return Ok(Some(
-                    names.zip(cells).fold(Table::new(), |table, (name, cells)| table.with(name, cells)),
+                    names.zip(cells).fold(index, |table, (name, cells)| table.with(name, cells)),
                 ));
             }
             if self.next_group == self.file.num_row_groups() {
@@ -80,7 +136,12 @@ impl Rows {
     }
 }
 
-fn read(reader: &mut ColumnReader, column: &ColumnDescPtr, rows: usize) -> Result<Column, Fault> {
+fn read(
+    reader: &mut ColumnReader,
+    column: &ColumnDescPtr,
+    rows: usize,
+    units_in_a_day: Option<f64>,
+) -> Result<Column, Fault> {
     use parquet::basic::ConvertedType::{INT_8, INT_16, INT_32, INT_64, NONE};
     let is_whole = matches!(column.converted_type(), NONE | INT_8 | INT_16 | INT_32 | INT_64);
     let spell = |field: Field| match field {
@@ -102,6 +163,10 @@ fn read(reader: &mut ColumnReader, column: &ColumnDescPtr, rows: usize) -> Resul
         }
         ColumnReader::Int32ColumnReader(reader) => {
             cells(reader, rows, String::new(), |number| Ok(spell(Field::convert_int32(column, number))))
+        }
+        ColumnReader::Int64ColumnReader(reader) if units_in_a_day.is_some() => {
+            let days = |units: i64| Ok(units as f64 / units_in_a_day.unwrap_or(1.0));
+            return Ok(Column::Numbers(cells(reader, rows, nan, days)?));
         }
         // As text, since a long id would not survive as a float.
         ColumnReader::Int64ColumnReader(reader) if is_whole => {

@@ -1,57 +1,113 @@
-//! The first visible sheet of a workbook that is not empty.
+//! The sheet of a workbook that holds its table.
 
 use std::io::Cursor;
+use std::path::Path;
 
 use calamine::{Cell, Data, DataRef, Range, Reader, SheetType, SheetVisible, Sheets};
+use oncograph_core::data::name_key;
 
-use super::{Fault, Text};
+use super::workbook_bounds::{self as bounds, Book};
+use super::{Fault, Text, Wanted, choice};
+use crate::memory::require_to_read;
 use crate::read::quote;
+use crate::words::list;
 
 /// Excel's own limit.
 const MAX_ROWS: u32 = 1 << 20;
-/// A range is allocated whole, so a stray cell far from the table may add only so many empty ones.
-const MAX_EMPTY_CELLS: u64 = 1 << 22;
-const MAX_EMPTY_PER_FILLED: u64 = 100;
+/// What sheets about the data are called.
+const NOTES: &str = "readme notes note legend legends about cover contents toc description descriptions \
+    dictionary datadictionary codebook instructions abbreviations";
 
-pub fn text(bytes: Vec<u8>, notes: &mut Vec<String>) -> Result<Text, Fault> {
-    let mut book = calamine::open_workbook_auto_from_rs(Cursor::new(&bytes[..]))?;
-    let sheets = book.sheets_metadata().to_vec();
-    for sheet in sheets
-        .iter()
-        .filter(|sheet| sheet.visible == SheetVisible::Visible && sheet.typ == SheetType::WorkSheet)
-    {
-        let cells = range(&mut book, &sheet.name)?;
-        let Some((rows_above, _)) = cells.start() else { continue };
-        if rows_above >= MAX_ROWS {
-            return Err(format!("its first row is number {}", u64::from(rows_above) + 1).into());
+pub fn text(path: &Path, bytes: Vec<u8>, wanted: Wanted, notes: &mut Vec<String>) -> Result<Text, Fault> {
+    let (mut book, most_text) = bounds::open(path, &bytes)?;
+    let sheets = book.sheets_metadata().iter().filter(|sheet| sheet.typ == SheetType::WorkSheet);
+    let names: Vec<String> = sheets.clone().map(|sheet| sheet.name.clone()).collect();
+    let visible =
+        sheets.filter(|sheet| sheet.visible == SheetVisible::Visible).map(|sheet| sheet.name.clone());
+    let mut tried: Vec<String> = match wanted.find(path, "sheet", &names)? {
+        Some(name) => vec![name.clone()],
+        None => visible.collect(),
+    };
+    let is_notes = |name: &String| NOTES.split_whitespace().any(|known| known == name_key(name));
+    tried.sort_by_key(is_notes);
+    let (mut table, mut prose) = (None, None);
+    for name in &tried {
+        if table.is_some() && is_notes(name) {
+            break;
         }
-        let others = if sheets.len() > 1 { "; the others were not read" } else { "" };
-        notes.push(format!("the sheet {} of a workbook{others}", quote(&sheet.name)));
-        // Messages then give the sheet's own row numbers.
-        let text = vec![b'\n'; rows_above as usize];
-        let mut writer = csv::WriterBuilder::new().delimiter(b'\t').from_writer(text);
-        cells.rows().try_for_each(|row| writer.write_record(row.iter().map(spell)))?;
-        return Ok(Box::new(Cursor::new(writer.into_inner().map_err(|error| error.into_error())?)));
+        let cells = range(path, &mut book, name, most_text)?;
+        if cells.is_empty() {
+            continue;
+        } else if is_prose(&cells) {
+            prose = prose.or(Some((name, cells)));
+        } else if table.replace((name, cells)).is_some() {
+            tried.sort_by_key(|name| !is_notes(name));
+            return Err(choice(path, "several of its sheets hold a table".into(), &tried).into());
+        }
     }
-    Err("every sheet is empty".into())
+    let (name, cells) = table.or(prose).ok_or(if wanted.name.is_some() {
+        "the sheet is empty"
+    } else {
+        "every sheet is empty"
+    })?;
+    let (rows_above, _) = cells.start().unwrap_or_default();
+    if rows_above >= MAX_ROWS {
+        return Err(format!("its first row is number {}", u64::from(rows_above) + 1).into());
+    }
+    let others = list(names.iter().filter(|other| *other != name).map(|other| quote(other)), 10);
+    let others = if others.is_empty() { others } else { format!(", not {others}; FILE#SHEET chooses one") };
+    notes.push(format!("the sheet {} of a workbook{others}", quote(name)));
+    // Messages then give the sheet's own row numbers.
+    let text = vec![b'\n'; rows_above as usize];
+    let mut writer = csv::WriterBuilder::new().delimiter(b'\t').from_writer(text);
+    cells.rows().try_for_each(|row| writer.write_record(row.iter().map(spell)))?;
+    Ok(Box::new(Cursor::new(writer.into_inner().map_err(|error| error.into_error())?)))
 }
 
-fn range(book: &mut Sheets<Cursor<&[u8]>>, sheet: &str) -> Result<Range<Data>, Fault> {
-    let Sheets::Xlsx(book) = book else { return Ok(book.worksheet_range(sheet)?) };
-    let (mut reader, mut cells) = (book.worksheet_cells_reader(sheet)?, Vec::new());
-    while let Some(cell) = reader.next_cell()? {
-        if *cell.get_value() != DataRef::Empty {
-            cells.push(Cell::new(cell.get_position(), Data::from(cell.get_value().clone())));
+/// One column, mostly of sentences. A list of genes has single words.
+fn is_prose(cells: &Range<Data>) -> bool {
+    let is_sentence = |cell: &Data| matches!(cell, Data::String(text) if text.trim().contains(' '));
+    cells.width() == 1
+        && 2 * cells.used_cells().filter(|(.., cell)| is_sentence(cell)).count() >= cells.used_cells().count()
+}
+
+/// A sheet's cells. Where the format allows it, they are counted before a range is allocated.
+fn range(path: &Path, book: &mut Book, sheet: &str, most_text: usize) -> Result<Range<Data>, Fault> {
+    let (mut cells, mut text) = (Vec::new(), 0);
+    let mut keep = |cell: Cell<DataRef>| -> Result<(), Fault> {
+        let value = Data::from(cell.get_value().clone());
+        if let Data::String(string) = &value {
+            text += string.len();
         }
+        if text > most_text {
+            return Err(bounds::TOO_MUCH_TEXT.into());
+        }
+        if cells.len() == cells.capacity() {
+            require_to_read(path, cells.len() * 2 * size_of::<Cell<Data>>() + 2 * text)?;
+        }
+        cells.extend((value != Data::Empty).then(|| Cell::new(cell.get_position(), value)));
+        Ok(())
+    };
+    match book {
+        Sheets::Xlsx(book) => {
+            let mut reader = book.worksheet_cells_reader(sheet)?;
+            while let Some(cell) = reader.next_cell()? {
+                keep(cell)?;
+            }
+        }
+        Sheets::Xlsb(book) => {
+            let mut reader = book.worksheet_cells_reader(sheet)?;
+            while let Some(cell) = reader.next_cell()? {
+                keep(cell)?;
+            }
+        }
+        _ => return Ok(book.worksheet_range(sheet)?),
     }
     let extent = |side: fn((u32, u32)) -> u32| {
         let places = || cells.iter().map(|cell| u64::from(side(cell.get_position())));
         places().max().zip(places().min()).map_or(0, |(last, first)| last - first + 1)
     };
-    let (rows, columns, filled) = (extent(|(row, _)| row), extent(|(_, column)| column), cells.len() as u64);
-    if rows.saturating_mul(columns) > MAX_EMPTY_CELLS.max(MAX_EMPTY_PER_FILLED * filled) {
-        return Err(format!("only {filled} cells are spread over {rows} rows and {columns} columns").into());
-    }
+    bounds::check_spread(path, extent(|(row, _)| row), extent(|(_, column)| column), cells.len() as u64)?;
     Ok(Range::from_sparse(cells)?)
 }
 

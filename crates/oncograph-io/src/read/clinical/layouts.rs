@@ -50,13 +50,21 @@ pub fn skip_biotab_rows(head: &mut Head, notes: &mut Vec<String>) -> usize {
     skipped[last].row.line
 }
 
-/// GDC's `clinical.tsv` has a row for each treatment of each diagnosis. This leaves one for each case, from its
-/// primary diagnosis if that is marked. Values that differ are listed in one cell.
-pub fn merge_treatments(records: &mut Records, notes: &mut Vec<String>) {
+/// GDC's `clinical.tsv` has a row for each treatment of each diagnosis, and its `follow_up.tsv` one for each visit.
+/// This leaves one for each case: its latest follow-up, its earliest relapse, and the rest from its primary diagnosis
+/// if that is marked. Of other numbers that differ between visits the latest counts, and text is listed in one cell.
+pub fn merge_cases(records: &mut Records, notes: &mut Vec<String>) {
+    const LATEST: [&str; 3] = ["daystolastfollowup", "daystofollowup", "daystolastknowndiseasestatus"];
+    const EARLIEST: [&str; 3] = ["daystorecurrence", "daystoprogression", "daystofirstevent"];
     let find = |ending: &str| records.columns.iter().find(|(name, _)| name_key(name).ends_with(ending));
-    if !name_key(&records.id_column).ends_with("submitterid") || find("treatmenttype").is_none() {
+    let has_rows_within =
+        ["treatmenttype", LATEST[0], LATEST[1]].into_iter().any(|ending| find(ending).is_some());
+    if !name_key(&records.id_column).ends_with("submitterid") || !has_rows_within {
         return;
     }
+    let number = |cell: &Option<String>| cell.as_ref()?.parse::<f64>().ok();
+    let visits: Option<Vec<Option<f64>>> =
+        find(LATEST[1]).map(|(_, cells)| cells.iter().map(number).collect());
     let primary = find("diagnosisisprimarydisease");
     let is_primary = |&row: &usize| {
         primary
@@ -67,21 +75,47 @@ pub fn merge_treatments(records: &mut Records, notes: &mut Vec<String>) {
     records.ids.iter().zip(0..).for_each(|(id, row)| rows_of.entry(id).or_default().push(row));
     let mut cases: Vec<Vec<usize>> = rows_of.into_values().collect();
     cases.sort_unstable();
-    for rows in cases.iter_mut().filter(|rows| rows.iter().any(is_primary)) {
-        rows.retain(is_primary);
+    if cases.len() == records.ids.len() {
+        return;
     }
-    notes.push(format!("GDC's clinical table: merged {} rows into {} cases", records.ids.len(), cases.len()));
-    for (_, cells) in &mut records.columns {
-        let merge = |rows: &Vec<usize>| {
-            let mut values: Vec<String> = rows.iter().filter_map(|&row| cells[row].take()).collect();
+    let of_primary = |rows: &Vec<usize>| match rows.iter().any(is_primary) {
+        true => rows.iter().copied().filter(is_primary).collect(),
+        false => rows.clone(),
+    };
+    let primaries: Vec<Vec<usize>> = cases.iter().map(of_primary).collect();
+    notes.push(format!(
+        "GDC's clinical table: merged {} rows into {} cases, each with its latest follow-up",
+        records.ids.len(),
+        cases.len()
+    ));
+    for (name, cells) in &mut records.columns {
+        let key = name_key(name);
+        let [is_latest, is_earliest] =
+            [LATEST, EARLIEST].map(|keys| keys.iter().any(|end| key.ends_with(end)));
+        let is_numeric = cells.iter().all(|cell| cell.is_none() || number(cell).is_some());
+        let merge = |(rows, primary): (&Vec<usize>, &Vec<usize>)| {
+            let rank = |row: usize| match &visits {
+                _ if is_latest => number(&cells[row]),
+                _ if is_earliest => number(&cells[row]).map(|days| -days),
+                Some(visits) => number(&cells[row]).map(|_| visits[row].unwrap_or(f64::MIN)),
+                None => None,
+            };
+            let ranked = if is_latest { rows } else { primary }
+                .iter()
+                .filter_map(|&row| Some((rank(row)?, &cells[row])));
+            let best = ranked.max_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(b.1)));
+            if let Some((_, cell)) = best.filter(|_| is_numeric) {
+                return cell.clone();
+            }
+            let mut values: Vec<&str> = primary.iter().filter_map(|&row| cells[row].as_deref()).collect();
             values.sort_unstable();
             values.dedup();
             (!values.is_empty()).then(|| values.join("; "))
         };
-        *cells = cases.iter().map(merge).collect();
+        *cells = cases.iter().zip(&primaries).map(merge).collect();
     }
     records.ids = cases.iter().map(|rows| records.ids[rows[0]].clone()).collect();
-    records.lines = cases.iter().map(|rows| records.lines[rows[0]]).collect();
+    records.lines = primaries.iter().map(|rows| records.lines[rows[0]]).collect();
 }
 
 /// Whether a file is a GEO series matrix.

@@ -8,7 +8,7 @@ use std::path::Path;
 use oncograph_core::data::{Records, composed, name_key};
 
 use crate::read::text::head::Head;
-use crate::read::text::heading::{clinical_id_rank, totals_note};
+use crate::read::text::heading::{clinical_id_rank, names_clinical_fact, totals_note};
 use crate::read::text::number::{Decimal, ambiguity, doubtful_point, is_missing, is_number};
 use crate::read::text::source::{Block, Source};
 use crate::read::{Loaded, quote};
@@ -69,6 +69,8 @@ fn table(source: &mut Source, block: &Block) -> Result<(Records, u8)> {
         .filter(|_| !is_transposed)
         .unwrap_or(head.margin().max(usize::from(has_index)));
 
+    let id_column = if is_transposed { id_column } else { unless_measured(&head, &columns, id_column)? };
+
     let (mut ids, mut lines, mut cells) = (Vec::new(), Vec::new(), Vec::new());
     for row in dialect.data_rows(block).filter(|row| row.line > last_header_line) {
         dialect.split(row, &mut cells)?;
@@ -108,7 +110,7 @@ fn table(source: &mut Source, block: &Block) -> Result<(Records, u8)> {
     if is_transposed {
         records = layouts::transpose(records, &mut source.notes);
     } else {
-        layouts::merge_treatments(&mut records, &mut source.notes);
+        layouts::merge_cases(&mut records, &mut source.notes);
     }
     Ok((records, dialect.separator))
 }
@@ -146,6 +148,27 @@ fn named_id_column(head: &Head, columns: &[(String, Cells)]) -> Option<usize> {
     named.min().map(|(.., column)| column)
 }
 
+/// A measurement is never an id, for ages or times would join samples that are numbered. Distinct text may stand in.
+fn unless_measured(head: &Head, columns: &[(String, Cells)], column: usize) -> Result<usize> {
+    let name = &columns[column].0;
+    let is_fraction = |cell: &str| cell.parse::<f64>().is_ok_and(|number| number.fract() != 0.0);
+    let is_named = name.is_empty() || name_key(name).ends_with("id") || clinical_id_rank(name).is_some();
+    if is_named
+        || !head.is_numeric(column)
+        || !(names_clinical_fact(name) || head.column(column).any(is_fraction))
+    {
+        return Ok(column);
+    }
+    let has_ids = |&other: &usize| {
+        distinct(head, other) == head.rest.len()
+            && head.column(other).all(|id| !is_number(id) && !is_missing(id))
+    };
+    (0..columns.len()).find(has_ids).ok_or_else(|| {
+        let problem = format!("it has no ids: its first column, {}, is a measurement", quote(name));
+        head.dialect.fault(head.first.row, None, problem, "add a column `sample` with the ids of the matrix")
+    })
+}
+
 fn distinct(head: &Head, column: usize) -> usize {
     head.column(column).collect::<foldhash::HashSet<_>>().len()
 }
@@ -161,7 +184,8 @@ fn is_index(head: &Head, columns: &[(String, Cells)]) -> bool {
 }
 
 /// Gives the numbers of mostly numeric columns a decimal point. A column that does not settle its own decimal
-/// mark takes that of the others; failing that, a cell such as `1,234` stays text.
+/// mark takes that of the others; failing that, a cell such as `1,234` stays text. So does `52,17` where decimal
+/// points prevail, since it is then a list.
 fn respell_numbers(path: &Path, separator: u8, records: &mut Records, notes: &mut Vec<String>) -> Result<()> {
     fn present(cells: &Cells) -> impl Iterator<Item = &str> + Clone {
         cells.iter().flatten().map(String::as_str)
@@ -170,13 +194,19 @@ fn respell_numbers(path: &Path, separator: u8, records: &mut Records, notes: &mu
         |cells: &Cells| 2 * present(cells).filter(|cell| is_number(cell)).count() > present(cells).count();
     let numeric: Vec<_> = records.columns.iter_mut().filter(|(_, cells)| is_numeric(cells)).collect();
     let marks: Vec<Decimal> = numeric.iter().map(|(_, cells)| Decimal::of(present(cells))).collect();
-    let usual = match (marks.contains(&Decimal::Point), marks.contains(&Decimal::Comma)) {
-        (true, false) => Decimal::Point,
-        (false, true) => Decimal::Comma,
-        _ => Decimal::Unsettled,
+    let [points, commas] =
+        [Decimal::Point, Decimal::Comma].map(|mark| marks.iter().filter(|&&other| other == mark).count());
+    let usual = match (points, commas) {
+        (0, 0) => Decimal::Unsettled,
+        _ if commas > points || (commas == points && separator == b';') => Decimal::Comma,
+        _ => Decimal::Point,
     };
     for ((name, cells), mark) in numeric.into_iter().zip(marks) {
-        let mark = if mark == Decimal::Unsettled { usual } else { mark };
+        let mark = match mark {
+            Decimal::Comma if usual == Decimal::Point => continue,
+            Decimal::Unsettled if points == 0 || commas == 0 => usual,
+            mark => mark,
+        };
         if let Some(cell) = doubtful_point(separator, present(cells)).filter(|_| mark == Decimal::Unsettled) {
             let (problem, remedy) = ambiguity(cell);
             let row = cells.iter().position(|other| other.as_deref() == Some(cell)).unwrap_or(0);

@@ -63,7 +63,7 @@ fn gmt(mut source: Source, first: Block) -> Result<Loaded<Vec<GeneSet>>> {
         let members: Vec<String> = members.map(|gene| gene.to_string()).collect();
         let &mut (position, line) = places.entry(id.to_owned()).or_insert((sets.len(), row.line));
         if line == row.line {
-            sets.push(GeneSet { id: id.to_owned(), name: name.to_owned(), members });
+            sets.push(GeneSet { id: id.to_owned(), name: name.replace('\u{a0}', " "), members });
         } else if sets[position].members != members {
             let problem = format!("the gene set {} is also on line {line}, with other members", quote(id));
             return Err(dialect.fault(row, Some(0), problem, "rename or remove one of them"));

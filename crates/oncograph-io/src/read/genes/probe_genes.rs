@@ -5,6 +5,7 @@ use std::path::Path;
 use foldhash::HashMap;
 use oncograph_core::data::name_key;
 
+use crate::gene_ids::without_design;
 use crate::read::text::columns::Columns;
 use crate::read::text::head::Head;
 use crate::read::text::heading::names_features;
@@ -16,7 +17,7 @@ const PROBE: &[&str] = &["ilmnid", "probe", "probeid", "id", "compositeelementre
 const GENE: &[&str] =
     &["ucscrefgenename", "gene", "genes", "genesymbol", "genesuniq", "genename", "genenames", "symbol"];
 
-/// For each probe, its genes as the table lists them.
+/// For each probe, its genes as the table lists them. EPIC v2's probes go by their CpG, without `_TC21`.
 pub type ProbeGenes = HashMap<String, String>;
 
 /// Reads a table of probes and their genes. A probe may have several rows, or several genes in one cell.
@@ -37,6 +38,11 @@ fn read(source: &mut Source, mut first: Block) -> Result<ProbeGenes> {
         source.end_at("[Controls]", &mut first);
         source.notes.push("Illumina's manifest".into());
     }
+    if first.text.starts_with('^') {
+        source.skip_past(&mut first, "!platform_table_begin")?;
+        source.end_at("!platform_table_end", &mut first);
+        source.notes.push("a GEO platform".into());
+    }
     let mut head = Head::find(source, &first)?;
     let is_name = |cell: &str| names_features(cell) || [PROBE, GENE].concat().contains(&&*name_key(cell));
     let has_header =
@@ -51,9 +57,14 @@ fn read(source: &mut Source, mut first: Block) -> Result<ProbeGenes> {
     };
     let mut genes = ProbeGenes::default();
     columns.each_row(source, first, |_, cells| {
+        if cells[probe].is_empty() {
+            return Ok(());
+        }
         for gene in crate::read::matrix::collapse::genes_in(&cells[gene]) {
-            let listed = genes.entry(cells[probe].to_string()).or_default();
-            listed.extend([if listed.is_empty() { "" } else { ";" }, gene]);
+            let listed = genes.entry(without_design(&cells[probe]).to_owned()).or_default();
+            if !listed.split(';').take(100).any(|known| known == gene) {
+                listed.extend([if listed.is_empty() { "" } else { ";" }, gene]);
+            }
         }
         Ok(())
     })?;

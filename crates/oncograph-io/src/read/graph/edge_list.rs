@@ -118,6 +118,17 @@ impl<'p> Layout<'p> {
                 "give two columns of gene ids; if these are ids, name their columns `source` and `target`";
             return Err(dialect.fault(head.first.row, None, problem, remedy));
         }
+        if let Some(&end) = ends.iter().find(|&&end| names.get(end).is_some_and(|name| describes_edges(name)))
+        {
+            let problem =
+                format!("{} describes the edges, and there is no second column of ids", quote(&names[end]));
+            return Err(dialect.fault(
+                head.first.row,
+                Some(end),
+                problem,
+                "name the two columns `source` and `target`",
+            ));
+        }
         let senses = Senses::find(&head, &names, ends);
         let is_string = score.is_some_and(|score| name_key(&names[score]) == "combinedscore")
             && head.column(ends[0]).next().is_some_and(is_protein);
@@ -224,6 +235,13 @@ impl<'p> Layout<'p> {
             self.dialect.fault(row, Some(column), problem, "give every edge a score, or remove the column")
         })
     }
+}
+
+fn describes_edges(name: &str) -> bool {
+    matches!(
+        &*name_key(name),
+        "annotation" | "direction" | "interaction" | "interactiontype" | "relation" | "effect"
+    )
 }
 
 fn as_confidences(mut scores: Vec<f64>, notes: &mut Vec<String>) -> Option<Vec<f64>> {

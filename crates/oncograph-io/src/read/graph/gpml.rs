@@ -59,8 +59,10 @@ fn gene(node: &Element, is_human: bool) -> Option<String> {
         let id = xref.get(&["ID", "identifier"]);
         match &*database {
             "entrez gene" | "ncbigene" | "ensembl" => symbol(id),
-            // HGNC's own numbers would be taken for Entrez ids.
             "hgnc" | "hgnc.symbol" if id.contains(char::is_alphabetic) => symbol(id),
+            // HGNC's own numbers would be taken for Entrez ids.
+            "hgnc" | "hgnc accession number" => symbol(&format!("HGNC:{}", id.trim_start_matches("HGNC:"))),
+            _ if database.starts_with("uniprot") => symbol(id),
             _ => None,
         }
     });

@@ -41,12 +41,15 @@ pub fn mirna_targets(path: &Path) -> Result<Loaded<EdgeList>> {
     };
     let species: Vec<usize> = SPECIES.iter().filter_map(|keys| columns.find(keys)).collect();
 
-    let (mut pairs, mut foreign) = (BTreeSet::new(), 0);
+    let support = columns.find(&["supporttype"]);
+    let (mut pairs, mut foreign, mut refuted) = (BTreeSet::new(), 0, 0);
     columns.each_row(&mut source, first, |_, cells| {
         let is_human =
             |&column: &usize| matches!(&*name_key(&cells[column]), "homosapiens" | "hsa" | "human" | "9606");
         if !species.iter().all(is_human) {
             foreign += 1;
+        } else if support.is_some_and(|column| name_key(&cells[column]).starts_with("nonfunctional")) {
+            refuted += 1;
         } else if !is_missing(&cells[mirna]) && !is_missing(&cells[gene]) {
             pairs.insert((cells[mirna].to_string(), cells[gene].to_string()));
         }
@@ -56,6 +59,11 @@ pub fn mirna_targets(path: &Path) -> Result<Loaded<EdgeList>> {
         return Err(Error::input(path, "it has no human miRNA with a target", "give the table for humans"));
     }
     source.notes.push(format!("miRNAs are in column {}, their targets in column {}", mirna + 1, gene + 1));
+    if refuted > 0 {
+        source
+            .notes
+            .push(format!("rows whose experiment found no effect (Non-Functional MTI), left out: {refuted}"));
+    }
     if foreign > 0 {
         source.notes.push(format!("rows of other species, left out: {foreign}"));
     }

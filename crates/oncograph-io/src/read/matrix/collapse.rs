@@ -6,7 +6,7 @@ use std::path::Path;
 use oncograph_core::data::Matrix;
 use oncograph_core::prep::GeneProbes;
 
-use crate::gene_ids::{GeneIndex, describe};
+use crate::gene_ids::{GeneIndex, describe, without_design};
 use crate::read::genes::probe_genes::ProbeGenes;
 use crate::read::text::number::is_missing;
 use crate::{Error, Result};
@@ -58,7 +58,8 @@ impl<'a> Collapse<'a> {
 
     /// Takes one probe, with what the file itself says of its genes.
     pub fn add(&mut self, probe: &str, own_genes: &str, values: &[f64]) {
-        let listed = self.table.map_or(own_genes, |table| table.get(probe).map_or("", String::as_str));
+        let listed =
+            self.table.map_or(own_genes, |table| table.get(without_design(probe)).map_or("", String::as_str));
         let genes = genes_in(listed);
         self.probes += 1;
         self.with_gene += usize::from(!genes.is_empty());

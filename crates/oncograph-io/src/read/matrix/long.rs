@@ -3,32 +3,24 @@
 use foldhash::HashMap;
 use oncograph_core::data::{Matrix, name_key};
 
+use super::maf::Variants;
+use super::quantity;
 use super::rows::check_size;
-use super::{Layout, Measurements};
+
+use super::segment_columns::span_columns;
+use super::{LayerOptions, Layout, Measurements};
+use crate::memory::require_to_read;
 use crate::read::quote;
 use crate::read::text::columns::Columns;
 use crate::read::text::head::Head;
-use crate::read::text::number::Decimal;
+use crate::read::text::number::{Decimal, is_missing};
 use crate::read::text::source::{Block, Source};
 use crate::{Error, Result};
 
-const FEATURE: &[&str] = &["hugosymbol", "gene", "genesymbol", "geneid", "feature", "symbol"];
-const SAMPLE: &[&str] = &["tumorsamplebarcode", "sampleid", "sample"];
-const VALUE: &[&str] = &["value", "count", "counts", "expression"];
-/// The classes of variant that leave the protein as it is.
-const SILENT: &[&str] = &[
-    "silent",
-    "intron",
-    "3utr",
-    "5utr",
-    "3flank",
-    "5flank",
-    "igr",
-    "rna",
-    "lincrna",
-    "spliceregion",
-    "targetedregion",
-];
+const FEATURE: &[&str] =
+    &["hugosymbol", "gene", "genesymbol", "geneid", "genename", "feature", "symbol", "generefgene"];
+const SAMPLE: &[&str] = &["tumorsamplebarcode", "sampleid", "sample", "samplename", "modelid", "depmapid"];
+const VALUE: [&str; 2] = ["value", "expression"];
 
 /// A row with a new feature and a new sample adds a row and a column, so a small file could fill any memory. Above
 /// so many values, each row may stand for only so many.
@@ -37,8 +29,7 @@ const MAX_VALUES_PER_ROW: usize = 10_000;
 
 enum Meaning {
     Value(usize, Decimal),
-    /// With the column of the variant's class.
-    Mutation(Option<usize>),
+    Mutation(Variants),
 }
 
 pub struct Long<'p> {
@@ -66,37 +57,55 @@ impl Numbering {
 }
 
 impl<'p> Long<'p> {
-    pub fn recognise(head: &Head<'_, 'p>, stated: Option<Layout>) -> Option<Self> {
+    pub fn recognise(head: &Head<'_, 'p>, options: LayerOptions) -> Result<Option<Self>> {
         let columns = Columns::named(head, &mut Vec::new());
-        let (feature, sample) = (columns.find(FEATURE)?, columns.find(SAMPLE)?);
-        let class = columns.find(&["variantclassification"]);
-        let is_maf = class.is_some() || name_key(&columns.names[sample]) == SAMPLE[0];
-        let meaning = match (stated, columns.find(VALUE)) {
-            (Some(Layout::Maf), _) => Meaning::Mutation(class),
-            (None, value) if is_maf && (class.is_some() || value.is_none()) => Meaning::Mutation(class),
-            (None | Some(Layout::Long), Some(value)) => {
+        let Some((feature, sample)) = columns.find(FEATURE).zip(columns.find(SAMPLE)) else {
+            return Ok(None);
+        };
+        let variants = Variants::find(head, &columns);
+        // Segments may list their genes.
+        let has_value = || {
+            columns.find(&VALUE).is_some()
+                || (span_columns(&columns.names).is_none()
+                    && (columns.find(&Vec::from_iter(quantity::preferred(options))).is_some()
+                        || options.value_column.is_some()))
+        };
+        let is_maf =
+            variants.are_classed() || (name_key(&columns.names[sample]) == SAMPLE[0] && !has_value());
+        let meaning = match options.layout {
+            Some(Layout::Maf) => Meaning::Mutation(variants),
+            None if is_maf => Meaning::Mutation(variants),
+            stated if stated == Some(Layout::Long) || (stated.is_none() && has_value()) => {
+                let candidates = quantity::candidates(head, &columns.names, &[feature, sample]);
+                let known = VALUE.into_iter().chain(quantity::preferred(options));
+                let value = quantity::choose(head, &candidates, known, options.value_column)?;
                 Meaning::Value(value, Decimal::of(head.column(value)))
             }
-            _ => return None,
+            _ => return Ok(None),
         };
-        Some(Self { columns, feature, sample, meaning })
+        Ok(Some(Self { columns, feature, sample, meaning }))
     }
 
-    pub fn read(&self, source: &mut Source, first: Block) -> Result<Measurements> {
+    /// `None` for a MAF file without rows, which may be one of many.
+    pub fn read(&self, source: &mut Source, first: Block) -> Result<Option<Measurements>> {
         let (mut features, mut samples) = (Numbering::default(), Numbering::default());
-        let (path, mut entries, mut silent) = (source.path, Vec::new(), 0);
+        let (path, mut entries, mut silent, mut not_somatic) = (source.path, Vec::new(), 0, 0);
         self.columns.each_row(source, first, |row, cells| {
             let sample = samples.number(self.columns.id(row, cells, self.sample)?);
-            let value = match self.meaning {
-                Meaning::Value(column, decimal) => self.columns.number(row, cells, column, decimal)?,
-                Meaning::Mutation(class) => {
-                    let is_silent = class.is_some_and(|class| SILENT.contains(&&*name_key(&cells[class])));
-                    if is_silent || matches!(&*cells[self.feature], "" | "." | "Unknown") {
-                        silent += 1;
-                        return Ok(());
-                    }
-                    1.0
+            let gene = &*cells[self.feature];
+            let value = match &self.meaning {
+                &Meaning::Value(column, decimal) => self.columns.number(row, cells, column, decimal)?,
+                Meaning::Mutation(variants) if !variants.is_somatic(cells) => {
+                    not_somatic += 1;
+                    return Ok(());
                 }
+                Meaning::Mutation(variants)
+                    if variants.is_silent(cells) || is_missing(gene) || gene == "Unknown" =>
+                {
+                    silent += 1;
+                    return Ok(());
+                }
+                Meaning::Mutation(_) => 1.0,
             };
             entries.push((
                 features.number(self.columns.id(row, cells, self.feature)?),
@@ -106,20 +115,18 @@ impl<'p> Long<'p> {
             ));
             check_size(path, features.ids.len(), samples.ids.len())
         })?;
-        if entries.is_empty() {
-            return Err(Error::input(
-                path,
-                "it has no row with a value or a non-silent mutation",
-                "export it again",
-            ));
-        }
         let is_maf = matches!(self.meaning, Meaning::Mutation(_));
+        if samples.ids.is_empty() {
+            let empty = Error::input(path, "it has a header but no rows", "export it again");
+            return if is_maf { Ok(None) } else { Err(empty) };
+        }
         let width = samples.ids.len();
         let (height, rows) = (features.ids.len(), entries.len());
         if height * width > FREE_VALUES.max(MAX_VALUES_PER_ROW * rows) {
             let problem = format!("its {rows} rows name {height} features and {width} samples");
             return Err(Error::input(path, problem, "check the columns of the genes and the samples"));
         }
+        require_to_read(path, height * width * 8)?;
         let mut values = vec![if is_maf { 0.0 } else { f64::NAN }; height * width];
         for (feature, sample, value, line) in entries.into_iter().filter(|entry| !entry.2.is_nan()) {
             let earlier = std::mem::replace(&mut values[feature * width + sample], value);
@@ -130,10 +137,19 @@ impl<'p> Long<'p> {
             }
         }
         let matrix = Matrix::new(features.ids, samples.ids, values)?;
-        source.notes.push(match is_maf {
-            true => format!("a MAF file: 1 where a gene is mutated, else 0; variants left out as silent or outside genes: {silent}"),
-            false => "one row for each feature in each sample".into(),
-        });
-        Ok(if is_maf { Measurements::Sightings(matrix) } else { Measurements::Matrix(matrix) })
+        if let Meaning::Value(column, _) = self.meaning {
+            let name = self.columns.name(column);
+            source
+                .notes
+                .push(format!("one row for each feature in each sample; the values are column {name}"));
+            return Ok(Some(Measurements::Matrix(matrix)));
+        }
+        source.notes.push(format!("a MAF file: 1 where a gene is mutated, else 0; variants left out as silent or outside genes: {silent}"));
+        if not_somatic > 0 {
+            source.notes.push(format!(
+                "variants whose status is not that of a somatic mutation, left out: {not_somatic}"
+            ));
+        }
+        Ok(Some(Measurements::Sightings(matrix)))
     }
 }

@@ -1,14 +1,20 @@
 //! Any file of measurements: which layout it has, and what is done to every matrix.
 
+pub(super) mod annotations;
 pub(super) mod collapse;
+mod folder;
 pub(super) mod long;
+mod maf;
 pub(super) mod not_genes;
 pub(super) mod one_sample;
 pub(super) mod orientation;
 pub(super) mod preamble;
-pub(super) mod rows;
+mod quantity;
+mod rows;
+pub(super) mod sample_names;
 pub(super) mod sample_sheet;
-pub(super) mod segments;
+pub(super) mod segment_columns;
+mod segments;
 pub(super) mod several;
 pub(super) mod wide;
 
@@ -23,12 +29,13 @@ use self::long::Long;
 use self::not_genes::without_summaries;
 use self::orientation::transposed;
 use self::preamble::Preamble;
-use self::segments::SegmentColumns;
+use self::sample_sheet::{Described, Listing};
+use self::segment_columns::SegmentColumns;
 use self::several::joined;
 use self::wide::Wide;
 use crate::read::Loaded;
 use crate::read::text::head::Head;
-use crate::read::text::source::{Block, MAX_STREAMED_BYTES, Source};
+use crate::read::text::source::{Block, Source};
 use crate::{Error, Result};
 
 /// How a file of measurements is laid out, where its content should not decide.
@@ -39,7 +46,7 @@ pub enum Layout {
     SamplesInColumns,
     /// A header of features, and a row for each sample.
     SamplesInRows,
-    /// Sample, chromosome, start, end and, last, the value.
+    /// Sample, chromosome, start, end and value.
     Segments,
     /// Ids and values of one sample, which the file's name gives.
     OneSample,
@@ -62,9 +69,11 @@ pub struct LayerOptions<'a> {
     pub layout: Option<Layout>,
     /// How probes become genes. Without it they stay probes.
     pub probes: Option<ProbeOptions<'a>>,
-    /// Whether a file of one sample that has both gives its normalised values, not its counts.
+    /// Whether a file that has both gives its normalised values, not its counts.
     pub wants_normalised: bool,
-    /// The name or number of the column to take from such a file in their place.
+    /// Whether raw counts are needed, so that an h5ad file gives its layer of them in place of `X`.
+    pub needs_counts: bool,
+    /// The name or number of the column with the values, where a sample has several. For segments, `A+B` is a sum.
     pub value_column: Option<&'a str>,
 }
 
@@ -75,7 +84,7 @@ pub enum Measurements {
     Matrix(Matrix),
     /// Copy number along the chromosomes.
     Segments(Segments),
-    /// Features × samples from a list of what was seen, such as mutations: a feature that is not in it is zero.
+    /// Genes × samples from a table of mutations: 1 where a gene is mutated. A gene that is not in it is zero.
     Sightings(Matrix),
 }
 
@@ -105,44 +114,92 @@ pub fn matrix(path: &Path) -> Result<Loaded<Matrix>> {
 
 /// Reads measurements in any layout: a file, a folder of files, or a sample sheet with the files beside it.
 pub fn layer(path: &Path, options: LayerOptions) -> Result<Loaded<Measurements>> {
+    Ok(described_layer(path, options)?.map(|(measurements, _)| measurements))
+}
+
+/// [`layer`], with what a sample sheet says of the samples.
+pub fn described_layer(path: &Path, options: LayerOptions) -> Result<Loaded<(Measurements, Described)>> {
     if path.is_dir() {
-        let mut notes = Vec::new();
-        let (files, sheet_hash) = sample_sheet::of_folder(path, &mut notes)?;
-        return joined(path, &files, &sheet_hash, notes, options);
+        return listed(path, sample_sheet::of_folder(path)?, options);
     }
-    let mut source = Source::open(path, MAX_STREAMED_BYTES)?;
+    let mut source = Source::of_measurements(path, options.needs_counts)?;
     let first = source.first_block()?;
     opened(source, first, options)
+}
+
+fn listed(path: &Path, listing: Listing, options: LayerOptions) -> Result<Loaded<(Measurements, Described)>> {
+    Ok(joined(path, &listing, options)?.map(|measurements| (measurements, listing.described)))
 }
 
 pub(super) fn opened(
     mut source: Source,
     first: Block,
     options: LayerOptions,
-) -> Result<Loaded<Measurements>> {
+) -> Result<Loaded<(Measurements, Described)>> {
     let path = source.path;
-    if !sample_sheet::is_sheet(&first.text) {
-        let measurements = read(&mut source, first, options)?;
-        return Ok(source.finish(measurements));
+    if sample_sheet::is_sheet(&first.text) {
+        let folder = path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
+        return listed(path, sample_sheet::of_sheet(source, first, folder)?, options);
     }
-    let folder = path.parent().filter(|parent| *parent != Path::new("")).unwrap_or(Path::new("."));
-    let files = sample_sheet::of_sheet(&mut source, first, folder)?;
-    let sheet = source.finish(());
-    joined(path, &files, &sheet.sha256, sheet.notes, options)
+    let part = read(&mut source, first, options)?.ok_or_else(|| no_mutations(path))?;
+    if let Measurements::Sightings(matrix) = &part.measurements {
+        require_features(path, matrix.features().len())?;
+    }
+    Ok(source.finish((part.measurements, Described::new())))
 }
 
-fn read(source: &mut Source, mut first: Block, options: LayerOptions) -> Result<Measurements> {
+/// Only tables of variants can leave no feature.
+fn require_features(path: &Path, features: usize) -> Result<()> {
+    if features == 0 { Err(no_mutations(path)) } else { Ok(()) }
+}
+
+fn no_mutations(path: &Path) -> Error {
+    let remedy = "check its columns Variant_Classification and Mutation_Status, or export it again";
+    Error::input(path, "it has no row with a value or a non-silent somatic mutation", remedy)
+}
+
+/// What one file holds, and what must be alike in files that are joined.
+struct Part {
+    measurements: Measurements,
+    /// Whether a feature that the file does not list is zero.
+    lacks_zeros: bool,
+    /// Whether segments have numbers of copies, and not log ratios.
+    counts_copies: bool,
+}
+
+impl Part {
+    fn of(measurements: Measurements) -> Self {
+        Self {
+            lacks_zeros: matches!(measurements, Measurements::Sightings(_)),
+            counts_copies: false,
+            measurements,
+        }
+    }
+}
+
+/// `None` for a MAF file without rows.
+fn read(source: &mut Source, mut first: Block, options: LayerOptions) -> Result<Option<Part>> {
     let preamble = Preamble::strip(source, &mut first)?;
     let mut head = Head::find(source, &first)?;
     let (stated, is_plain) = (options.layout, matches!(preamble, Preamble::None));
-    if let Some(long) = Long::recognise(&head, stated).filter(|_| is_plain) {
-        return long.read(source, first);
+    let path = source.path;
+    let require_choice = |has_choice: bool| {
+        let problem =
+            "--value-column has nothing to choose from, as each sample has one value for each feature";
+        let remedy =
+            "leave it out, state the layout one-sample, or name a sheet or an h5ad layer as FILE#NAME";
+        (has_choice || options.value_column.is_none())
+            .then_some(())
+            .ok_or_else(|| Error::input(path, problem, remedy))
+    };
+    if is_plain && let Some(long) = Long::recognise(&head, options)? {
+        let measurements = long.read(source, first)?;
+        require_choice(matches!(measurements, Some(Measurements::Matrix(_))))?;
+        return Ok(measurements.map(Part::of));
     }
-    if is_plain
-        && matches!(stated, None | Some(Layout::Segments))
-        && let Some(columns) = SegmentColumns::recognise(&head, stated.is_some())
-    {
-        return columns.read(source, first).map(Measurements::Segments);
+    if is_plain && let Some(columns) = SegmentColumns::recognise(&head, options)? {
+        let segments = Measurements::Segments(columns.read(source, first)?);
+        return Ok(Some(Part { counts_copies: columns.counts_copies(), ..Part::of(segments) }));
     }
     let needed = match stated {
         Some(Layout::Segments) => Some("give sample, chromosome, start, end and value"),
@@ -160,14 +217,14 @@ fn read(source: &mut Source, mut first: Block, options: LayerOptions) -> Result<
     }
     let (mut wide, has_isoforms) = match one_sample::recognise(&head, options, &mut source.notes)? {
         Some(one) => one,
-        None if options.value_column.is_some() => {
-            let problem = "--value-column is for files of one sample, and this is not recognised as one";
-            return Err(Error::input(source.path, problem, "leave it out, or state the layout one-sample"));
-        }
-        None => (Wide::recognise(&mut head, preamble, stated, &mut source.notes)?, false),
+        None => (Wide::recognise(&mut head, preamble, options, &mut source.notes)?, false),
     };
+    require_choice(wide.is_chosen)?;
+    wide.skip_words(&head, &mut source.notes);
     wide.settle_decimal(&head, source.is_typed, &mut source.notes)?;
     let probes = options.probes.filter(|probes| probes.genes.is_some() || wide.gene_column.is_some());
+    // Rows are parsed faster without it.
+    wide.gene_column = wide.gene_column.filter(|_| probes.is_some_and(|probes| probes.genes.is_none()));
     let matrix = match (probes, wide.samples_in_rows) {
         (Some(probes), false) => {
             let mut genes = Collapse::new(probes, &wide.samples)?;
@@ -180,15 +237,16 @@ fn read(source: &mut Source, mut first: Block, options: LayerOptions) -> Result<
             collapsed(matrix, probes, source.path, &mut source.notes)?
         }
     };
-    Ok(match has_isoforms {
-        true => Measurements::Sightings(one_sample::summed(matrix, &mut source.notes)?),
-        false => Measurements::Matrix(without_summaries(matrix, &mut source.notes)),
-    })
+    let matrix = match has_isoforms {
+        true => one_sample::summed(matrix, &mut source.notes)?,
+        false => without_summaries(matrix, &mut source.notes),
+    };
+    Ok(Some(Part { lacks_zeros: has_isoforms, ..Part::of(Measurements::Matrix(matrix)) }))
 }
 
 /// Reads one of several files, which cannot itself list more.
-pub(super) fn member(path: &Path, options: LayerOptions) -> Result<Loaded<Measurements>> {
-    let mut source = Source::open(path, MAX_STREAMED_BYTES)?;
+fn member(path: &Path, options: LayerOptions) -> Result<Loaded<Option<Part>>> {
+    let mut source = Source::of_measurements(path, options.needs_counts)?;
     let first = source.first_block()?;
     if sample_sheet::is_sheet(&first.text) {
         return Err(Error::input(
@@ -197,8 +255,8 @@ pub(super) fn member(path: &Path, options: LayerOptions) -> Result<Loaded<Measur
             "name it alone, in place of its files or folder",
         ));
     }
-    let measurements = read(&mut source, first, options)?;
-    Ok(source.finish(measurements))
+    let part = read(&mut source, first, options)?;
+    Ok(source.finish(part))
 }
 
 /// Probes to genes, for a matrix that could not be streamed.

@@ -1,26 +1,19 @@
-//! The files that quantifiers write for one sample: STAR, HTSeq, RSEM, Salmon, kallisto and GDC's miRNA tables.
+//! The files that quantifiers write for one sample, whose columns are quantities and not samples.
 
 use foldhash::HashMap;
-use oncograph_core::data::{Matrix, name_key};
+use oncograph_core::data::Matrix;
 
+use super::annotations::gene_column;
+use super::quantity::{self, is_auxiliary, is_quantity};
+use super::sample_names::sample_of_file;
 use super::wide::{Wide, starts_with_data};
 use super::{LayerOptions, Layout};
 use crate::Result;
 use crate::read::text::columns::Columns;
 use crate::read::text::head::Head;
-use crate::read::text::number::Decimal;
-use crate::read::{quote, sample_of_file};
+use crate::read::text::heading::{clinical_id_rank, names_features};
 
-/// A tool, its column of counts and its column of normalised values.
-const TOOLS: [(&str, &str, &str); 7] = [
-    ("GDC's STAR counts", "unstranded", "tpmunstranded"),
-    ("RSEM", "expectedcount", "tpm"),
-    ("TCGA's RSEM", "rawcount", "scaledestimate"),
-    ("TCGA's RSEM", "normalizedcount", "normalizedcount"),
-    ("GDC's miRNA counts", "readcount", "readspermillionmirnamapped"),
-    ("Salmon", "numreads", "tpm"),
-    ("kallisto", "estcounts", "tpm"),
-];
+const IDS: &[&str] = &["geneid", "mirnaid", "targetid", "peptidetarget", "name"];
 
 /// The layout of a file of one sample, and whether its rows are isoforms that add up to a miRNA.
 pub fn recognise<'p>(
@@ -29,52 +22,46 @@ pub fn recognise<'p>(
     notes: &mut Vec<String>,
 ) -> Result<Option<(Wide<'p>, bool)>> {
     let is_stated = options.layout == Some(Layout::OneSample);
-    if options.layout.is_some() && !is_stated {
+    if (options.layout.is_some() && !is_stated) || (head.first.cells.len() > 64 && !is_stated) {
         return Ok(None);
     }
     let has_header = !starts_with_data(head);
     let columns = if has_header { Columns::named(head, &mut Vec::new()) } else { Columns::unnamed(head) };
-    let width = columns.names.len();
-    let id_column = columns.find(&["geneid", "mirnaid", "targetid", "name"]).unwrap_or(head.margin());
-    let tool = TOOLS.iter().find_map(|&(tool, counts, normalised)| {
-        let found = [columns.find(&[counts])?, columns.find(&[normalised])?];
-        Some((tool, found[usize::from(options.wants_normalised)]))
+    let names = &columns.names;
+    let first =
+        head.margin().max(usize::from(names.len() > 2 && has_header && head.may_be_index(0, &names[0])));
+    let id_column = columns.find(IDS).unwrap_or(first);
+    let mut candidates = quantity::candidates(head, names, &Vec::from_iter((0..first).chain([id_column])));
+    let is_star = !has_header && names.len() == id_column + 4 && head.first.cells[id_column] == "N_unmapped";
+    if is_star {
+        let strands = ["unstranded", "stranded_first", "stranded_second"];
+        candidates = (id_column + 1..).zip(strands).collect();
+    }
+    let quantities = candidates.iter().filter(|(_, name)| is_quantity(name)).count();
+    let has_features = names.get(id_column).is_some_and(|name| {
+        (names_features(name) && clinical_id_rank(name).is_none()) || columns.find(IDS).is_some()
     });
-    let bare = match (width.saturating_sub(id_column), has_header) {
-        (2, false) if !head.has_commented_header() => Some("two columns without a header, as from HTSeq"),
-        (4, false) if head.first.cells[id_column] == "N_unmapped" => Some("STAR's unstranded counts"),
-        (2.., _) if is_stated => Some("as stated"),
-        _ => None,
-    };
-    let Some((tool, usual)) = tool.or(bare.map(|tool| (tool, id_column + 1))) else { return Ok(None) };
-    let column = match options.value_column {
-        None => usual,
-        Some(name) => {
-            let numbered = name.parse::<usize>().ok().filter(|number| (2..=width).contains(number));
-            columns
-                .find(&[&name_key(name)])
-                .or(numbered.map(|number| number - 1))
-                .filter(|&at| at != id_column)
-                .ok_or_else(|| {
-                    let problem = format!("it has no column of values called {}", quote(name));
-                    head.dialect.fault(head.first.row, None, problem, "give a column's name, or its number")
-                })?
+    let is_one_sample = match has_header {
+        _ if is_stated || is_star => true,
+        true if quantities == 1 => {
+            has_features && candidates.iter().all(|(_, name)| is_quantity(name) || is_auxiliary(name))
         }
+        // A matrix may repeat `Detection Pval` after each sample.
+        true => {
+            let known = quantity::preferred(options).any(|key| quantity::named(&candidates, key).is_some());
+            known && 4 * quantities >= candidates.len()
+        }
+        false => names.len() == id_column + 2 && !head.has_commented_header(),
     };
-    let name = if has_header { quote(&columns.names[column]) } else { (column + 1).to_string() };
-    notes.push(format!("one sample a file ({tool}); the values are column {name}"));
-    let layout = Wide {
-        dialect: head.dialect,
-        decimal: Decimal::Unsettled,
-        header_line: head.first.row.line - usize::from(!has_header),
-        width,
-        id_column,
-        second_id: None,
-        gene_column: None,
-        columns: vec![column],
-        samples: vec![sample_of_file(head.dialect.path)],
-        samples_in_rows: false,
-    };
+    if !is_one_sample {
+        return Ok(None);
+    }
+    let column = quantity::choose(head, &candidates, quantity::preferred(options), options.value_column)?;
+    notes.push(format!("one sample a file; the values are column {}", columns.name(column)));
+    let mut layout = Wide::new(head, names.len(), id_column);
+    layout.header_line -= usize::from(!has_header);
+    layout.gene_column = gene_column(head, names, id_column);
+    layout.take(vec![column], vec![sample_of_file(head.dialect.path)], &names[column], options, notes);
     Ok(Some((layout, columns.find(&["isoformcoords"]).is_some())))
 }
 

@@ -43,6 +43,7 @@ pub fn transposed(matrix: Matrix) -> Result<Matrix> {
     /// Rows of the result that are filled together, so that each line of the cache is read once.
     const BAND: usize = 16;
     let (rows, columns, old) = matrix.into_parts();
+    crate::memory::require("turning a matrix", old.len() * 8)?;
     let mut values = vec![0.0; old.len()];
     values.par_chunks_mut(BAND * rows.len().max(1)).enumerate().for_each(|(band, values)| {
         for (at, row) in old.chunks(columns.len()).enumerate() {

@@ -1,4 +1,4 @@
-//! What GCT files and GEO's series matrices put around their table.
+//! What GCT files, GEO's series matrices, GATK and GenomeStudio put around their table.
 
 use crate::read::quote;
 use crate::read::text::source::{Block, Source};
@@ -23,7 +23,7 @@ pub enum Preamble {
 impl Preamble {
     /// Whether a text starts with a preamble.
     pub fn opens(text: &str) -> bool {
-        ["!Series_", GEO_BEGIN, "#1.2", "#1.3"]
+        ["!Series_", GEO_BEGIN, "#1.2", "#1.3", "@HD", "[Header]"]
             .iter()
             .any(|start| text.trim_start_matches('"').starts_with(start))
     }
@@ -40,6 +40,19 @@ impl Preamble {
             source.end_at(GEO_END, first);
             source.notes.push("a GEO series matrix".into());
             return Ok(Self::Geo);
+        }
+        if start == "@HD" {
+            // The lines are emptied, so that messages give the file's own numbers.
+            let lines = first.text.split_inclusive('\n');
+            first.text = lines.map(|line| if line.starts_with('@') { "\n" } else { line }).collect();
+            return Ok(Self::None);
+        }
+        if start == "[Header]" {
+            source.skip_past(first, "[Header]")?;
+            source.skip_past(first, "[")?;
+            source.end_at("[", first);
+            source.notes.push("the first table of a GenomeStudio report".into());
+            return Ok(Self::None);
         }
         if !matches!(start, "#1.2" | "#1.3") {
             return Ok(Self::None);
@@ -83,6 +96,12 @@ impl Preamble {
             Self::Geo if !source.met_end() => {
                 let problem = format!("the file is truncated: it lacks its last line, {GEO_END}");
                 return Err(Error::input(source.path, problem, "download it again"));
+            }
+            Self::Geo if rows_read == 0 => {
+                let problem =
+                    "this series matrix describes the samples and has no values, as is usual for sequencing";
+                let remedy = "download the counts from the series' supplementary files, and give this file with --clinical";
+                return Err(Error::input(source.path, problem, remedy));
             }
             _ => {}
         }

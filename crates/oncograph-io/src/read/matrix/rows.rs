@@ -8,16 +8,20 @@ use rayon::prelude::*;
 use super::collapse::Collapse;
 use super::preamble::Preamble;
 use super::wide::Wide;
+use crate::memory::require_to_read;
 use crate::read::quote;
 use crate::read::text::dialect::Row;
 use crate::read::text::heading::totals_note;
 use crate::read::text::number::is_missing;
 use crate::read::text::numeric_row::NumericRow;
 use crate::read::text::source::{Block, Source};
-use crate::{Error, Result, memory};
+use crate::{Error, Result};
 
 const MAX_FEATURES: usize = 20_000_000;
 const MAX_VALUES: usize = 4_000_000_000;
+
+/// What doubling the list of ids takes for each, besides its text.
+const BYTES_PER_ID: usize = 128;
 
 /// A row's id, and its cell in the column of genes.
 type Label = (String, String);
@@ -26,9 +30,17 @@ impl Wide<'_> {
     /// Reads every row.
     pub fn read(self, source: &mut Source, first: Block, preamble: Preamble) -> Result<Matrix> {
         let (mut features, mut values) = (Vec::new(), Vec::new());
-        source.stream(first, |block| {
-            features
-                .extend(self.append(block, &mut values, block.whole_to_read)?.into_iter().map(|(id, _)| id));
+        // The values are reserved at once, and would count as growth.
+        source.stream_unwatched(first, |block| {
+            let labels = self.append(block, &mut values, block.whole_to_read)?;
+            if features.len() + labels.len() > features.capacity() {
+                let id_bytes = labels.iter().map(|(id, _)| id.len()).sum::<usize>() / labels.len();
+                require_to_read(
+                    self.dialect.path,
+                    (features.len() + labels.len()) * (BYTES_PER_ID + id_bytes),
+                )?;
+            }
+            features.extend(labels.into_iter().map(|(id, _)| id));
             check_size(self.dialect.path, features.len(), self.samples.len())
         })?;
         preamble.check(source, features.len())?;
@@ -42,6 +54,9 @@ impl Wide<'_> {
             return Err(Error::input(source.path, "the file has a header but no rows", remedy));
         }
         values.shrink_to_fit();
+        if self.are_shares {
+            values.iter_mut().for_each(|value| *value *= 1e6);
+        }
         Ok(Matrix::new(features, self.samples, values)?)
     }
 
@@ -149,9 +164,7 @@ fn too_large(path: &Path) -> Error {
 fn make_room(path: &Path, values: &mut Vec<f64>, needed: usize, whole_to_read: Option<f64>) -> Result<()> {
     let expected = ((needed as f64 * whole_to_read.unwrap_or(2.0).max(1.0)) as usize).min(MAX_VALUES);
     if needed.leading_zeros() < values.len().leading_zeros() {
-        let require = |total: usize| {
-            memory::require(&format!("reading {}", path.display()), total.saturating_sub(values.len()) * 8)
-        };
+        let require = |total: usize| require_to_read(path, total.saturating_sub(values.len()) * 8);
         // The start of a compressed file may be unlike the rest, so it is not trusted far.
         require(expected.min(32 * needed)).or_else(|_| require(expected))?;
     }

@@ -1,64 +1,18 @@
-//! Segmented copy number, as Firehose, GDC, cBioPortal, Xena, IGV and CNVkit spell it.
+//! Segmented copy number.
 
 use oncograph_core::prep::{Segments, Span};
 
 use super::long::Numbering;
+use super::sample_names::sample_of_file;
+use super::segment_columns::SegmentColumns;
 use crate::genome::chromosome;
-use crate::read::text::columns::Columns;
+use crate::read::quote;
 use crate::read::text::dialect::{Cell, Row};
-use crate::read::text::head::Head;
 use crate::read::text::heading::totals_note;
-use crate::read::text::number::Decimal;
 use crate::read::text::source::{Block, Source};
-use crate::read::{quote, sample_of_file};
 use crate::{Error, Result};
 
-pub const CHROMOSOME: &[&str] = &["chromosome", "chrom", "chr", "seqnames"];
-const START: &[&str] = &["start", "locstart", "startposition", "startpos", "chromstart", "startbp"];
-const END: &[&str] = &["end", "locend", "stop", "endposition", "endpos", "chromend", "endbp"];
-const VALUE: &[&str] =
-    &["segmentmean", "segmean", "segcn", "log2", "log2ratio", "logratio", "mean", "value", "copynumber"];
-const SAMPLE: &[&str] = &[
-    "sample",
-    "sampleid",
-    "samplename",
-    "id",
-    "barcode",
-    "gdcaliquot",
-    "gdcaliquotid",
-    "tumorsamplebarcode",
-];
-
-/// Where a table of segments has what.
-pub struct SegmentColumns<'p> {
-    columns: Columns<'p>,
-    /// A file of one sample may lack this.
-    sample: Option<usize>,
-    span: [usize; 3],
-    value: usize,
-    decimal: Decimal,
-}
-
-impl<'p> SegmentColumns<'p> {
-    /// Finds the columns by name. If `is_stated`, IGV's order will do: sample, chromosome, start, end, …, value.
-    pub fn recognise(head: &Head<'_, 'p>, is_stated: bool) -> Option<Self> {
-        let has_header = !is_stated || head.first.cells.get(1).is_none_or(|cell| chromosome(cell).is_none());
-        let columns = if has_header { Columns::named(head, &mut Vec::new()) } else { Columns::unnamed(head) };
-        let width = columns.names.len();
-        let span = match [CHROMOSOME, START, END].map(|keys| columns.find(keys)) {
-            [Some(chromosome), Some(start), Some(end)] => [chromosome, start, end],
-            _ if is_stated && width >= 5 => [1, 2, 3],
-            _ => return None,
-        };
-        // Genes with their positions and one or two samples have this shape too, but their ids do not repeat.
-        let repeats = head.column(0).zip(head.column(0).skip(1)).filter(|(a, b)| a == b).count();
-        let is_igv = span == [1, 2, 3] && matches!(width, 5 | 6) && 2 * repeats > head.rest.len();
-        let value = columns.find(VALUE).or((is_stated || is_igv).then_some(width - 1))?;
-        let sample = columns.find(SAMPLE).or(span[0].checked_sub(1).filter(|&left| !head.is_blank(left)));
-        let decimal = Decimal::of(head.column(value).chain(span[1..].iter().flat_map(|&at| head.column(at))));
-        Some(Self { columns, sample, span, value, decimal })
-    }
-
+impl SegmentColumns<'_> {
     pub fn read(&self, source: &mut Source, first: Block) -> Result<Segments> {
         let (mut samples, mut of_sample) = (Numbering::default(), Vec::new());
         let (own_name, mut elsewhere) = (sample_of_file(source.path), 0);
@@ -86,7 +40,9 @@ impl<'p> SegmentColumns<'p> {
             let id = self.sample.map_or(Ok(&*own_name), |column| self.columns.id(row, cells, column))?;
             let sample = samples.number(id);
             of_sample.resize_with(samples.ids.len(), Vec::new);
-            let value = self.columns.number(row, cells, self.value, self.decimal)?;
+            let parts =
+                self.values.iter().map(|&column| self.columns.number(row, cells, column, self.decimal));
+            let value = parts.sum::<Result<f64>>()?;
             of_sample[sample].push((Span { chromosome, start, end }, value));
             Ok(())
         })?;
@@ -94,7 +50,8 @@ impl<'p> SegmentColumns<'p> {
             let remedy = "name the chromosomes as 7, chr7, X or 23";
             return Err(Error::input(source.path, "it has no segment on a human chromosome", remedy));
         }
-        source.notes.push(format!("copy-number segments, with their values in column {}", self.value + 1));
+        let names: Vec<String> = self.values.iter().map(|&column| self.columns.name(column)).collect();
+        source.notes.push(format!("copy-number segments, with their values in column {}", names.join(" + ")));
         source.notes.extend(totals);
         if elsewhere > 0 {
             source

@@ -11,8 +11,10 @@ use sha2::{Digest, Sha256};
 
 use super::orientation::transposed;
 use super::rows::check_size;
-use super::sample_sheet::Listed;
-use super::{LayerOptions, Measurements, collapsed, member};
+use super::sample_names::{self, names_file, sample_of_file};
+use super::sample_sheet::Listing;
+use super::{LayerOptions, Measurements, Part, collapsed, member, require_features};
+use crate::memory::require_to_read;
 use crate::read::text::bundle::hashed_name;
 use crate::read::{Loaded, quote};
 use crate::{Error, Result};
@@ -22,64 +24,97 @@ const FILES_PER_BATCH: usize = 16;
 
 /// Reads files of one kind as one table. A feature that a file lacks is missing in its samples.
 pub fn layers(paths: &[PathBuf], options: LayerOptions) -> Result<Loaded<Measurements>> {
-    let listed: Vec<Listed> = paths.iter().map(|path| (path.clone(), None)).collect();
-    joined(paths.first().map_or(Path::new(""), PathBuf::as_path), &listed, "", Vec::new(), options)
+    joined(paths.first().map_or(Path::new(""), PathBuf::as_path), &Listing::of(paths.to_vec()), options)
 }
 
-/// `whole` names the files together, and `sheet_hash` is that of what listed them.
-pub(super) fn joined(
-    whole: &Path,
-    files: &[Listed],
-    sheet_hash: &str,
-    mut notes: Vec<String>,
-    options: LayerOptions,
-) -> Result<Loaded<Measurements>> {
+/// `whole` names the files together.
+pub(super) fn joined(whole: &Path, listing: &Listing, options: LayerOptions) -> Result<Loaded<Measurements>> {
     // A mean can be taken file by file, but a correlation needs every sample.
     let afterwards = options.probes.filter(|probes| probes.expression.is_some());
     let each = LayerOptions { probes: options.probes.filter(|_| afterwards.is_none()), ..options };
-    let (mut table, mut segments) = (Union::default(), Segments::default());
-    let (mut hash, mut own_notes, mut kind) = (Sha256::new_with_prefix(sheet_hash), BTreeSet::new(), None);
-    let mut owners = HashMap::<String, &Path>::default();
-    for batch in files.chunks(FILES_PER_BATCH) {
+    let (mut table, mut segments, mut samples) = (Union::default(), Segments::default(), Vec::new());
+    let (mut hash, mut file_notes) = (Sha256::new_with_prefix(&listing.sha256), BTreeSet::new());
+    let (mut first, mut are_mutations, mut without_rows) = (None, false, 0);
+    for batch in listing.files.chunks(FILES_PER_BATCH) {
         let read: Vec<_> = batch.par_iter().map(|(path, _)| member(path, each)).collect();
         for ((path, named), loaded) in batch.iter().zip(read) {
             let Loaded { value, sha256, notes } = loaded?;
             // A file's name may be its sample's.
             hash.update(hashed_name(path));
             hash.update(sha256);
-            own_notes.extend(notes);
-            if *kind.get_or_insert(std::mem::discriminant(&value)) != std::mem::discriminant(&value) {
-                let problem = format!("it holds another kind of data than {}", files[0].0.display());
+            file_notes.extend(notes);
+            without_rows += usize::from(value.is_none());
+            let unmutated = |sample: &String| Matrix::new(Vec::new(), vec![sample.clone()], Vec::new());
+            let part = match (value, named) {
+                (Some(part), _) => part,
+                (None, Some(sample)) => Part::of(Measurements::Sightings(unmutated(sample)?)),
+                (None, None) => continue,
+            };
+            let kind = (std::mem::discriminant(&part.measurements), part.counts_copies, part.lacks_zeros);
+            let (first_kind, first_path) = *first.get_or_insert((kind, path));
+            if first_kind != kind {
+                let problem = format!("it holds another kind of data than {}", first_path.display());
                 return Err(Error::input(path, problem, "keep each kind in its own folder"));
             }
-            let samples = match (named, value.samples()) {
-                (Some(named), [_]) => vec![named.clone()],
-                (_, own) => own.to_vec(),
-            };
-            for sample in &samples {
-                if let Some(other) = owners.insert(sample.clone(), path).filter(|other| other != path) {
-                    let problem = format!("the sample {} is also in {}", quote(sample), other.display());
-                    return Err(Error::input(path, problem, "rename one, or add a sample sheet"));
-                }
+            match (named, part.measurements.samples()) {
+                (Some(named), [_]) => samples.push((named.clone(), path)),
+                (_, written) => samples.extend(written.iter().map(|sample| (sample.clone(), path))),
             }
-            table.absent = if matches!(value, Measurements::Sightings(_)) { 0.0 } else { f64::NAN };
-            match value {
-                Measurements::Matrix(matrix) | Measurements::Sightings(matrix) => table.add(matrix, samples),
-                Measurements::Segments(own) => {
-                    segments.samples.extend(samples);
-                    segments.of_sample.extend(own.of_sample);
-                }
+            table.absent = if part.lacks_zeros { 0.0 } else { f64::NAN };
+            are_mutations = matches!(part.measurements, Measurements::Sightings(_));
+            match part.measurements {
+                Measurements::Matrix(matrix) | Measurements::Sightings(matrix) => table.add(matrix, whole)?,
+                Measurements::Segments(part) => segments.of_sample.extend(part.of_sample),
             }
-            check_size(whole, table.features.len(), table.samples.len())?;
         }
     }
-    notes.push(format!("{} files were joined", files.len()));
-    notes.extend(own_notes.into_iter().take(10));
-    let value = match segments.samples.is_empty() {
-        true => Measurements::Matrix(collapsed(table.finish(&mut notes)?, afterwards, whole, &mut notes)?),
-        false => Measurements::Segments(segments),
+    let mut notes = listing.notes.clone();
+    notes.push(format!("{} files were joined", listing.files.len()));
+    if without_rows > 0 {
+        let fate =
+            if listing.sha256.is_empty() { "name no sample" } else { "are samples without a mutation" };
+        notes.push(format!("MAF files that have only a header, and {fate}: {without_rows}"));
+    }
+    notes.extend(file_notes.into_iter().take(10));
+    let samples = named_apart(samples)?;
+    if listing.sha256.is_empty() && listing.files.iter().any(|(path, _)| path.parent() != Some(whole)) {
+        // So may its folder's.
+        samples.iter().for_each(|sample| hash.update(format!("{sample}/")));
+    }
+    let value = if !segments.of_sample.is_empty() {
+        Measurements::Segments(Segments { samples, ..segments })
+    } else {
+        require_features(whole, table.features.len())?;
+        let matrix = table.finish(samples, &mut notes)?;
+        match are_mutations {
+            true => Measurements::Sightings(matrix),
+            false => Measurements::Matrix(collapsed(matrix, afterwards, whole, &mut notes)?),
+        }
     };
     Ok(Loaded { value, sha256: format!("{:x}", hash.finalize()), notes })
+}
+
+/// The samples of the files. Where a tool gave all of them one name, their paths tell them apart.
+fn named_apart(samples: Vec<(String, &PathBuf)>) -> Result<Vec<String>> {
+    if let [(shared, path), others @ ..] = &samples[..]
+        && !others.is_empty()
+        && others.iter().all(|(sample, _)| sample == shared)
+        && (*shared == sample_of_file(path) || names_file(shared) || !shared.contains(char::is_numeric))
+    {
+        let paths: Vec<String> =
+            samples.iter().map(|(_, path)| path.to_string_lossy().into_owned()).collect();
+        if let Some(names) = sample_names::of_paths(&paths) {
+            return Ok(names);
+        }
+    }
+    let mut owners = HashMap::default();
+    for (sample, path) in &samples {
+        if let Some(other) = owners.insert(sample, path).filter(|other| *other != path) {
+            let problem = format!("the sample {} is also in {}", quote(sample), other.display());
+            return Err(Error::input(path, problem, "rename one, or add a sample sheet"));
+        }
+    }
+    Ok(samples.into_iter().map(|(sample, _)| sample).collect())
 }
 
 #[derive(Default)]
@@ -87,19 +122,27 @@ struct Union {
     features: Vec<String>,
     /// The rows of each id: an id that repeats within a file has as many.
     rows: HashMap<String, Vec<usize>>,
-    samples: Vec<String>,
     columns: Vec<Vec<f64>>,
     /// The value of a feature that a file lacks.
     absent: f64,
     shortest: Option<usize>,
+    /// The number of values that there is known to be memory for.
+    granted: usize,
 }
 
 impl Union {
-    fn add(&mut self, matrix: Matrix, samples: Vec<String>) {
-        let (ids, _, values) = matrix.into_parts();
+    fn add(&mut self, matrix: Matrix, whole: &Path) -> Result<()> {
+        let (ids, samples, values) = matrix.into_parts();
         self.shortest = Some(ids.len().min(self.shortest.unwrap_or(usize::MAX)));
         let rows: Vec<usize> =
             if ids == self.features { (0..ids.len()).collect() } else { self.rows_of(&ids) };
+        let (height, width) = (self.features.len(), self.columns.len() + samples.len());
+        check_size(whole, height, width)?;
+        if height * width > self.granted {
+            // The columns so far are copied once more, at the end.
+            self.granted = height * width + height * width / 4;
+            require_to_read(whole, self.granted * 8)?;
+        }
         for sample in 0..samples.len() {
             let mut column = vec![self.absent; self.features.len()];
             rows.iter()
@@ -107,7 +150,7 @@ impl Union {
                 .for_each(|(&row, &value)| column[row] = value);
             self.columns.push(column);
         }
-        self.samples.extend(samples);
+        Ok(())
     }
 
     fn rows_of(&mut self, ids: &[String]) -> Vec<usize> {
@@ -125,16 +168,16 @@ impl Union {
         rows
     }
 
-    fn finish(self, notes: &mut Vec<String>) -> Result<Matrix> {
+    fn finish(self, samples: Vec<String>, notes: &mut Vec<String>) -> Result<Matrix> {
         let height = self.features.len();
         if let Some(shortest) = self.shortest.filter(|&shortest| shortest < height && self.absent.is_nan()) {
             notes.push(format!("the files differ in their features: one has only {shortest} of the {height}; the rest are missing"));
         }
-        let mut values = Vec::with_capacity(height * self.samples.len());
+        let mut values = Vec::with_capacity(height * samples.len());
         for mut column in self.columns {
             column.resize(height, self.absent);
             values.extend(column);
         }
-        transposed(Matrix::new(self.samples, self.features, values)?)
+        transposed(Matrix::new(samples, self.features, values)?)
     }
 }

@@ -2,39 +2,20 @@
 
 use oncograph_core::data::{name_key, pick};
 
-use super::Layout;
-use super::orientation::evidence_of_rows;
+use super::annotations::{annotation_columns, gene_column, has_only_words};
+use super::orientation::{evidence_of_rows, share};
 use super::preamble::Preamble;
-use super::segments::CHROMOSOME;
+use super::quantity::{self, Candidate, Groups};
+use super::segment_columns::CHROMOSOME;
+use super::{LayerOptions, Layout};
 use crate::Result;
+use crate::gene_ids::names_feature;
 use crate::read::quote;
 use crate::read::text::dialect::{Cell, Dialect};
 use crate::read::text::head::Head;
-use crate::read::text::heading::{names_features, names_total};
+use crate::read::text::heading::{clinical_id_rank, names_features};
 use crate::read::text::number::{Decimal, ambiguity, doubtful_point, is_missing, is_number};
-
-/// Columns that describe a feature, besides further ids.
-const ANNOTATIONS: &[&str] = &[
-    "description",
-    "cytoband",
-    "locusid",
-    "genetype",
-    "genebiotype",
-    "biotype",
-    "length",
-    "genelength",
-    "strand",
-    "gweight",
-    "unigene",
-    "refseq",
-    "genomiccoordinate",
-    "numprobes",
-    "nummark",
-];
-/// These describe a feature only beside a chromosome: alone, they may be points in time.
-const POSITIONS: &[&str] = &["start", "end", "stop", "position"];
-/// Of the several columns that Firehose gives each sample, the one to read.
-const QUANTITIES: &[&str] = &["betavalue", "rawcount", "rawcounts", "readcount", "normalizedcount"];
+use crate::words::list;
 
 pub struct Wide<'p> {
     pub dialect: Dialect<'p>,
@@ -51,15 +32,38 @@ pub struct Wide<'p> {
     pub columns: Vec<usize>,
     pub samples: Vec<String>,
     pub samples_in_rows: bool,
+    /// Whether the columns were chosen among several for each sample.
+    pub is_chosen: bool,
+    /// Whether the values are shares of 1, to be given per million.
+    pub are_shares: bool,
 }
 
 impl<'p> Wide<'p> {
+    /// Samples in all columns after the ids.
+    pub fn new(head: &Head<'_, 'p>, width: usize, id_column: usize) -> Self {
+        Self {
+            dialect: head.dialect,
+            decimal: Decimal::Unsettled,
+            header_line: head.first.row.line,
+            width,
+            id_column,
+            second_id: None,
+            gene_column: None,
+            columns: (id_column + 1..width).collect(),
+            samples: Vec::new(),
+            samples_in_rows: false,
+            is_chosen: false,
+            are_shares: false,
+        }
+    }
+
     pub fn recognise(
         head: &mut Head<'_, 'p>,
         preamble: Preamble,
-        stated: Option<Layout>,
+        options: LayerOptions,
         notes: &mut Vec<String>,
     ) -> Result<Self> {
+        let stated = options.layout;
         let dialect = head.dialect;
         let is_plain = matches!(preamble, Preamble::None);
         if is_plain && stated.is_none() && starts_with_data(head) && !head.use_commented_header(notes) {
@@ -93,22 +97,18 @@ impl<'p> Wide<'p> {
             1 => notes.push("skipped the first column, which numbers the rows".into()),
             _ => notes.push(format!("skipped the first {indexes} columns, which number the rows")),
         }
-        let mut layout = Self {
-            dialect,
-            decimal: Decimal::Unsettled,
-            header_line: header.line,
-            width,
-            id_column,
-            second_id: None,
-            gene_column: None,
-            columns: (id_column + 1..width).collect(),
-            samples: Vec::new(),
-            samples_in_rows: stated == Some(Layout::SamplesInRows),
-        };
-        layout.take_second_header(head, &names, notes)?;
+        let id_column = later_ids(head, &names, id_column).unwrap_or(id_column);
+        let mut layout = Self::new(head, width, id_column);
+        layout.samples_in_rows = stated == Some(Layout::SamplesInRows);
+        if let Some(last) = last_ids(head, &names, id_column) {
+            (layout.id_column, layout.columns) = (last, (id_column..last).collect());
+        }
+        layout.take_second_header(head, &names, options, notes)?;
         if stated.is_none() {
             let header: Vec<&str> = layout.columns.iter().map(|&column| &*names[column]).collect();
-            let evidence = evidence_of_rows(&header, &head.column(id_column).collect::<Vec<_>>());
+            let evidence = evidence_of_rows(&header, &head.column(layout.id_column).collect::<Vec<_>>());
+            let is_download = id_column > 0 && name_key(&names[id_column - 1]) == "studyid";
+            let evidence = evidence.or(is_download.then_some("it is a download from cBioPortal"));
             layout.samples_in_rows = evidence.is_some();
             notes.extend(
                 evidence.map(|why| format!("samples are in rows, as {why}; --layout overrides this")),
@@ -116,7 +116,83 @@ impl<'p> Wide<'p> {
         }
         layout.skip_annotations(head, &names, preamble, notes)?;
         layout.samples = pick(&names, &layout.columns);
+        layout.gene_column = layout.gene_column.or_else(|| gene_column(head, &names, layout.id_column));
+        if !(layout.samples_in_rows || layout.is_chosen) {
+            layout.take_one_quantity(head, &names, options, notes)?;
+        }
         Ok(layout)
+    }
+
+    /// Reads these columns, which hold `quantity`.
+    pub fn take(
+        &mut self,
+        columns: Vec<usize>,
+        samples: Vec<String>,
+        quantity: &str,
+        options: LayerOptions,
+        notes: &mut Vec<String>,
+    ) {
+        (self.columns, self.samples, self.is_chosen) = (columns, samples, true);
+        // As they are, RSEM's shares would pass for logarithms.
+        self.are_shares = options.wants_normalised && name_key(quantity) == "scaledestimate";
+        notes.extend(
+            self.are_shares.then(|| "the scaled estimates were multiplied by a million, to TPM".into()),
+        );
+    }
+
+    /// Of headers such as `S01.AVG_Beta` and `S01.Detection Pval`, keeps one for each sample.
+    fn take_one_quantity(
+        &mut self,
+        head: &Head,
+        names: &[String],
+        options: LayerOptions,
+        notes: &mut Vec<String>,
+    ) -> Result<()> {
+        let Some(groups) = Groups::of(names, &self.columns) else { return Ok(()) };
+        let first =
+            quantity::choose(head, &groups.candidates(), quantity::preferred(options), options.value_column)?;
+        for (quantity, members) in groups.groups.iter().filter(|(_, members)| members[0].0 == first) {
+            if let Some(&(column, _)) = members.iter().find(|(_, sample)| sample.is_empty()) {
+                let problem = format!("the column {} names no sample", quote(quantity));
+                return Err(self.dialect.fault(head.first.row, Some(column), problem, "add the sample's id"));
+            }
+            let others = groups.groups.iter().map(|group| group.0).filter(|other| other != quantity);
+            notes.push(format!(
+                "each sample has several columns; {} of {} were read, and not those of {}",
+                members.len(),
+                self.columns.len(),
+                Some(list(others.map(quote), 10))
+                    .filter(|others| !others.is_empty())
+                    .unwrap_or("annotations".into())
+            ));
+            let (columns, samples) =
+                members.iter().map(|&(column, sample)| (column, sample.to_owned())).unzip();
+            self.take(columns, samples, quantity, options, notes);
+        }
+        Ok(())
+    }
+
+    /// Skips columns of words on either side of the values, such as remarks. A clinical table, in which they are
+    /// many, is not made a matrix in this way.
+    pub fn skip_words(&mut self, head: &Head, notes: &mut Vec<String>) {
+        let is_words = |column: &&usize| has_only_words(head, **column);
+        let before = self.columns.iter().take_while(is_words).count();
+        let after = self.columns[before..].iter().rev().take_while(is_words).count();
+        let kept = before..self.columns.len() - after;
+        let has_features = || {
+            let header = self.samples.iter().map(String::as_str).collect();
+            let ids: Vec<&str> =
+                if self.samples_in_rows { header } else { head.column(self.id_column).collect() };
+            share(&ids, names_feature) > 0.5
+        };
+        let is_matrix =
+            || kept.len() >= 10 * (before + after) || (kept.len() > before + after && has_features());
+        if before + after == 0 || head.rest.len() < 2 || !is_matrix() {
+            return;
+        }
+        let skipped = self.samples[..before].iter().chain(&self.samples[kept.end..]).map(|name| quote(name));
+        notes.push(format!("columns of text, skipped: {}", list(skipped, 10)));
+        (self.columns, self.samples) = (self.columns[kept.clone()].to_vec(), self.samples[kept].to_vec());
     }
 
     /// Firehose's second row says what each column holds, and a sample may have several.
@@ -124,6 +200,7 @@ impl<'p> Wide<'p> {
         &mut self,
         head: &mut Head,
         names: &[String],
+        options: LayerOptions,
         notes: &mut Vec<String>,
     ) -> Result<()> {
         let is_header = |cells: &[_]| {
@@ -139,25 +216,18 @@ impl<'p> Wide<'p> {
         }
         let second = head.rest.remove(0);
         self.header_line = second.row.line;
-        let own: Vec<usize> = self
-            .columns
-            .iter()
-            .copied()
-            .take_while(|&column| names[column] == names[self.columns[0]])
-            .collect();
-        let find = |keys: &[&str]| {
-            own.iter().copied().find(|&column| keys.contains(&&*name_key(&second.cells[column])))
+        let of_first = self.columns.iter().take_while(|&&column| names[column] == names[self.columns[0]]);
+        let candidates: Vec<Candidate> = of_first.map(|&column| (column, &*second.cells[column])).collect();
+        let chosen = match (&candidates[..], options.value_column) {
+            ([(only, _)], None) => *only,
+            (_, asked) => quantity::choose(head, &candidates, quantity::preferred(options), asked)?,
         };
-        let Some(chosen) = find(QUANTITIES).or((own.len() == 1).then_some(own[0])) else {
-            let problem =
-                format!("each sample has {} columns, and none holds counts or beta values", own.len());
-            return Err(self.dialect.fault(second.row, None, problem, "keep one column for each sample"));
-        };
-        self.gene_column = find(&["genesymbol"]);
-        if own.len() > 1 {
-            self.columns.retain(|&column| second.cells[column] == second.cells[chosen]);
-        }
+        self.gene_column = quantity::named(&candidates, "genesymbol");
+        let is_chosen =
+            |&column: &usize| candidates.len() == 1 || second.cells[column] == second.cells[chosen];
         notes.push(format!("Firehose's two header rows; the values are {}", quote(&second.cells[chosen])));
+        let columns = self.columns.iter().copied().filter(is_chosen).collect();
+        self.take(columns, Vec::new(), &second.cells[chosen], options, notes);
         Ok(())
     }
 
@@ -233,17 +303,28 @@ impl<'p> Wide<'p> {
     }
 }
 
-/// For each column, whether its name, such as `Entrez_Gene_Id` or `chrom`, shows that it describes the rows.
-pub fn annotation_columns(names: &[String]) -> Vec<bool> {
-    let keys: Vec<String> = names.iter().map(|name| name_key(name)).collect();
-    let has_chromosome = keys.iter().take(12).any(|key| CHROMOSOME.contains(&&**key));
-    let describes = |(column, key): (usize, &String)| {
-        (names_features(key) && !key.contains("sample"))
-            || [ANNOTATIONS, CHROMOSOME].iter().any(|keys| keys.contains(&&**key))
-            || (column + 1 == keys.len() && names_total(key))
-            || (has_chromosome && POSITIONS.contains(&&**key))
+/// The column of ids, if it follows a first one that names the study or the chromosome.
+fn later_ids(head: &Head, names: &[String], first: usize) -> Option<usize> {
+    let key = name_key(&names[first]);
+    let mut later = first + 1..(names.len() - 1).min(first + 6);
+    match &*key {
+        "studyid" => later.find(|&column| clinical_id_rank(&names[column]).is_some()),
+        _ if CHROMOSOME.contains(&&*key) => {
+            later.find(|&column| names_features(&names[column]) && !head.is_numeric(column))
+        }
+        _ => None,
+    }
+}
+
+/// The last column, if it is named as the ids and the first has values. Whole numbers there might be ids too.
+fn last_ids(head: &Head, names: &[String], first: usize) -> Option<usize> {
+    let last = names.len() - 1;
+    let has_values = || {
+        head.is_numeric(first)
+            && head.column(first).any(|cell| cell.contains(['.', ',']) && !cell.ends_with(".0"))
     };
-    keys.iter().enumerate().map(describes).collect()
+    let is_sample = !names[first].is_empty() && !names_features(&names[first]);
+    (is_sample && names_features(&names[last]) && has_only_words(head, last) && has_values()).then_some(last)
 }
 
 /// Sample ids may be numbers too, but then the header shows itself by its first cell or by leading zeros.

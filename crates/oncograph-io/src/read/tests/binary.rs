@@ -135,3 +135,46 @@ fn an_h5ad_array_cannot_claim_any_size() {
     let many = with_samples(&|ids| _ = ids.with_unallocated_storage(text.clone(), &[1 << 40]));
     assert_refused(matrix, many, "claims more values");
 }
+
+/// An .xls file whose one sheet has, in each of these rows and columns, a shared string of so many letters.
+fn xls_of(cells: &[(u16, u16)], letters: u16) -> Vec<u8> {
+    let record =
+        |kind: u16, data: &[u8]| [&kind.to_le_bytes(), &(data.len() as u16).to_le_bytes(), data].concat();
+    let begin = record(0x809, &[0, 6, 5, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]);
+    let string =
+        [&[1, 0, 0, 0, 1, 0, 0, 0][..], &letters.to_le_bytes(), &[0], &vec![b'G'; letters.into()]].concat();
+    let globals = |sheet: u32| {
+        let sheet = record(0x85, &[&sheet.to_le_bytes()[..], &[0, 0, 1, 0, b'A']].concat());
+        [begin.clone(), sheet, record(0xfc, &string), record(0x0a, &[])].concat()
+    };
+    let mut stream = [globals(globals(0).len() as u32), begin.clone()].concat();
+    for (row, column) in cells {
+        stream.extend(record(0xfd, &[&row.to_le_bytes()[..], &column.to_le_bytes(), &[0; 6]].concat()));
+    }
+    stream.extend(record(0x0a, &[]));
+    let mut file = cfb::CompoundFile::create(Cursor::new(Vec::new())).unwrap();
+    file.create_stream("Workbook").unwrap().write_all(&stream).unwrap();
+    file.into_inner().into_inner()
+}
+
+#[test]
+fn an_xls_file_cannot_unfold_without_bound() {
+    assert_eq!(load(id_list, xls_of(&[(0, 0), (1, 0)], 2)).unwrap().value, ["GG"]);
+    assert_refused(id_list, xls_of(&[(0, 0), (65_535, 255)], 2), "an Excel workbook");
+    assert_refused(
+        id_list,
+        xls_of(&Vec::from_iter((0..20_000).map(|row| (row, 0))), 8000),
+        "unfolds to far more",
+    );
+}
+
+#[test]
+fn repeats_in_an_ods_file_are_counted_before_they_are_made() {
+    let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+    archive.start_file("content.xml", SimpleFileOptions::default()).unwrap();
+    let cell =
+        "<table:table-cell table:number-columns-repeated='90' office:value-type='float' office:value='1'/>";
+    write!(archive, "<table:table-row table:number-rows-repeated='1000000'>{cell}</table:table-row>")
+        .unwrap();
+    assert_refused(id_list, archive.finish().unwrap().into_inner(), "1000000 rows and 90 columns");
+}

@@ -25,7 +25,9 @@ pub struct Member {
 impl Member {
     pub fn open(&self, max_text_bytes: u64) -> Result<Source<'_>> {
         match &self.unpacked {
-            Some(bytes) => Source::of(&self.path, Cursor::new(bytes.clone()), 0, max_text_bytes),
+            Some(bytes) => {
+                Source::of(&self.path, Cursor::new(bytes.clone()), 0, Default::default(), max_text_bytes)
+            }
             None => Source::open(&self.path, max_text_bytes),
         }
     }
@@ -107,6 +109,7 @@ fn unpack(path: &Path, mut archive: ZipArchive<File>) -> Result<Vec<Member>> {
     if archive.decompressed_size().is_some_and(|size| size > MAX_UNPACKED_BYTES.into()) {
         return Err(too_large(path));
     }
+    crate::memory::require_to_read(path, 3 * archive.decompressed_size().unwrap_or(0) as usize)?;
     let (mut members, mut room) = (Vec::new(), MAX_UNPACKED_BYTES);
     for index in 0..archive.len() {
         let entry = archive.by_index(index).map_err(|error| damaged(path, error))?;

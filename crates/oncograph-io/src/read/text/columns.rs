@@ -12,6 +12,8 @@ use crate::Result;
 pub struct Columns<'p> {
     pub dialect: Dialect<'p>,
     pub names: Vec<String>,
+    /// The names without letter case and punctuation.
+    keys: Vec<String>,
     /// The rows start on this line.
     first_line: usize,
 }
@@ -19,18 +21,28 @@ pub struct Columns<'p> {
 impl<'p> Columns<'p> {
     /// Takes the first row as the header.
     pub fn named(head: &Head<'_, 'p>, notes: &mut Vec<String>) -> Self {
-        Self { dialect: head.dialect, names: head.names(notes), first_line: head.first.row.line + 1 }
+        let names = head.names(notes);
+        let keys = names.iter().map(|name| name_key(name)).collect();
+        Self { dialect: head.dialect, names, keys, first_line: head.first.row.line + 1 }
     }
 
     /// Takes the first row as data.
     pub fn unnamed(head: &Head<'_, 'p>) -> Self {
         let names = vec![String::new(); used_width(&head.first.cells)];
-        Self { dialect: head.dialect, names, first_line: head.first.row.line }
+        Self { dialect: head.dialect, names, keys: Vec::new(), first_line: head.first.row.line }
     }
 
     /// The column of the first of `keys` that names one, whatever its letter case and punctuation.
     pub fn find(&self, keys: &[&str]) -> Option<usize> {
-        keys.iter().find_map(|key| self.names.iter().position(|name| name_key(name) == *key))
+        keys.iter().find_map(|key| self.keys.iter().position(|known| known == key))
+    }
+
+    /// What a note calls a column: its name, or else its number.
+    pub fn name(&self, column: usize) -> String {
+        match &*self.names[column] {
+            "" => (column + 1).to_string(),
+            name => crate::read::quote(name),
+        }
     }
 
     /// A cell that must not be empty.

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::source::{Block, count_lines};
 use crate::read::quote;
+use crate::write::original_text;
 use crate::{Error, Result};
 
 const MAX_COLUMNS: usize = 2_000_000;
@@ -119,10 +120,10 @@ impl<'p> Dialect<'p> {
         let find_end = |text: &str| length_before(self.separator, text.as_bytes());
         let Some(inside) = text.strip_prefix('"') else {
             let end = find_end(text);
-            return Some((trim(&text[..end]).into(), text.get(end + 1..)));
+            return Some((original_text(trim(&text[..end])).into(), text.get(end + 1..)));
         };
         let close = closing_quote(inside)?;
-        let (content, after) = (trim(&inside[..close]), &inside[close + 1..]);
+        let (content, after) = (original_text(trim(&inside[..close])), &inside[close + 1..]);
         let end = find_end(after);
         let cell = if content.contains('"') { content.replace("\"\"", "\"").into() } else { content.into() };
         trim(&after[..end]).is_empty().then(|| (cell, after.get(end + 1..)))

@@ -132,8 +132,10 @@ impl<'a, 'p> Head<'a, 'p> {
 
     /// Whether a column, headed `name`, may be the row numbers that pandas and R add each time that they save a table.
     pub fn may_be_index(&self, column: usize, name: &str) -> bool {
-        matches!(name, "" | "Unnamed: 0" | "Unnamed: 0.1" | "X" | "X.1" | "...1" | "index" | "level_0")
-            && self.column(column).all(|n| n.parse::<u64>().is_ok())
+        matches!(
+            name,
+            "" | "Unnamed: 0" | "Unnamed: 0.1" | "X" | "X.1" | "...1" | "index" | "Index" | "level_0"
+        ) && self.column(column).all(|n| n.parse::<u64>().is_ok())
     }
 }
 

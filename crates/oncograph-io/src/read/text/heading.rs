@@ -74,7 +74,7 @@ pub fn clinical_id_rank(name: &str) -> Option<usize> {
     let suffixes = ["submitterid", "identifier", "barcode", "name", "id"];
     let stem = suffixes.iter().find_map(|suffix| key.strip_suffix(suffix));
     match stem.unwrap_or(key) {
-        "sample" => Some(0),
+        "sample" | "xenasample" => Some(0),
         "patient" | "case" | "subject" | "participant" | "donor" if stem.is_some() || key == "patient" => {
             Some(1)
         }
@@ -82,6 +82,14 @@ pub fn clinical_id_rank(name: &str) -> Option<usize> {
         "" if stem.is_some() && key != "name" => Some(2),
         _ => None,
     }
+}
+
+/// Whether a name, such as `age` or `OS_MONTHS`, heads something that is recorded of patients.
+pub fn names_clinical_fact(name: &str) -> bool {
+    const WORDS: &str = "os pfs pfi dfs dss rfs age event status survival stage sex gender grade time days months \
+        years weight height bmi futime fustat";
+    let is_known = |word: &str| WORDS.split_whitespace().any(|known| known.eq_ignore_ascii_case(word));
+    name.split(|c: char| !c.is_alphanumeric()).any(is_known)
 }
 
 /// Whether a name heads a spreadsheet's totals or means.

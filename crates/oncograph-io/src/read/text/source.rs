@@ -8,8 +8,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use sha2::{Digest, Sha256};
 
+use crate::memory::{Growth, require_to_read};
 use crate::read::Loaded;
-use crate::read::binary::Binary;
+use crate::read::binary::{Binary, Wanted, foreign_format};
 use crate::{Error, Result};
 
 /// Large enough to share among threads, small enough to stay in the processor's cache. A fuzzer's short
@@ -77,14 +78,24 @@ impl<R: Read> Read for Hashed<R> {
 }
 
 impl<'a> Source<'a> {
-    /// Opens a file or pipe, and recognises compression by content.
+    /// Opens a file or pipe, and recognises compression by content. `FILE#NAME` opens a sheet or an h5ad layer.
     pub fn open(path: &'a Path, max_text_bytes: u64) -> Result<Self> {
+        Self::on_disk(path, false, max_text_bytes)
+    }
+
+    /// The same for a layer of a study, which may need raw counts.
+    pub fn of_measurements(path: &'a Path, needs_counts: bool) -> Result<Self> {
+        Self::on_disk(path, needs_counts, MAX_STREAMED_BYTES)
+    }
+
+    fn on_disk(path: &'a Path, needs_counts: bool, max_text_bytes: u64) -> Result<Self> {
         if path.is_dir() {
             return Err(Error::input(path, "this is a directory, not a file", "name a file inside it"));
         }
-        let file = File::open(path).map_err(|error| unreadable(path, error))?;
+        let (file, name) = split_part(path);
+        let file = File::open(file).map_err(|error| unreadable(path, error))?;
         let size = file.metadata().map_or(0, |metadata| metadata.len());
-        Self::of(path, file, size, max_text_bytes)
+        Self::of(path, file, size, Wanted { name, needs_counts }, max_text_bytes)
     }
 
     /// Reads any bytes under the name `path`. Their number is 0 if it is unknown.
@@ -92,6 +103,7 @@ impl<'a> Source<'a> {
         path: &'a Path,
         file: impl Read + Send + 'static,
         size: u64,
+        wanted: Wanted,
         max_text_bytes: u64,
     ) -> Result<Self> {
         let seen = Seen::default();
@@ -100,6 +112,10 @@ impl<'a> Source<'a> {
         hashed.by_ref().take(8).read_to_end(&mut magic).map_err(|error| unreadable(path, error))?;
         let raw = Cursor::new(magic.clone()).chain(hashed);
         let (binary, mut notes) = (Binary::of(&magic), Vec::new());
+        if let Some(name) = wanted.name.filter(|_| matches!(binary, None | Some(Binary::Parquet))) {
+            let problem = "only a workbook has sheets, and only an h5ad file has layers";
+            return Err(Error::input(path, problem, format!("leave out #{name}")));
+        }
         let bytes: Box<dyn Read + Send> = match magic[..] {
             [0x1f, 0x8b, ..] => {
                 Box::new(flate2::bufread::MultiGzDecoder::new(BufReader::with_capacity(1 << 17, raw)))
@@ -112,7 +128,7 @@ impl<'a> Source<'a> {
                 return Err(Error::input(path, "this is a bzip2 or xz archive", remedy));
             }
             _ => match binary {
-                Some(binary) => binary.text(path, raw, &mut notes)?,
+                Some(binary) => binary.text(path, raw, wanted, &mut notes)?,
                 None => Box::new(raw),
             },
         };
@@ -143,18 +159,43 @@ impl<'a> Source<'a> {
         Ok((source, whole))
     }
 
+    /// The first block with all later ones added to it, for a reader that keeps every cell.
+    pub fn rest(&mut self, first: Block) -> Result<Block> {
+        let whole = self.rest_of_text(first)?;
+        self.require_room_for_cells(&whole)?;
+        Ok(whole)
+    }
+
     /// The first block with all later ones added to it.
-    pub fn rest(&mut self, mut whole: Block) -> Result<Block> {
+    pub fn rest_of_text(&mut self, mut whole: Block) -> Result<Block> {
         while let Some(block) = self.next_block(Vec::new())? {
-            whole.text += &block.text;
+            self.append(&mut whole, &block)?;
         }
         Ok(whole)
+    }
+
+    fn append(&self, whole: &mut Block, block: &Block) -> Result<()> {
+        if whole.text.len() + block.text.len() > whole.text.capacity() {
+            require_to_read(self.path, 2 * (whole.text.len() + block.text.len()))?;
+        }
+        whole.text += &block.text;
+        Ok(())
+    }
+
+    fn require_room_for_cells(&self, block: &Block) -> Result<()> {
+        /// A string in a list that doubles, and the least that its text takes.
+        const BYTES_PER_CELL: usize = 64;
+        let cells = block.text.bytes().filter(|byte| matches!(byte, b'\t' | b',' | b';' | b'\n')).count();
+        Ok(require_to_read(self.path, block.text.len() + cells * BYTES_PER_CELL)?)
     }
 
     /// The start of the file: enough lines to recognise its layout.
     pub fn first_block(&mut self) -> Result<Block> {
         let mut first = self.next_block(Vec::new())?.unwrap_or_default();
         self.extend(&mut first, 15)?;
+        if first.text.len() > 4 * BLOCK_BYTES {
+            self.require_room_for_cells(&first)?;
+        }
         if first.text.trim_start().is_empty() {
             return Err(Error::input(self.path, "the file is empty", "download or export it again"));
         }
@@ -164,7 +205,8 @@ impl<'a> Source<'a> {
     /// Reads on until the first block has so many lines, or the file ends.
     pub fn extend(&mut self, first: &mut Block, lines: usize) -> Result<()> {
         while self.next_line < first.line + lines && !self.ended {
-            first.text += &self.next_block(Vec::new())?.unwrap_or_default().text;
+            let block = self.next_block(Vec::new())?.unwrap_or_default();
+            self.append(first, &block)?;
         }
         // Too few lines before a fault would be reported as a wrong layout.
         self.fault.take_if(|_| self.next_line < first.line + lines).map_or(Ok(()), Err)
@@ -204,7 +246,17 @@ impl<'a> Source<'a> {
     }
 
     /// Passes `block` and all later ones to `parse`, in order, reading each while the one before is parsed.
-    pub fn stream(
+    /// It ends with a refusal if what `parse` keeps would outgrow the memory.
+    pub fn stream(&mut self, first: Block, mut parse: impl FnMut(&Block) -> Result<()> + Send) -> Result<()> {
+        let (path, mut growth) = (self.path, Growth::default());
+        self.stream_unwatched(first, |block| {
+            growth.allow_block(path)?;
+            parse(block)
+        })
+    }
+
+    /// The same, for a reader that asks for its memory itself.
+    pub fn stream_unwatched(
         &mut self,
         mut block: Block,
         mut parse: impl FnMut(&Block) -> Result<()> + Send,
@@ -316,13 +368,26 @@ impl<'a> Source<'a> {
         let lines = &bytes[..memchr::memrchr(b'\n', &bytes[..valid]).map_or(0, |last| last + 1)];
         let problem = format!("byte 0x{:02X} is not text in the UTF-8 encoding", bytes[valid]);
         let error = Error::input(self.path, problem, "save the file as UTF-8 (in Excel, \"CSV UTF-8\")");
-        self.stop(error.at(self.next_line + count_lines(lines), None));
+        let foreign = foreign_format(self.path, &bytes).filter(|_| self.next_line == 1);
+        self.stop(foreign.unwrap_or_else(|| error.at(self.next_line + count_lines(lines), None)));
         String::from_utf8_lossy(lines).into_owned()
     }
 
     fn stop(&mut self, fault: Error) {
         (self.ended, self.fault) = (true, Some(fault));
     }
+}
+
+/// The file that a path leads to: all of it, or what comes before the `#` that names a sheet or a layer.
+pub fn file_of(path: &Path) -> &Path {
+    split_part(path).0
+}
+
+/// A file's own name may have a `#` too, and goes first.
+fn split_part(path: &Path) -> (&Path, Option<&str>) {
+    let text = path.to_str().filter(|text| text.contains('#') && !path.exists()).unwrap_or_default();
+    let mut cuts = text.match_indices('#').map(|(at, _)| (Path::new(&text[..at]), Some(&text[at + 1..])));
+    cuts.find(|(file, _)| file.is_file()).unwrap_or((path, None))
 }
 
 fn unreadable(path: &Path, error: io::Error) -> Error {

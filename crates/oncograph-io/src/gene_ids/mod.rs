@@ -1,14 +1,20 @@
 //! Matching gene ids of different kinds.
 //!
 //! Two ids match if they are equal, or else if HGNC leads both to the same gene. HGNC knows symbols in any
-//! letter case, Entrez ids, Ensembl ids with or without a version, `SYMBOL|entrez`, `?|entrez`, and earlier
-//! symbols that belonged to one gene only and are no gene's symbol today. Aliases are too ambiguous to use.
+//! letter case, Entrez, Ensembl and UniProt ids, ids that join two of these, and earlier symbols that belonged to
+//! one gene only and are no gene's symbol today. Aliases are too ambiguous to use. A list of mouse or rat symbols
+//! matches only as it is written, since a shared name does not make two genes orthologues.
+
+mod spelling;
 
 use std::sync::OnceLock;
 
 use foldhash::{HashMap, HashMapExt};
 
-use crate::builtin::hgnc::{self, Naming};
+pub(crate) use self::spelling::{is_cpg, without_design};
+use self::spelling::{is_number, resolve};
+
+const FEWEST_RODENT: usize = 5;
 
 /// A list of ids in which genes can be found by any of their names.
 ///
@@ -28,7 +34,8 @@ impl GeneIndex {
     /// Indexes `ids`. An id that repeats is found at its first position.
     pub fn new(ids: &[String]) -> Self {
         let exact = ids.iter().cloned().enumerate().rev().map(|(position, id)| (id, position)).collect();
-        Self { exact, by_symbol: OnceLock::new(), count: ids.len() }
+        let by_symbol = if are_rodent(ids) { HashMap::new().into() } else { OnceLock::new() };
+        Self { exact, by_symbol, count: ids.len() }
     }
 
     /// The position of the gene that `id` names.
@@ -43,10 +50,11 @@ impl GeneIndex {
     ///
     /// Among ids that lead to one position an exact match wins, and then the order described at `find`.
     pub fn find_all(&self, ids: &[String]) -> Vec<Option<usize>> {
-        let mut winners = vec![None; self.count];
+        let (mut winners, are_foreign) = (vec![None; self.count], are_rodent(ids));
         for (asked, id) in ids.iter().enumerate() {
             let claim = match self.exact.get(id) {
                 Some(&position) => Some((position, None)),
+                None if are_foreign => None,
                 None => resolve(id).and_then(|(gene, rank)| Some((*self.by_symbol().get(gene)?, Some(rank)))),
             };
             if let Some((position, rank)) = claim {
@@ -82,31 +90,36 @@ pub fn symbol(id: &str) -> Option<&'static str> {
     resolve(id).map(|(symbol, _)| symbol)
 }
 
-/// The symbol, and a rank that is lowest for the most trusted way to name the gene.
-fn resolve(id: &str) -> Option<(&'static str, (Naming, bool))> {
-    let id = id.trim();
-    let (symbol, naming) = match id.split_once('|') {
-        // The number goes first: symbols have passed from one gene to another since such files were made.
-        Some((name, entrez)) if is_number(entrez) => hgnc::look_up(entrez).or_else(|| hgnc::look_up(name))?,
-        _ => hgnc::look_up(without_version(id))?,
-    };
-    Some((symbol, (naming, id != symbol)))
+/// Whether most ids are symbols as mice and rats have them, such as `Trp53`. A few may be a slip of the hand.
+pub fn are_rodent(ids: &[String]) -> bool {
+    let rodent = ids.iter().filter(|id| is_rodent(id)).count();
+    rodent >= FEWEST_RODENT && 2 * rodent > ids.len()
 }
 
-fn is_number(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+fn is_rodent(id: &str) -> bool {
+    let symbol = id.split(['-', '|']).next().unwrap_or_default();
+    let rest = symbol.strip_prefix(|c: char| c.is_ascii_uppercase()).unwrap_or_default();
+    rest.contains(|c: char| c.is_ascii_lowercase())
+        && rest.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
+        && !rest.contains("orf")
+}
+
+/// For each id, the position of the most trusted id in the list that names the same gene.
+pub fn best_spellings(ids: &[String]) -> Vec<usize> {
+    if are_rodent(ids) {
+        return (0..ids.len()).collect();
+    }
+    let index = GeneIndex::new(ids);
+    let best = |(position, id): (usize, &String)| {
+        symbol(id).and_then(|gene| index.by_symbol().get(gene).copied()).unwrap_or(position)
+    };
+    ids.iter().enumerate().map(best).collect()
 }
 
 /// Whether `id` is `prefix`, in any letter case, and then digits.
 pub(crate) fn is_numbered(id: &str, prefix: &str) -> bool {
     id.split_at_checked(prefix.len())
         .is_some_and(|(start, rest)| start.eq_ignore_ascii_case(prefix) && is_number(rest))
-}
-
-fn without_version(id: &str) -> &str {
-    id.split_once('.')
-        .filter(|(gene, version)| is_numbered(gene, "ENSG") && is_number(version))
-        .map_or(id, |(gene, _)| gene)
 }
 
 /// What most of `ids` are, for a message about poor overlap: "Ensembl gene ids such as ENSG00000141510".
@@ -118,6 +131,11 @@ pub fn describe(ids: &[String]) -> String {
         *example = id.min(example);
     }
     match kinds.into_iter().max_by_key(|&(kind, (count, _))| (count, kind)) {
+        Some(("gene symbols", (_, example))) if are_rodent(ids) => {
+            let example =
+                ids.iter().filter(|id| is_rodent(id) && symbol(id).is_some()).min().unwrap_or(example);
+            format!("mouse or rat symbols such as {}", example.escape_debug())
+        }
         Some((kind, (_, example))) => format!("{kind} such as {}", example.escape_debug()),
         None => "no ids".to_owned(),
     }
@@ -143,7 +161,7 @@ fn kind(id: &str) -> &'static str {
         ("HGNC:", "HGNC numbers"),
         ("", "Entrez gene ids or other numbers"),
     ];
-    let bare = id.strip_prefix("9606.").unwrap_or(id);
+    let bare = without_design(id.strip_prefix("9606.").unwrap_or(id));
     let bare = bare.split_once('.').map_or(bare, |(bare, _)| bare);
     if let Some((_, kind)) = PREFIXES.iter().find(|(prefix, _)| is_numbered(bare, prefix)) {
         return kind;
@@ -154,6 +172,7 @@ fn kind(id: &str) -> &'static str {
         _ if id.starts_with("hsa-") => "miRNA names",
         _ if id.starts_with("TCGA-") || id.starts_with("TCGA.") => "TCGA barcodes",
         _ if id.split_once('|').is_some_and(|(_, entrez)| is_number(entrez)) => "symbol|Entrez ids",
+        _ if spelling::is_uniprot(id) && symbol(id).is_some_and(|gene| gene != id) => "UniProt accessions",
         _ if symbol(id).is_some() => "gene symbols",
         _ => "unrecognised ids",
     }
@@ -176,6 +195,13 @@ mod tests {
         for id in ids("KMT2A kmt2a 4297 ENSG00000118058 ensg00000118058.24 MLL Mll MLL|4297 ?|4297 MLL|0") {
             assert_eq!(symbol(&id), Some("KMT2A"), "{id}");
         }
+        let joined = "ENSG00000141510|TP53 ENSG00000141510.18_TP53 TP53_ENSG00000141510 ENSG00000141510.TP53 \
+            ENSG00000141510.11_4 ENSG00000141510_at ENSG99999999999|TP53 7157|TP53 TP53_7157 TP53.7157 TP53..7157. \
+            MSTRG.12|TP53 gene-TP53|TP53 gene-TP53 7157.0 P04637 P04637-2 sp|P04637|P53_HUMAN HGNC:11998";
+        for id in ids(joined).into_iter().chain(["TP53 (7157)".into(), "TP53 (ENSG00000141510)".into()]) {
+            assert_eq!(symbol(&id), Some("TP53"), "{id}");
+        }
+        assert_eq!(symbol("HLA.A"), Some("HLA-A"));
         assert_eq!(symbol("C9ORF72"), Some("C9orf72"));
         assert_eq!(symbol("EGFR|7157"), Some("TP53"));
     }
@@ -187,6 +213,10 @@ mod tests {
         {
             assert_eq!(symbol(id), None, "{id}");
         }
+        let parts = "ENSG00000141510:E001 ENSG00000141510+ENSG00000146648 ENST00000269305|ENSG00000141510 TP53|R175H TP53_1 1053_at";
+        for id in ids(parts) {
+            assert_eq!(symbol(&id), None, "{id}");
+        }
         // Both IRF4 and PWWP3A were once MUM1. TCF7L2 was once TCF4, which is another gene today.
         assert_eq!((symbol("MUM1"), symbol("TCF4")), (None, Some("TCF4")));
     }
@@ -197,6 +227,16 @@ mod tests {
         assert_eq!(index.find_all(&ids("FBgn0000008 MLL")), [Some(2), Some(0)]);
         assert!(index.by_symbol.get().is_none());
         assert_eq!([index.find("MLL"), index.find("4297"), index.find("TP53")], [Some(0), Some(1), None]);
+    }
+
+    #[test]
+    fn mouse_symbols_match_only_themselves() {
+        let (mouse, human) = (ids("Trp53 Egfr Kras Myc Pten"), ids("TP53 EGFR KRAS MYC PTEN"));
+        assert_eq!(GeneIndex::new(&mouse).find_all(&human), [None; 5]);
+        assert_eq!(GeneIndex::new(&human).find_all(&mouse), [None; 5]);
+        assert_eq!(GeneIndex::new(&mouse).find("Kras"), Some(2));
+        assert_eq!(describe(&mouse), "mouse or rat symbols such as Egfr");
+        assert_eq!(GeneIndex::new(&human).find_all(&ids("Egfr KRAS")), [Some(1), Some(2)]);
     }
 
     #[test]

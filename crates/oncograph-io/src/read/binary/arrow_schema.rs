@@ -1,0 +1,46 @@
+//! Which columns are durations. Parquet has no such type, so pandas, Polars and R store a count of units, and name the
+//! unit in a copy of Arrow's schema: a message of FlatBuffers, in Base64.
+
+use base64::Engine;
+
+/// The number of `Duration` in Arrow's union of types.
+const DURATION: u8 = 18;
+
+/// For each field that is a duration, how many of its units make a day.
+pub fn units_in_a_day(encoded: &str) -> Option<Vec<Option<f64>>> {
+    let bytes = base64::engine::general_purpose::STANDARD.decode(encoded).ok()?;
+    // A mark, which early writers lack, and the length.
+    let message = Buffer(bytes.strip_prefix(&[0xff; 4]).unwrap_or(&bytes).get(4..)?);
+    let schema = message.follow(message.field(message.follow(0)?, 2)?)?;
+    let fields = message.follow(message.field(schema, 1)?)?;
+    let units = |field: usize| {
+        message.0.get(message.field(field, 2)?).filter(|&&kind| kind == DURATION)?;
+        let duration = message.follow(message.field(field, 3)?)?;
+        // Seconds are 0, and each further unit is a thousandth. Milliseconds are the default.
+        let unit = message.field(duration, 0).map_or(Some(&1), |at| message.0.get(at))?;
+        Some(86_400.0 * [1.0, 1e3, 1e6, 1e9].get(usize::from(*unit))?)
+    };
+    let count = u32::from_le_bytes(message.bytes(fields)?) as usize;
+    (1..=count).map(|place| Some(units(message.follow(fields + 4 * place)?))).collect()
+}
+
+struct Buffer<'a>(&'a [u8]);
+
+impl Buffer<'_> {
+    fn bytes<const N: usize>(&self, at: usize) -> Option<[u8; N]> {
+        self.0.get(at..)?.first_chunk().copied()
+    }
+
+    /// Where the offset at this place leads.
+    fn follow(&self, at: usize) -> Option<usize> {
+        at.checked_add(u32::from_le_bytes(self.bytes(at)?) as usize)
+    }
+
+    /// Where a table has its field of this number, unless that has its default value.
+    fn field(&self, table: usize, number: usize) -> Option<usize> {
+        let layout = table.checked_add_signed(-(i32::from_le_bytes(self.bytes(table)?) as isize))?;
+        let entry = |at: usize| self.bytes(layout + at).map(|bytes| usize::from(u16::from_le_bytes(bytes)));
+        let (length, at) = (entry(0)?, 4 + 2 * number);
+        entry(at).filter(|&offset| at < length && offset > 0).map(|offset| table + offset)
+    }
+}
