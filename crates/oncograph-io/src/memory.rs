@@ -37,21 +37,24 @@ pub(crate) fn require_to_read(path: &std::path::Path, bytes: usize) -> Result<()
 #[derive(Default)]
 pub(crate) struct Growth {
     start: Option<u64>,
-    blocks: usize,
+    bytes: usize,
     next_look: usize,
 }
 
 impl Growth {
-    /// Before each block of a file: refuses unless all that was gained so far could double, as lists and maps do.
-    pub fn allow_block(&mut self, path: &std::path::Path) -> Result<()> {
+    /// Before each block of a file, which starts on `line`: refuses unless all that was gained so far could double, as
+    /// lists and maps do.
+    pub fn allow(&mut self, path: &std::path::Path, bytes: usize, line: usize) -> Result<()> {
         /// What a block of very short lines takes while it is parsed.
         const BLOCK: usize = 64 << 20;
-        self.blocks += 1;
-        // Asking the system takes a while, so small files never do, and large ones ever more seldom.
-        if self.blocks < self.next_look.max(3) {
+        const BYTES_PER_LINE: usize = 32;
+        self.bytes += bytes;
+        let weight = self.bytes + line * BYTES_PER_LINE;
+        // Asking the system takes milliseconds, so small files never do, and large ones ever more seldom.
+        if weight < self.next_look.max(BLOCK / 2) {
             return Ok(());
         }
-        self.next_look = self.blocks + 1 + self.blocks / 4;
+        self.next_look = weight + weight / 4;
         let (used, ..) = usage()?;
         let gained = used.saturating_sub(*self.start.get_or_insert(used));
         require_to_read(path, BLOCK + 3 * gained as usize)

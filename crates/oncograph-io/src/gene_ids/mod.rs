@@ -43,7 +43,12 @@ impl GeneIndex {
     /// If several indexed ids name it and none equals `id`, the current symbol wins, then the Entrez id, the
     /// Ensembl id and an earlier symbol; alphabetical order settles what remains.
     pub fn find(&self, id: &str) -> Option<usize> {
-        self.exact.get(id).copied().or_else(|| self.by_symbol().get(symbol(id)?).copied())
+        self.find_exact(id).or_else(|| self.by_symbol().get(symbol(id)?).copied())
+    }
+
+    /// The position of this very id, which is all that a gene of another species may match.
+    pub fn find_exact(&self, id: &str) -> Option<usize> {
+        self.exact.get(id).copied()
     }
 
     /// [`find`](Self::find) for each id, but no position is given twice.

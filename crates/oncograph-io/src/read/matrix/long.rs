@@ -13,7 +13,7 @@ use crate::memory::require_to_read;
 use crate::read::quote;
 use crate::read::text::columns::Columns;
 use crate::read::text::head::Head;
-use crate::read::text::number::{Decimal, is_missing};
+use crate::read::text::number::Decimal;
 use crate::read::text::source::{Block, Source};
 use crate::{Error, Result};
 
@@ -100,7 +100,7 @@ impl<'p> Long<'p> {
                     return Ok(());
                 }
                 Meaning::Mutation(variants)
-                    if variants.is_silent(cells) || is_missing(gene) || gene == "Unknown" =>
+                    if variants.is_silent(cells) || matches!(gene, "" | "." | "NA" | "Unknown") =>
                 {
                     silent += 1;
                     return Ok(());

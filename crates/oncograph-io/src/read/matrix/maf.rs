@@ -76,7 +76,10 @@ impl Variants {
 
     /// A variant may have several consequences, and is silent if all are.
     pub fn is_silent(&self, cells: &[Cell]) -> bool {
-        let is_silent = |term: &str| SILENT.contains(&name_key(term).trim_end_matches("variant"));
+        // Most rows are missense, and are spared the look-up.
+        let is_silent = |term: &str| {
+            term != "Missense_Mutation" && SILENT.contains(&name_key(term).trim_end_matches("variant"))
+        };
         self.class.is_some_and(|at| cells[at] == "." || cells[at].split([';', ',', '&']).all(is_silent))
     }
 }

@@ -40,9 +40,10 @@ impl SegmentColumns<'_> {
             let id = self.sample.map_or(Ok(&*own_name), |column| self.columns.id(row, cells, column))?;
             let sample = samples.number(id);
             of_sample.resize_with(samples.ids.len(), Vec::new);
-            let parts =
-                self.values.iter().map(|&column| self.columns.number(row, cells, column, self.decimal));
-            let value = parts.sum::<Result<f64>>()?;
+            let mut value = self.columns.number(row, cells, self.values[0], self.decimal)?;
+            for &allele in &self.values[1..] {
+                value += self.columns.number(row, cells, allele, self.decimal)?;
+            }
             of_sample[sample].push((Span { chromosome, start, end }, value));
             Ok(())
         })?;

@@ -53,6 +53,7 @@ impl<'p> Columns<'p> {
     }
 
     /// A cell that must be a number, or missing.
+    #[inline]
     pub fn number(&self, row: Row, cells: &[Cell], column: usize, decimal: Decimal) -> Result<f64> {
         decimal.parse(&cells[column]).ok_or_else(|| {
             let (problem, remedy) = decimal.refusal(&cells[column]);

@@ -250,7 +250,7 @@ impl<'a> Source<'a> {
     pub fn stream(&mut self, first: Block, mut parse: impl FnMut(&Block) -> Result<()> + Send) -> Result<()> {
         let (path, mut growth) = (self.path, Growth::default());
         self.stream_unwatched(first, |block| {
-            growth.allow_block(path)?;
+            growth.allow(path, block.text.len(), block.line)?;
             parse(block)
         })
     }
