@@ -140,7 +140,10 @@ fn positions_and_targets_are_read() {
         let lines = split(file);
         let rows = lines.iter().map(|line| line[0].split(',').collect::<Vec<_>>());
         let human = rows.filter(|row| matches!(row[2], "hsa" | "Homo sapiens") && row[5] == row[2]);
-        let pairs: std::collections::BTreeSet<_> = human.map(|row| vec![row[1], row[3]]).collect();
+        let pairs: std::collections::BTreeSet<_> = human
+            .filter(|row| !row.iter().any(|cell| cell.starts_with("Non-Functional")))
+            .map(|row| vec![row[1], row[3]])
+            .collect();
         assert!(converted(file, "")[1..] == Vec::from_iter(pairs), "{file}");
     }
     assert_eq!(converted("mirtarbase/test_mirtarbase.xlsx", "")[1][0], "hsa-miR-122-5p");

@@ -11,7 +11,7 @@ fn weights(folder: &Folder, ids: [&str; 6], graph: &str) -> Vec<f64> {
     write_cohort(folder, ids);
     folder.write("graph", graph);
     folder.run(
-        "pathways --expression in --clinical clinical --class group --graph graph --pathways sets --out out --overwrite",
+        "pathways --expression in --clinical clinical --class group --graph graph --pathways sets --out out",
     );
     let mut weights = folder.numbers("out/gene_weights.tsv", "walk_weight");
     weights.sort_by(f64::total_cmp);
