@@ -49,6 +49,16 @@ impl Results {
 }
 
 impl Saved {
+    /// The draws of a null that are behind the `p` and `q` of one of its tables, if they come from any.
+    pub fn draws(&self, table: &str) -> Option<usize> {
+        let parameter = match (self.record["command"].as_str()?, table) {
+            ("pathways", "pathways") => "permutations",
+            ("propagate", "scores") => "random_sets",
+            _ => return None,
+        };
+        usize::try_from(self.record["parameters"][parameter].as_u64()?).ok().filter(|&draws| draws > 0)
+    }
+
     /// The sentences of `summary`, `notes` or `warnings`.
     pub fn lines(&self, key: &str) -> impl Iterator<Item = &str> {
         self.record[key].as_array().into_iter().flatten().filter_map(Value::as_str)

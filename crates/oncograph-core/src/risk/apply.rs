@@ -22,13 +22,6 @@ pub struct Drift {
     pub spread: f64,
 }
 
-impl LayerModel {
-    /// Whether a sample's values are unlike those that the model was trained on.
-    pub fn has_drifted(&self, drift: &Drift) -> bool {
-        drift.shift.abs() > self.most_shift || drift.spread > self.most_spread
-    }
-}
-
 /// A model's parts for some samples, ready to be mixed.
 #[derive(Debug)]
 pub struct Applied<'a> {

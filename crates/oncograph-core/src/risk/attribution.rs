@@ -1,6 +1,7 @@
 //! What the genes of each pathway add to a sample's score. The model is linear in the genes, so this is exact;
 //! pathways overlap, so their parts do not add up to the score.
 
+use super::coverage::cells;
 use super::{Applied, Block, RiskModel, Source};
 use crate::kernel::panels::Panels;
 use crate::stats::add_scaled;
@@ -37,6 +38,28 @@ impl RiskModel {
             }
         }
         parts
+    }
+
+    /// For each sample of a layer, how far those of its values whose |z| is above `farthest` move its η: the most
+    /// of any contrast. `applied` must be of all samples.
+    pub fn extrapolation(&self, applied: &Applied, layer: usize, values: &Panels, farthest: f64) -> Vec<f64> {
+        let scaled = &self.layers[layer].standardiser;
+        let z = |row: usize, value: f64| (value - scaled.means[row]) * scaled.inverse_sds[row];
+        let far = cells(values, |row, value| z(row, value).abs() > farthest);
+        let mut most = vec![0.0_f64; values.samples()];
+        for contrast in 0..self.clinical.len() {
+            let mut moved = vec![0.0; values.samples()];
+            for (position, block) in self.blocks.iter().enumerate().filter(|(_, block)| block.layer == layer)
+            {
+                let Some(weights) = self.gene_weights(block, contrast) else { continue };
+                for &(row, sample, value) in &far {
+                    moved[sample] +=
+                        applied.weight(position, contrast, sample) * weights[row] * z(row, value);
+                }
+            }
+            most.iter_mut().zip(moved).for_each(|(most, moved)| *most = most.max(moved.abs()));
+        }
+        most
     }
 
     /// The weight of each of the layer's z-scores in a block, if it is linear in them.

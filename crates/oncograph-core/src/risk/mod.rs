@@ -9,6 +9,7 @@
 
 mod apply;
 mod attribution;
+mod coverage;
 mod features;
 mod fit;
 mod model;
@@ -17,6 +18,7 @@ mod network;
 mod tests;
 
 pub use apply::{Applied, Drift, LEAST_COVERAGE};
+pub use coverage::{DriftLimits, Gaps, LEAST_WEIGHT};
 pub use fit::{MOST_LAYERS, RiskLayer};
 pub use model::{Activity, Block, LayerModel, RiskModel, Source};
 pub use network::{NetworkModel, Normals};

@@ -2,13 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::NetworkModel;
 use super::features::Standardiser;
+use super::{DriftLimits, NetworkModel};
 use crate::kernel::panels::Panels;
 use crate::learn::baseline::Baseline;
 use crate::pathway::{Candidate, FoldPrediction, OmicsLayer, Signature};
 use crate::prep::Scaling;
-use crate::stats::{mean, quantile, variance};
 use crate::{Result, ensure};
 
 /// A model of survival or class. Whatever is "for each contrast" has one entry unless there are three or more classes.
@@ -91,17 +90,9 @@ impl LayerModel {
     pub(super) fn fit(layer: &OmicsLayer, training: &[usize]) -> Self {
         let training = layer.values.present(training);
         let standardiser = Standardiser::fit(&layer.values, layer.filter, &training);
-        let drifts = standardiser.drifts(&layer.values, &training);
-        let (shifts, mut spreads): (Vec<f64>, Vec<f64>) =
-            drifts.iter().map(|drift| (drift.shift, drift.spread)).unzip();
-        // New samples lie further out than those that set the means, the more so the fewer those were.
-        let margin = 1.2 * (1.0 + 2.0 / training.len().max(1) as f64);
-        let most_shift = mean(&shifts).abs() + 4.0 * margin * variance(&shifts).sqrt();
-        Self {
-            standardiser,
-            most_shift: most_shift.max(0.0),
-            most_spread: (margin * quantile(&mut spreads, 0.99)).max(0.0),
-        }
+        let DriftLimits { most_shift, most_spread } =
+            DriftLimits::at_quantile(&standardiser.drifts(&layer.values, &training), 0.99);
+        Self { standardiser, most_shift, most_spread }
     }
 }
 

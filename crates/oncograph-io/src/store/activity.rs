@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use oncograph_core::pathway::Scorer;
+use oncograph_core::risk::DriftLimits;
 use serde::{Deserialize, Serialize};
 
 use super::model::TrainedLayer;
@@ -15,7 +16,7 @@ use crate::Result;
 pub const FILE_NAME: &str = "activity.ogm";
 
 /// Its mark.
-pub const KIND: Kind = Kind { tag: *b"activity", version: 1, name: "activity model", command: "pathways" };
+pub const KIND: Kind = Kind { tag: *b"activity", version: 2, name: "activity model", command: "pathways" };
 
 /// The formulas, with the names of what they read and give.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -28,6 +29,9 @@ pub struct ActivityModel {
     pub classes: Vec<String>,
     /// The numbers.
     pub scorer: Scorer,
+    /// For each layer, how unlike the training samples a sample may be.
+    #[serde(default)]
+    pub limits: Vec<DriftLimits>,
 }
 
 /// Writes a model.
@@ -37,10 +41,15 @@ pub fn write(out: impl Write, model: &ActivityModel) -> io::Result<()> {
 
 /// Reads what [`write()`] wrote.
 pub fn read(path: &Path) -> Result<ActivityModel> {
-    let (reader, model): (_, ActivityModel) = Reader::open(path, KIND)?;
+    let (reader, mut model): (_, ActivityModel) = Reader::open(path, KIND)?;
     reader.finish()?;
-    let ActivityModel { layers, pathways, classes, scorer } = &model;
+    if reader.version() == 1 {
+        let used = |layer| model.scorer.scalings.iter().filter(|(feature, _)| feature.layer == layer).count();
+        model.limits = (0..model.layers.len()).map(|layer| DriftLimits::lenient(used(layer))).collect();
+    }
+    let ActivityModel { layers, pathways, classes, scorer, limits } = &model;
     let is_whole = !layers.is_empty()
+        && limits.len() == layers.len()
         && scorer.is_whole(&layers.iter().map(|layer| layer.features.len()).collect::<Vec<_>>())
         && scorer.signatures.len() == pathways.len()
         && scorer.signatures.iter().all(|own| own.len() == classes.len().max(1));

@@ -19,7 +19,7 @@ const _: () = assert!(cfg!(target_endian = "little"), "arrays are stored as they
 pub struct Kind {
     /// Its mark in the file.
     pub tag: [u8; 8],
-    /// The version of the layout that this build writes and reads.
+    /// The version of the layout that this build writes. It reads every one from 1 up to this.
     pub version: u32,
     /// Its name in messages, such as `network store`.
     pub name: &'static str,
@@ -70,24 +70,25 @@ pub struct Reader {
     file: File,
     path: PathBuf,
     kind: Kind,
+    version: u32,
     /// Bytes left in the file. No section may claim more.
     left: u64,
 }
 
 impl Reader {
-    /// Opens a container of this kind and version, and reads its header.
+    /// Opens a container of this kind, and reads its header.
     pub fn open<H: DeserializeOwned>(path: &Path, kind: Kind) -> Result<(Self, H)> {
         let Kind { name, command, .. } = kind;
         let remedy = format!("give what `oncograph {command}` wrote");
         let unreadable = |error| Error::input(path, format!("cannot open the {name}: {error}"), &remedy);
         let file = File::open(path).map_err(unreadable)?;
         let left = file.metadata().map_err(unreadable)?.len();
-        let mut reader = Self { file, path: path.into(), kind, left };
+        let mut reader = Self { file, path: path.into(), kind, version: 0, left };
         if reader.bytes()? != MAGIC || reader.bytes()? != kind.tag {
             return Err(Error::input(path, format!("this is not a {name}, or it is damaged"), remedy));
         }
         let (found, known) = (u32::from_le_bytes(reader.bytes()?), kind.version);
-        if found != known {
+        if !(1..=known).contains(&found) {
             let age = if found > known { "a newer" } else { "an older" };
             return Err(Error::input(
                 path,
@@ -95,8 +96,14 @@ impl Reader {
                 format!("use the oncograph that wrote it, or run `oncograph {command}` again"),
             ));
         }
+        reader.version = found;
         let header = serde_json::from_slice(&reader.array()?).map_err(|error| reader.damaged(error))?;
         Ok((reader, header))
+    }
+
+    /// The version of the file's layout.
+    pub fn version(&self) -> u32 {
+        self.version
     }
 
     /// The next array.

@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use oncograph_core::data::Encoding;
-use oncograph_core::prep::Scale;
+use oncograph_core::data::{Encoding, name_key};
+use oncograph_core::prep::{Scale, Scaling};
 use oncograph_core::risk::RiskModel;
 use serde::{Deserialize, Serialize};
 
@@ -14,7 +14,7 @@ use crate::Result;
 /// The model's name in a folder of results.
 pub const FILE_NAME: &str = "model.ogm";
 
-const KIND: Kind = Kind { tag: *b"model\0\0\0", version: 1, name: "model", command: "train" };
+const KIND: Kind = Kind { tag: *b"model\0\0\0", version: 2, name: "model", command: "train" };
 
 /// A model with the names of what it reads and gives.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -25,6 +25,12 @@ pub struct TrainedModel {
     pub samples: usize,
     /// The clinical column of the class, or of the survival time.
     pub outcome_column: String,
+    /// The clinical column of the event, if that is known.
+    #[serde(default)]
+    pub event_column: Option<String>,
+    /// Whether those columns are overall survival, by the names that portals give it.
+    #[serde(default)]
+    pub is_overall_survival: bool,
     /// The days at which survival was cut into two groups, if it was.
     pub group_horizon: Option<f64>,
     /// The classes; none for survival.
@@ -33,6 +39,9 @@ pub struct TrainedModel {
     pub horizons: Vec<f64>,
     /// The clinical columns.
     pub covariates: Vec<(String, Encoding)>,
+    /// For each covariate of `weights`, the least and the greatest value that training covers.
+    #[serde(default)]
+    pub ranges: Vec<[f64; 2]>,
     /// One for each layer of `weights`.
     pub layers: Vec<TrainedLayer>,
     /// The pathways.
@@ -66,9 +75,12 @@ pub fn write(out: impl Write, model: &TrainedModel) -> io::Result<()> {
 
 /// Reads what [`write()`] wrote.
 pub fn read(path: &Path) -> Result<TrainedModel> {
-    let (reader, model): (_, TrainedModel) = Reader::open(path, KIND)?;
+    let (reader, mut model): (_, TrainedModel) = Reader::open(path, KIND)?;
     reader.finish()?;
-    let TrainedModel { classes, covariates, layers, pathways, weights, .. } = &model;
+    if reader.version() == 1 {
+        migrate(&mut model);
+    }
+    let TrainedModel { classes, covariates, ranges, layers, pathways, weights, .. } = &model;
     weights.check(pathways.len()).map_err(|error| reader.damaged(error))?;
     let sizes: Vec<usize> = layers.iter().map(|layer| layer.features.len()).collect();
     let is_within = |own: &TrainedPathway| {
@@ -79,8 +91,20 @@ pub fn read(path: &Path) -> Result<TrainedModel> {
             && pathways.iter().all(is_within)
             && covariates.iter().map(|(_, encoding)| encoding.columns()).sum::<usize>()
                 == weights.covariates.len()
+            && ranges.len() == weights.covariates.len()
             && classes.len() != 1
             && classes.is_empty() == weights.baseline.is_some()
             && weights.clinical.len() == if classes.len() > 2 { classes.len() } else { 1 };
     if is_whole { Ok(model) } else { Err(reader.damaged("its names do not fit its weights")) }
+}
+
+/// Format 1 has only each covariate's mean and standard deviation, and of survival only the name of the time.
+fn migrate(model: &mut TrainedModel) {
+    const COVERED_SDS: f64 = 4.0;
+    const OVERALL_TIMES: [&str; 6] = ["os", "osdays", "osmonths", "osyears", "ostime", "daystodeath"];
+    let range =
+        |scaling: &Scaling| [-COVERED_SDS, COVERED_SDS].map(|z| scaling.mean + z / scaling.inverse_sd);
+    model.ranges = model.weights.covariates.iter().map(range).collect();
+    let is_overall = |name| OVERALL_TIMES.contains(&name_key(name).replace("overallsurvival", "os").as_str());
+    model.is_overall_survival = model.outcome_column.split(',').any(is_overall);
 }

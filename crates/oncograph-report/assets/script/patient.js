@@ -33,17 +33,21 @@ class PatientView {
     const risks = this.risks.map((row) => row.risk).filter(Number.isFinite);
     const lower = Math.floor((100 * risks.filter((risk) => risk < own.risk).length) / risks.length);
     const chances = Object.entries(own).filter(([name, value]) => /^(survival|probability)_/.test(name) && value !== null);
+    const sources = Object.entries(parts ?? own).filter(([name]) => name.startsWith("from_"));
+    const isCounted = ([name, value]) => value !== null && !(name === "from_clinical" && value === 0);
+    const shares = sources.filter(isCounted);
+    const unmeasured = sources.filter(([, value]) => value === null).map(([name]) => name.slice(5));
     const sentences = [
       own.risk_group ? `Risk group: ${own.risk_group}.` : "",
       own.predicted ? `Predicted class: ${own.predicted}.` : "",
-      `The risk is ${shown(own.risk)}, above that of ${lower}% of the ${counted(risks.length, "patient")}.`,
+      Number.isFinite(own.risk) ? `The risk is ${shown(own.risk)}, above that of ${lower}% of the ${counted(risks.length, "patient")}.` : "",
+      unmeasured.length ? `Not measured: ${unmeasured.join(", ")}.` : "",
       own.risk_group ? "It is a log relative hazard: 0.7 more means twice the rate of events." : "",
       ...chances.map(([name, value]) => `${name}: ${Math.round(100 * value)}%.`),
       own.withheld ? `The probabilities are withheld: ${own.withheld}.` : "",
       own.days ? `Observed: ${own.event ? "the event" : "no event when last seen,"} on day ${shown(own.days)}.` : "",
       own.class ? `Observed class: ${own.class}.` : "",
     ];
-    const shares = Object.entries(parts ?? own).filter(([name]) => name.startsWith("from_"));
     const charts = [
       Number.isFinite(own.risk) ? histogram(risks, own.risk, "risk in the cohort") : null,
       shares.length ? signedBars(shares.map(([name, value]) => [name.slice(5), value]), "lowers ← the risk → raises") : null,

@@ -29,8 +29,13 @@ function byColumn(column, direction) {
   };
 }
 
-/** `total` is the number of rows before any cap; `choose` gets the position of a row that is clicked. */
-function tableView(name, { columns, rows, total = rows.length }, choose) {
+/**
+ * `total` is the number of rows before any cap, and a p or q below `least_p` is shown as that bound. `choose` gets the
+ * position of a row that is clicked.
+ */
+function tableView(name, { columns, rows, total = rows.length, least_p = 0 }, choose) {
+  const isBeyond = (cell, k) => /(^|_)[pq]$/.test(columns[k]) && cell !== null && cell < least_p * (1 - 1e-6);
+  const spelled = (cell, k) => (isBeyond(cell, k) ? `<\u00a0${shown(least_p)}` : shown(cell));
   let [matching, page, sorted, direction] = [rows, 0, -1, 1];
   const kinds = columns.map((_, k) => {
     if (rows.some((row) => typeof row[k] === "number")) return "number";
@@ -62,7 +67,7 @@ function tableView(name, { columns, rows, total = rows.length }, choose) {
   function line(row) {
     const pick = () => choose(rows.indexOf(row));
     const onkeydown = (event) => event.key === "Enter" && pick();
-    const cells = row.map((cell, k) => html("td", { class: kinds[k] }, shown(cell)));
+    const cells = row.map((cell, k) => html("td", { class: kinds[k] }, spelled(cell, k)));
     return html("tr", choose ? { class: "choice", tabindex: 0, onclick: pick, onkeydown } : {}, cells);
   }
 

@@ -69,7 +69,8 @@ fn by_metric(request: Request, title: &str, caption: &str, controls: &[&str]) ->
 }
 
 pub fn models(request: Request) -> Option<Drawing> {
-    let caption = "Each model's mean over the test folds. All models have the same folds.";
+    let caption = "Each model's mean over the test folds. All models have the same folds. Any covariates are in default \
+                   and clinical alone, so judge a model by its gains, not by its place here.";
     by_metric(request, "The models side by side", caption, &CONTROLS)
 }
 
@@ -90,18 +91,30 @@ fn gain(label: impl Into<String>, row: Row) -> Interval {
 }
 
 pub fn gains(Request { results, command, .. }: Request) -> Option<Drawing> {
-    let is_shown = |row: Row| row.has("gain") && !CONTROLS.contains(&&*row.text("model"));
-    let all = rows_where(results, command, "gains", is_shown)?;
+    // A row that does not say what differs may set a model with covariates against one without.
+    let all =
+        rows_where(results, command, "gains", |row| row.has("gain") && !row.text("differs_in").is_empty())?;
     let name = metric(&all[0].text("metric"))?.0;
-    let panel = |(control, rows): &(_, Vec<Row>)| Panel {
-        rows: rows.iter().map(|&row| gain(row.text("model"), row)).collect(),
-        axis: format!("Gain in {name} over the control “{control}”"),
-        baseline: (0.0, "no gain"),
+    let pair = |&row: &Row| gain(format!("{} over {}", row.text("model"), row.text("control")), row);
+    let panel = |(difference, rows): &(std::borrow::Cow<str>, Vec<Row>)| {
+        let source = match &**difference {
+            "omics" => "adding the omics to the covariates",
+            "features" => "pathways or networks, against single genes",
+            "graph" => "the true graph, against a random one",
+            "ranking" => "ranking by the autoencoder",
+            "links" => "other links between the layers",
+            _ => "one layer, against all",
+        };
+        Panel {
+            rows: rows.iter().map(pair).collect(),
+            axis: format!("Gain in {name} from {source}"),
+            baseline: (0.0, "no gain"),
+        }
     };
-    let panels: Vec<Panel> = grouped(&all, "control").iter().take(CONTROLS.len()).map(panel).collect();
+    let panels: Vec<Panel> = grouped(&all, "differs_in").iter().map(panel).collect();
     let caption = format!(
-        "Paired differences on the same folds; grey where the interval includes 0. Any covariates are \
-         in default and clinical alone, so only that pair shows what the omics add. {INTERVALS}"
+        "Paired differences on the same folds; grey where the interval includes 0. Each control differs from its model \
+         only in what the axis names. {INTERVALS}"
     );
     Some(drawing("Gains over the controls", caption, &panels, table_of(&all)))
 }

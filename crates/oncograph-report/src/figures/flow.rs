@@ -1,13 +1,16 @@
 //! Patient flow: from the samples in the files to those that each analysis used.
 
+use std::collections::BTreeMap;
+
 use oncograph_core::data::Table;
 use oncograph_io::words::{count, thousands};
 
-use super::rows::{Row, grouped, rows};
+use super::rows::{Row, rows};
 use super::style::canvas::{Area, Canvas, Pen, WIDTH};
 use super::style::colour::{BLUE, GREY};
 use super::style::font::{BODY, HEADING};
 use super::{Drawing, Request};
+use crate::page::Audience;
 
 const ANALYSES: [&str; 9] = [
     "differential",
@@ -53,10 +56,11 @@ fn arrow(canvas: &mut Canvas, from: [f64; 2], to @ [x, y]: [f64; 2]) {
     canvas.polygon(&[to, barb(4.0), barb(-4.0)], GREY, 1.0);
 }
 
-/// The commonest texts of a column and their counts.
-fn tally(samples: &[Row], column: &str) -> Vec<(String, usize)> {
-    let mut counts: Vec<(String, usize)> =
-        grouped(samples, column).into_iter().map(|(text, rows)| (text.into(), rows.len())).collect();
+/// The commonest labels of some samples, and their counts.
+fn tally(samples: &[Row], label: impl Fn(Row) -> String) -> Vec<(String, usize)> {
+    let mut counts = BTreeMap::new();
+    samples.iter().for_each(|&sample| *counts.entry(label(sample)).or_insert(0) += 1);
+    let mut counts = Vec::from_iter(counts);
     counts.sort_by_key(|own| std::cmp::Reverse(own.1));
     if counts.len() > MOST_REASONS {
         let others = counts.drain(MOST_REASONS - 1..).map(|own| own.1).sum();
@@ -65,21 +69,34 @@ fn tally(samples: &[Row], column: &str) -> Vec<(String, usize)> {
     counts
 }
 
-pub fn patient_flow(Request { results, command, .. }: Request) -> Option<Drawing> {
+pub fn patient_flow(Request { results, command, with_patients }: Request) -> Option<Drawing> {
     let all = rows(results, command, "samples")?;
     let (used, unused): (Vec<Row>, Vec<Row>) = all.iter().partition(|row| row.flag("used"));
     let used_by = |name: &str| {
         Some((name.into(), rows(results, name, "samples")?.iter().filter(|row| row.flag("used")).count()))
     };
+    let (audience, role) = (Audience::new(results, with_patients), |row: Row| row.text("role").into_owned());
+    let columns = results.table(command, "samples")?.columns().iter().map(|(name, _)| name.as_str());
+    let layers: Vec<&str> =
+        columns.filter(|&name| name.starts_with("in_") && name != "in_clinical").collect();
+    let with_layers = |row: Row| {
+        let lacking: Vec<&str> =
+            layers.iter().filter(|layer| !row.flag(layer)).map(|layer| &layer["in_".len()..]).collect();
+        match role(row) {
+            role if role != "patient" || layers.len() < 2 => role,
+            _ if lacking.is_empty() => "patient, with every layer".into(),
+            _ => format!("patient, without {}", lacking.join(", ")),
+        }
+    };
     let stage = |name, heading, parts| Stage { name, heading, parts };
     let stages = [
-        stage("in the files", format!("{} in the files", count(all.len(), "sample")), tally(&all, "role")),
+        stage("in the files", format!("{} in the files", count(all.len(), "sample")), tally(&all, role)),
         stage(
             "set aside",
             format!("{} incomplete or set aside", thousands(unused.len())),
-            tally(&unused, "reason"),
+            tally(&unused, |row| audience.sentence(&row.text("reason"))),
         ),
-        stage("complete", format!("{} complete", thousands(used.len())), tally(&used, "role")),
+        stage("usable", format!("{} usable", thousands(used.len())), tally(&used, with_layers)),
         stage(
             "analysis",
             "Samples that each analysis used".into(),
@@ -104,8 +121,8 @@ pub fn patient_flow(Request { results, command, .. }: Request) -> Option<Drawing
         .text("stage", parts().map(|(name, _)| name))
         .text("part", parts().map(|(_, part)| &part.0))
         .counts("samples", parts().map(|(_, part)| part.1));
-    let caption = "A patient is complete with every layer and the outcome. Each analysis takes all samples that \
-                   have what it needs, which may be more.";
+    let caption = "A patient is usable with every layer of genes, and the outcome if there is one. Each analysis takes \
+                   all samples that have what it needs, which may be more or fewer.";
     Some(Drawing {
         title: "Who was analysed".into(),
         caption: caption.into(),

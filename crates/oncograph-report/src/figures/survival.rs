@@ -1,7 +1,7 @@
 //! Kaplan–Meier curves with their intervals and the numbers at risk.
 
 use oncograph_core::data::Table;
-use oncograph_io::words::{probability, thousands};
+use oncograph_io::words::{stated, thousands};
 
 use super::rows::{Row, grouped, rows, rows_where, table_of};
 use super::style::axes::{Plot, Scale};
@@ -57,12 +57,20 @@ impl Curve<'_> {
         treads.flat_map(|(times, value)| times.map(|time| plot.at(time, value))).collect()
     }
 
-    fn draw(&self, canvas: &mut Canvas, plot: Plot, with_marks: bool) {
-        let band: Vec<Point> =
-            self.stairs(plot, "high").into_iter().chain(self.stairs(plot, "low").into_iter().rev()).collect();
+    /// A [coarsened](Self::coarsened) curve is known only at its times, and a stair would hold each value for too long.
+    fn readings(&self, plot: Plot, column: &str) -> Vec<Point> {
+        self.steps.iter().map(|(time, row)| plot.at(*time, row.number(column))).collect()
+    }
+
+    fn draw(&self, canvas: &mut Canvas, plot: Plot, is_whole: bool) {
+        let path = |column| if is_whole { self.stairs(plot, column) } else { self.readings(plot, column) };
+        let band: Vec<Point> = path("high").into_iter().chain(path("low").into_iter().rev()).collect();
         canvas.polygon(&band, self.colour, 0.12);
-        canvas.line(&self.stairs(plot, "survival"), Pen::new(self.colour, 1.8));
-        let censored = self.steps.iter().filter(|step| with_marks && step.1.number("censored") > 0.0);
+        canvas.line(&path("survival"), Pen::new(self.colour, 1.8));
+        if !is_whole {
+            return canvas.dots(path("survival"), Pen::new(self.colour, 4.5));
+        }
+        let censored = self.steps.iter().filter(|step| step.1.number("censored") > 0.0);
         let marks = censored.map(|(time, row)| plot.at(*time, row.number("survival")));
         canvas.segments(marks.map(|[x, y]| [[x, y - 3.0], [x, y]]), Pen::new(self.colour, 0.6));
     }
@@ -91,7 +99,7 @@ pub fn kaplan_meier(Request { results, command, with_patients }: Request) -> Opt
     let test = rows(results, command, "log_rank").unwrap_or_default();
     if let Some(test) = test.iter().find(|row| row.text("model") == model && row.has("p")) {
         let name = if model.is_empty() { "Log-rank".into() } else { format!("{model}: log-rank") };
-        plot.heading(&mut canvas, &format!("{name} p = {}", probability(test.number("p"))));
+        plot.heading(&mut canvas, &format!("{name} {}", stated("p", test.number("p"))));
     }
     let height = risk_table(&mut canvas, plot, &curves);
     let grid: Vec<f64> = (0..=20).map(|step| plot.x.most * f64::from(step) / 20.0).collect();
@@ -107,14 +115,14 @@ pub fn kaplan_meier(Request { results, command, with_patients }: Request) -> Opt
         ),
         _ => (
             "Survival by predicted risk",
-            "Test patients of the first repeat, grouped by the thirds of their fold's training risks. Folds share \
-             training patients, so p is only a guide.",
+            "Test patients of the first repeat, grouped by the thirds of their fold's training risks. The p allows \
+             for folds that share training patients.",
         ),
     };
     let (marks, source) = match with_patients {
         true => ("Ticks mark censored patients.", table_of(&all)),
         false => (
-            "The curves are read at even intervals, so that no step is one patient's date.",
+            "The curves are read at the dots and joined by straight lines, so that no step is one patient's date.",
             grid_table(&curves, days),
         ),
     };

@@ -41,7 +41,11 @@ const TABLES: &[(&str, &str, &str)] = &[
         "name layer feature sample z cnv mutation; @ a @ PATIENT1 1 2 0; @ a @ PATIENT2 -1 0 1",
     ),
     ("evaluate", "metrics", METRICS),
-    ("evaluate", "gains", "model control metric gain low high; @ genes auc 0.1 0.05 0.15"),
+    (
+        "evaluate",
+        "gains",
+        "model control metric gain low high differs_in; @ genes auc 0.1 0.05 0.15 features",
+    ),
     ("evaluate", "contributions", "part gain low high; @ 0.1 0 0.2"),
     ("evaluate", "kaplan_meier", CURVES),
     ("evaluate", "calibration", CALIBRATION),
@@ -196,4 +200,21 @@ fn ticks_are_round() {
         |values: [f64; 2]| Scale::around(values).ticks().into_iter().map(|tick| tick.1).collect::<Vec<_>>();
     assert_eq!(labels([0.5, 0.72]), ["0.50", "0.55", "0.60", "0.65", "0.70", "0.75"]);
     assert_eq!(labels([-3.0, 23.0]), ["−5", "0", "5", "10", "15", "20", "25"]);
+}
+
+#[test]
+fn a_curve_without_patients_does_not_hold_a_value_until_the_next_reading() {
+    let curve = draw(&results(), false).into_iter().find(|figure| figure.name == "kaplan_meier").unwrap();
+    let line = curve
+        .svg
+        .lines()
+        .flat_map(|line| line.split("<path"))
+        .find(|path| path.contains(r#"stroke-width="1.8""#))
+        .unwrap();
+    let data = line.split('"').nth(1).unwrap();
+    let numbers =
+        data.split(|c: char| !c.is_ascii_digit() && c != '.').filter_map(|number| number.parse().ok());
+    let xs: Vec<f64> = numbers.step_by(2).collect();
+    // A stair has two points at each time.
+    assert!(xs.len() > 10 && xs.is_sorted_by(|a, b| a < b), "{data}");
 }

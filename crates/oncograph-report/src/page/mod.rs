@@ -9,6 +9,7 @@ mod network;
 mod opening;
 mod patients;
 mod privacy;
+mod references;
 mod rows;
 mod sections;
 
@@ -19,7 +20,7 @@ use oncograph_io::{Error, Result};
 use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 
-use self::privacy::Audience;
+pub(crate) use self::privacy::Audience;
 use crate::Results;
 use crate::figures::Figure;
 

@@ -40,10 +40,11 @@ pub fn view(results: &Results, with_patients: bool) -> Result<Option<Value>> {
 
 fn cap(view: &NetworkView) -> Option<String> {
     let (shown, all) = (thousands(view.edges.len()), thousands(view.background));
+    let [most, least] = [view.edges.first()?, view.edges.last()?].map(|edge| 100.0 * edge.strength);
     (view.edges.len() < view.background).then(|| {
         format!(
-            "The view is capped: of the group's {all} edges it has the {shown} that most patients change in the \
-             same way. “oncograph edges” lists them all."
+            "The view is capped: of the group's {all} edges it has the {shown} that most often change in one way, in \
+             {least:.0}% to {most:.0}% of the patients. “oncograph edges” lists them all."
         )
     })
 }

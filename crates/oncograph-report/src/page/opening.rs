@@ -71,7 +71,7 @@ fn who(results: &Results) -> Vec<String> {
 }
 
 /// The patients of each analysis, if their numbers differ.
-fn sizes(results: &Results) -> Option<String> {
+pub fn sizes(results: &Results) -> Option<String> {
     let size = |command: &str| {
         let samples = results.table(command, "samples")?;
         let Column::Flags(used) = samples.column("used")? else { return None };
@@ -106,8 +106,7 @@ fn finding(results: &Results, command: &str) -> Option<String> {
     match command {
         "differential" => discoveries("differential", "features", "feature"),
         "pathways" => discoveries("pathways", "pathways", "name"),
-        "evaluate" => accuracy(saved.tables.get("metrics")?, "In patients that it had not seen"),
-        "predict" => accuracy(saved.tables.get("metrics")?, "In these patients"),
+        "evaluate" | "predict" => accuracy(saved.tables.get("metrics")?),
         "networks" => own_words(0, 2),
         "propagate" | "subtypes" | "correlate" => own_words(1, 1),
         "classify" => separation(saved.tables.get("metrics")?),
@@ -128,7 +127,7 @@ fn discoveries(table: &Table, claim: &str, label: &str) -> Option<String> {
     (!tested.is_empty()).then(|| format!("{count} of {all} {claim} at a false discovery rate of 5%{led}."))
 }
 
-fn accuracy(metrics: &Table, setting: &str) -> Option<String> {
+fn accuracy(metrics: &Table) -> Option<String> {
     let model = leading_model(metrics);
     let row_of = |model: Option<&str>, metric: &str| {
         (0..metrics.rows())
@@ -141,11 +140,25 @@ fn accuracy(metrics: &Table, setting: &str) -> Option<String> {
     let (row, (metric, name, task)) =
         kinds.into_iter().find_map(|kind| Some((row_of(model, kind.0)?, kind)))?;
     let mean = number(metrics, "mean", row)?;
+    let setting = match text(metrics, "protocol", row) {
+        Some("nested") => "In patients that it had not seen",
+        Some("published") => "In patients that helped to choose its features",
+        Some("training") => "In the patients that it was trained on",
+        _ => "In these patients",
+    };
+    let doubt = match (number(metrics, "low", row), number(metrics, "high", row)) {
+        (Some(low), _) if low > 0.5 => "",
+        (_, Some(high)) if high < 0.5 => " That is worse than chance.",
+        (Some(_), Some(_)) => {
+            " Chance lies within that interval, so the model is not shown to predict at all."
+        }
+        _ => " Without an interval, that may be chance.",
+    };
     let clinical = row_of(Some("clinical"), metric).filter(|&other| other != row);
     let baseline = (clinical.and_then(|row| number(metrics, "mean", row)))
         .map(|mean| format!(" The clinical covariates alone reach {:.0}%.", 100.0 * mean));
     Some(format!(
-        "{setting}, the {}model tells {task} {:.0}% of the time, where chance is 50% ({name} {mean:.3}{}).{}",
+        "{setting}, the {}model tells {task} {:.0}% of the time, where chance is 50% ({name} {mean:.3}{}).{doubt}{}",
         model.map(|model| format!("{model} ")).unwrap_or_default(),
         100.0 * mean,
         interval(metrics, row),
@@ -190,8 +203,12 @@ fn prediction_trust(results: &Results) -> Option<String> {
             interval(gains, row)
         ))
     });
-    let gain = gain.unwrap_or(
-        "No clinical baseline was compared, so the omics may add nothing to age and stage.".into(),
-    );
+    let covariates = &results.analysis("evaluate")?.record["parameters"]["covariates"];
+    let gain = gain.unwrap_or_else(|| match covariates.is_array() {
+        true => {
+            "No model had both the omics and the covariates, so the omics may add nothing to them.".into()
+        }
+        false => "No clinical baseline was compared, so the omics may add nothing to age and stage.".into(),
+    });
     Some(format!("{gain} Every model was learned from training patients and scored on others."))
 }

@@ -17,7 +17,7 @@ pub fn view(results: &Results, with_patients: bool, has_networks: bool) -> Resul
         return Err("Left out: this report was made with --no-patients.");
     }
     let either = |name| results.table("evaluate", name).or(results.table("predict", name));
-    let (predictions, subtypes) = (either("predictions"), results.table("subtypes", "subtypes"));
+    let (predictions, subtypes) = (either("predictions"), subtypes(results));
     if predictions.is_none() && subtypes.is_none() && !has_networks {
         return Err("Not shown: these results hold no patient's prediction or network.");
     }
@@ -32,6 +32,12 @@ pub fn view(results: &Results, with_patients: bool, has_networks: bool) -> Resul
         "genes": genes.zip(either("drivers")).map(|(genes, drivers)| leading_genes(genes, drivers)),
         "subtypes": whole(subtypes),
     }))
+}
+
+/// Each patient's subtype, unless none was found.
+pub fn subtypes(results: &Results) -> Option<&Table> {
+    let is_divided = |table: &&Table| (0..table.rows()).any(|row| number(table, "subtype", row) > Some(1.0));
+    results.table("subtypes", "subtypes").filter(is_divided)
 }
 
 /// The model that the page speaks of: the default one, or else the first.

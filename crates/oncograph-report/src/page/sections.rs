@@ -1,10 +1,11 @@
 //! A section's sentences, figures and tables, or why it has none.
 
+use oncograph_io::words::{SMALLEST_STATED, resolution};
 use serde_json::{Map, Value, json};
 
 use super::catalogue::Section;
 use super::privacy::Audience;
-use super::rows;
+use super::{patients, rows};
 use crate::Results;
 use crate::figures::Figure;
 
@@ -38,10 +39,17 @@ pub fn fill(
 
     let mut tables = Vec::new();
     for &(key, title, order) in section.tables {
-        let table = key.split_once('/').and_then(|(command, name)| results.table(command, name));
+        let (command, name) = key.split_once('/').unwrap_or_default();
+        let table = if key == "subtypes/subtypes" {
+            patients::subtypes(results)
+        } else {
+            results.table(command, name)
+        };
         if let Some(table) = table.filter(|table| table.rows() > 0 && audience.may_see(table)) {
             let mut embed = rows::embed(table, rows::ordered(table, order).into_iter().take(MOST_ROWS));
             embed["total"] = table.rows().into();
+            let draws = results.analysis(command).and_then(|saved| saved.draws(name));
+            embed["least_p"] = draws.map_or(SMALLEST_STATED, resolution).into();
             embedded.insert(key.into(), embed);
             tables.push(json!({ "key": key, "title": title, "open": tables.is_empty() }));
         }

@@ -7,10 +7,10 @@ use oncograph_core::ensure;
 
 use super::clinical::label_key;
 use super::{Cohort, Selection};
-use crate::Result;
 use crate::error::invalid;
 use crate::study::Horizon;
 use crate::words::{count, list, thousands};
+use crate::{Result, Study};
 
 /// More classes than this are ids or measurements that were named by mistake.
 const MOST_CLASSES: usize = 50;
@@ -42,6 +42,16 @@ impl Cohort {
     /// Whether the outcome was found by its columns' names, and not asked for.
     pub(crate) fn outcome_was_found(&self) -> bool {
         self.clinical.found_outcome
+    }
+
+    /// Whether the outcome is overall survival, by the names of both its columns.
+    pub(crate) fn has_overall_survival(&self) -> bool {
+        let Study { time, event, event_value, .. } = &self.study;
+        let mut by_time = Study { time: time.clone(), ..Study::default() };
+        time.is_some()
+            && event_value.is_none()
+            && event.as_deref().is_some_and(super::endpoint::names_death)
+            && self.clinical.complete_outcome(&mut by_time)
     }
 
     /// For each of some samples, a number that only those of the same patient share.

@@ -5,6 +5,7 @@ use oncograph_core::learn::folds::Split;
 use oncograph_core::pathway::{
     self, Activities, Evidence, GeneTests, Omics, PathwayTests, PermutedBatch, SIGNIFICANT, Scorer, Weights,
 };
+use oncograph_core::risk::DriftLimits;
 use oncograph_core::stats::{ascending, benjamini_hochberg};
 use oncograph_core::{Observer, ensure};
 use oncograph_io::store::activity::{self, ActivityModel};
@@ -16,7 +17,7 @@ use super::features::feature_table;
 use super::pathway_genes::{pathway_genes, with_scores};
 use super::pathway_patients::pathway_patients;
 use super::shards::Portion;
-use crate::words::{count, list, probability, thousands};
+use crate::words::{count, list, resampled, thousands};
 use crate::{Analysis, Cohort, Job, Result};
 
 /// Activities are cross-fitted over this many folds.
@@ -86,11 +87,14 @@ impl<'a> Plan<'a> {
         let everyone: Vec<usize> = (0..omics.samples()).collect();
         let evidence = Evidence::fit(&omics, response, &everyone);
         let weights = evidence.walk(&omics.all_layers(), &design.settings);
+        let scorer = Scorer::fit(&evidence, &weights, response.map(|response| response.outcome.contrasts()))?;
+        let limits = |(layer, values)| DriftLimits::fit(&scorer, layer, values);
         let model = ActivityModel {
             layers: design.layers.iter().map(DesignLayer::trained).collect(),
             pathways: design.pathways.iter().map(|set| set.id.clone()).collect(),
             classes: contrast_names(design).to_vec(),
-            scorer: Scorer::fit(&evidence, &weights, response.map(|response| response.outcome.contrasts()))?,
+            limits: omics.values().into_iter().enumerate().map(limits).collect(),
+            scorer,
         };
         let activities = match response.filter(|_| !options.in_sample) {
             None => model.scorer.apply(&omics.values()),
@@ -106,7 +110,7 @@ impl<'a> Plan<'a> {
             .then(|| "these activities saw each patient's own outcome, so they seem to predict it even when nothing does".to_owned());
         let mut analysis = Analysis::new("pathways", options, job)
             .of(design.cohort)
-            .with_summary(summary(design, &omics, &evidence, tests.as_ref(), &genes))
+            .with_summary(summary(design, &omics, &evidence, tests.as_ref(), options.permutations, &genes))
             .with_warnings(in_sample)
             .with_table("pathways", table)
             .with_table("activity", activity_table(&model, design.samples(), activities)?)
@@ -244,6 +248,7 @@ fn summary(
     omics: &Omics,
     evidence: &Evidence,
     tests: Option<&PathwayTests>,
+    permutations: usize,
     genes: &Table,
 ) -> Vec<String> {
     let Some(response) = &design.response else {
@@ -276,7 +281,8 @@ fn summary(
                 Outcome::Classes(_) => String::new(),
             };
             let unit = if design.layers.len() > 1 { "measurements" } else { "genes" };
-            format!("  {}: q = {}; {active} of {all} {unit}{direction}", design.title(i), probability(q[i]))
+            let q = resampled("q", q[i], permutations);
+            format!("  {}: {q}; {active} of {all} {unit}{direction}", design.title(i))
         };
         lines.extend(ascending(p).iter().take(5).map(line));
     }

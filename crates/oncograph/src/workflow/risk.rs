@@ -68,13 +68,29 @@ pub(super) fn pathways(design: &Design, omics: &Omics) -> Vec<TrainedPathway> {
 /// Where one sample's risk, or the log odds of its most probable class, comes from.
 #[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
 pub(super) struct Explanation {
-    /// The covariates, then each layer.
+    /// The covariates, then each layer: NaN for one that the sample lacks.
     parts: Vec<f64>,
     /// The pathways whose genes move it most.
     drivers: Vec<(usize, f64)>,
 }
 
 impl Explanation {
+    /// Makes it that of a sample without a score.
+    pub fn clear(&mut self) {
+        self.parts.fill(f64::NAN);
+        self.drivers.clear();
+    }
+
+    /// The log relative hazard or the log odds, which the parts add up to.
+    pub fn total(&self) -> f64 {
+        self.parts
+            .iter()
+            .copied()
+            .filter(|part| !part.is_nan())
+            .reduce(|sum, part| sum + part)
+            .unwrap_or(f64::NAN)
+    }
+
     /// Whether it can be of a model with so many layers and pathways.
     pub fn is_of(&self, layers: usize, pathways: usize) -> bool {
         self.parts.len() == 1 + layers && self.drivers.iter().all(|&(pathway, _)| pathway < pathways)
@@ -95,8 +111,8 @@ pub(super) fn explain(
         .collect();
     let of_sample = |sample: usize| {
         let contrast = if scores.len() > 1 { predicted_class(&scores, sample) } else { 0 };
-        let mut parts = vec![0.0; 1 + layers.len()];
-        parts[0] = applied.clinical[contrast][sample];
+        let of_layers = applied.drifts.iter().map(|drifts| drifts[sample].map_or(f64::NAN, |_| 0.0));
+        let mut parts: Vec<f64> = [applied.clinical[contrast][sample]].into_iter().chain(of_layers).collect();
         for (position, block) in model.blocks.iter().enumerate() {
             let (features, covariates) = applied.contribution(position, contrast, sample);
             parts[0] += covariates;

@@ -4,6 +4,7 @@ use oncograph_core::data::{Outcome, Survival, Table, pick};
 use oncograph_core::learn::baseline::{Baseline, RISK_GROUPS};
 use oncograph_core::learn::metrics::{Scores, accuracy, discrimination, discrimination_name, mean_present};
 use oncograph_core::learn::survival_metrics::{Followed, YEAR, calibration_slope};
+use oncograph_core::stats::normal_p;
 use oncograph_core::stats::survival::{KaplanMeier, LogRank, Step, log_rank};
 
 /// The Brier score is integrated over this many equal steps.
@@ -67,11 +68,27 @@ pub(super) struct Grouped<'a> {
     pub chances: Vec<Vec<f64>>,
 }
 
+/// Whether the groups come from folds, each of whose models learned from the patients of the others.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Folds {
+    None,
+    Shared,
+}
+
+/// The p of a log-rank test of such folds. Two patients of different folds each shape the other's group, so their
+/// agreement counts twice and the variance of the statistic up to doubles.
+fn across_folds(test: LogRank) -> LogRank {
+    const _: () = assert!(RISK_GROUPS.len() == 3, "these are the tails of χ² at 1 and 2 degrees of freedom");
+    let halved = test.chi_square / 2.0;
+    LogRank { p: if test.freedom == 1 { normal_p(halved.sqrt()) } else { (-halved / 2.0).exp() }, ..test }
+}
+
 /// The tables `kaplan_meier`, `log_rank` and `calibration`.
 pub(super) fn survival_tables(
     survival: &Survival,
     models: &[Grouped],
     horizons: &[f64],
+    folds: Folds,
 ) -> [(&'static str, Table); 3] {
     let mut curves = Vec::new();
     for (own, group) in models.iter().flat_map(|own| (0..RISK_GROUPS.len()).map(move |group| (own, group))) {
@@ -91,7 +108,9 @@ pub(super) fn survival_tables(
     let labels = Table::new().text("model", steps().map(|row| row.0)).text("group", steps().map(|row| row.1));
     let kaplan_meier = with_steps(labels, steps().map(|row| row.2));
 
-    let tests: Vec<LogRank> = models.iter().map(|own| log_rank(survival, &own.groups)).collect();
+    let tests = models.iter().map(|own| log_rank(survival, &own.groups));
+    let tests: Vec<LogRank> =
+        tests.map(|test| if folds == Folds::Shared { across_folds(test) } else { test }).collect();
     let log_rank = with_log_rank(Table::new().text("model", models.iter().map(|own| own.model)), &tests);
 
     let mut points = Vec::new();

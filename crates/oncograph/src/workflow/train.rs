@@ -128,6 +128,8 @@ fn fit<'a>(cohort: &'a Cohort, options: &TrainOptions, job: &Job) -> Result<(Tra
             .or(cohort.study.time.as_ref())
             .cloned()
             .unwrap_or_default(),
+        event_column: cohort.study.event.clone(),
+        is_overall_survival: cohort.has_overall_survival(),
         group_horizon: cohort.study.horizon.map(Horizon::days),
         classes,
         horizons,
@@ -136,9 +138,37 @@ fn fit<'a>(cohort: &'a Cohort, options: &TrainOptions, job: &Job) -> Result<(Tra
         } else {
             cohort.encodings(&design.selection.used)?
         },
+        ranges: response
+            .covariates
+            .columns
+            .iter()
+            .take(weights.covariates.len())
+            .map(|column| covered(column))
+            .collect(),
         layers: design.every_layer().take(weights.layers.len()).map(DesignLayer::trained).collect(),
         pathways: risk::pathways(&design, &omics),
         weights,
     };
     Ok((model, design))
+}
+
+/// The values that a covariate's training values stand for. A code, such as a stage, covers no more than was seen. A
+/// measurement covers a little more, up to round numbers, which are no patient's own.
+fn covered(column: &[f64]) -> [f64; 2] {
+    const MOST_CODES: usize = 10;
+    const MARGIN: f64 = 0.1;
+    let mut values: Vec<f64> = column.iter().copied().filter(|value| !value.is_nan()).collect();
+    values.sort_by(f64::total_cmp);
+    let (Some(&least), Some(&most)) = (values.first(), values.last()) else { return [0.0; 2] };
+    let distinct = values.chunk_by(|a, b| a == b).count();
+    let are_codes =
+        distinct <= MOST_CODES.min(values.len() / 2) && values.iter().all(|value| value.fract() == 0.0);
+    if are_codes || least == most {
+        return [least, most];
+    }
+    let margin = MARGIN * (most - least);
+    let step = 10_f64.powf(margin.log10().floor());
+    let [low, high] = [((least - margin) / step).floor() * step, ((most + margin) / step).ceil() * step];
+    // A negative number is a common code for "unknown".
+    [if least >= 0.0 { low.max(0.0) } else { low }, high]
 }

@@ -47,3 +47,32 @@ fn activities_of_format_1_score_their_patients() {
     let samples = folder.cells("activity.tsv").remove(0);
     assert_as_recorded(&folder, "activity.tsv", &samples[1..].iter().map(String::as_str).collect::<Vec<_>>());
 }
+
+#[test]
+fn models_of_format_1_withhold_what_their_training_did_not_cover() {
+    let folder = format_1();
+    folder.edit("clinical.tsv", "clinical.tsv", |cells| cells[1][4] = "1".into());
+    folder.run("predict model.ogm --study study.toml -o out");
+    assert!(folder.column("out/predictions.tsv", "withheld")[0].contains("`age` is outside"));
+    folder.edit("expression.tsv", "expression.tsv", |cells| {
+        let cells = cells[1..].iter_mut().flat_map(|row| &mut row[1..]);
+        cells.for_each(|cell| *cell = (cell.parse::<f64>().unwrap() * 0.30103).to_string());
+    });
+    folder.assert_refused("predict activity.ogm --study study.toml -o other", &["unlike the training data"]);
+}
+
+#[test]
+fn models_of_format_2_give_their_predictions() {
+    let folder = format_1();
+    for name in ["model.ogm", "activity.ogm", "predictions.tsv", "activity.tsv"] {
+        folder.write(
+            name,
+            fs::read(format!("{}/tests/stored/format-2/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap(),
+        );
+    }
+    folder.run("predict model.ogm --study study.toml -o out");
+    assert_as_recorded(&folder, "predictions.tsv", &["risk", "survival_3y", "from_expression"]);
+    fs::remove_dir_all(folder.path("out")).unwrap();
+    folder.run("predict activity.ogm --study study.toml -o out");
+    assert_as_recorded(&folder, "activity.tsv", &["S00", "S29"]);
+}

@@ -209,7 +209,7 @@ fn a_damaged_or_newer_model_is_refused() {
     let folder = trained();
     let whole = fs::read(folder.path("model/model.ogm")).unwrap();
     let changed = |at: usize| {
-        Vec::from_iter(whole.iter().enumerate().map(|(i, byte)| if i == at { byte ^ 2 } else { *byte }))
+        Vec::from_iter(whole.iter().enumerate().map(|(i, byte)| if i == at { byte ^ 4 } else { *byte }))
     };
     for (bytes, word) in
         [(whole[..whole.len() / 2].to_vec(), "damaged"), (changed(900), "checksum"), (changed(16), "newer")]
@@ -242,7 +242,7 @@ fn a_model_is_validated_only_on_its_own_endpoint() {
         (cells[0][1], cells[0][2]) = ("os_days".into(), "os_event".into())
     });
     let messages = folder.run("predict model --expression expression.tsv --clinical overall.tsv -o out");
-    assert!(messages.contains("no validation: the model was trained on `days`"), "{messages}");
+    assert!(messages.contains("no validation: the model was trained on `days` with `dead`"), "{messages}");
     folder.run("train --study study.toml --horizon 3y -o model");
     folder.assert_refused("predict model --study study.toml --horizon 1y -o other", &["--horizon 3y"]);
 }

@@ -3,8 +3,8 @@
 use oncograph_core::data::Table;
 use oncograph_core::learn::metrics::{Estimate, mean_present};
 
-use super::default::DefaultModel;
-use super::models::{CONTROLS, DEFAULT};
+use super::default::{DefaultModel, Part};
+use super::models::{DEFAULT, difference};
 use super::results::Results;
 
 fn with_gains(table: Table, gains: impl Iterator<Item = Estimate> + Clone) -> Table {
@@ -25,37 +25,54 @@ impl Results<'_> {
         self.gain(model, self.values[control][0].iter().copied())
     }
 
-    /// The table `gains`.
-    pub fn gains(&self) -> Table {
-        let (names, controls) = (&self.plan.names, CONTROLS.map(|name| self.plan.position(name)));
-        let pairs = self
-            .plan
-            .in_order()
-            .flat_map(|model| controls.into_iter().flatten().map(move |control| (model, control)));
-        let rows: Vec<_> = pairs
-            .filter(|(model, control)| model != control)
-            .map(|(model, control)| (model, control, self.gain_over(model, control)))
-            .collect();
+    /// The table `gains`: each model against the controls from which it differs in one thing.
+    pub fn gains(&self, default: Option<&DefaultModel>) -> Table {
+        let (plan, mut rows) = (self.plan, Vec::new());
+        if let Some(default) = default {
+            let (model, clinical) = (plan.models.len(), plan.position("clinical"));
+            rows.extend(
+                clinical.map(|control| (DEFAULT, "clinical", "omics", self.gain_over(model, control))),
+            );
+            let derived = default.parts.iter().position(|(_, part)| matches!(part, Part::PathwaysAndNetwork));
+            let gain = derived.and_then(|part| self.contribution(part));
+            rows.extend(gain.map(|(_, gain)| (DEFAULT, "plain-features", "features", gain)));
+        }
+        for (model, control) in
+            (0..plan.models.len()).flat_map(|a| (0..plan.models.len()).map(move |b| (a, b)))
+        {
+            let differs_in = difference(
+                plan.models[model],
+                plan.models[control],
+                plan.design.settings.links,
+                plan.design.layers.len(),
+            );
+            let [name, other] = [model, control].map(|position| plan.names[position].as_str());
+            rows.extend(
+                differs_in.map(|differs_in| (name, other, differs_in, self.gain_over(model, control))),
+            );
+        }
         let table = Table::new()
-            .text("model", rows.iter().map(|row| &names[row.0]))
-            .text("control", rows.iter().map(|row| &names[row.1]))
+            .text("model", rows.iter().map(|row| row.0))
+            .text("control", rows.iter().map(|row| row.1))
             .text("metric", rows.iter().map(|_| &self.metric_names[0]));
-        self.plan.marked(with_gains(table, rows.iter().map(|row| row.2)))
+        plan.marked(with_gains(table, rows.iter().map(|row| row.3)))
+            .text("differs_in", rows.iter().map(|row| row.2))
+    }
+
+    /// A part's mean weight in the default model and what it adds, if any fold had it.
+    fn contribution(&self, part: usize) -> Option<(f64, Estimate)> {
+        let folds =
+            || self.observed.insights.iter().map(|insight| insight.parts.get(part).copied().flatten());
+        let without = folds().map(|fold| fold.map_or(f64::NAN, |(_, without)| without));
+        let weight = mean_present(folds().flatten().map(|(weight, _)| weight));
+        (!weight.is_nan()).then(|| (weight, self.gain(self.plan.models.len(), without)))
     }
 
     /// The table `contributions`: what the default model loses without each part.
     pub fn contributions(&self, default: &DefaultModel) -> Table {
-        let of_part = |(part, (name, _))| {
-            let folds = || {
-                self.observed.insights.iter().map(move |insight| insight.parts.get(part).copied().flatten())
-            };
-            let without =
-                folds().map(|fold: Option<(f64, f64)>| fold.map_or(f64::NAN, |(_, without)| without));
-            let weight = mean_present(folds().flatten().map(|(weight, _)| weight));
-            (!weight.is_nan()).then(|| (name, weight, self.gain(self.plan.models.len(), without)))
-        };
+        let of_part = |(part, name)| self.contribution(part).map(|(weight, gain)| (name, weight, gain));
         let rows: Vec<(&String, f64, Estimate)> =
-            default.parts.iter().map(|(name, part)| (name, part)).enumerate().filter_map(of_part).collect();
+            default.parts.iter().map(|(name, _)| name).enumerate().filter_map(of_part).collect();
         let table = Table::new()
             .text("part", rows.iter().map(|row| row.0))
             .numbers("weight", rows.iter().map(|row| row.1));

@@ -232,7 +232,7 @@ impl<'a> Plan<'a> {
             .with_warnings(is_published.then(|| leak.to_owned()))
             .with_table("metrics", results.metrics())
             .with_table("fold_metrics", results.fold_metrics())
-            .with_table("gains", results.gains())
+            .with_table("gains", results.gains(default))
             .with_table("predictions", results.predictions())
             .with_table("selected", results.selected())
             .with_table("samples", self.marked(self.design.selection.table(self.design.cohort)));

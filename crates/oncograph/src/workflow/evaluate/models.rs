@@ -11,7 +11,7 @@ use crate::workflow::design::{Design, Scope};
 /// The model that mixes the covariates with every layer.
 pub(in crate::workflow) const DEFAULT: &str = "default";
 /// What every evaluation compares with, as far as the cohort allows.
-pub(super) const CONTROLS: [&str; 3] = ["clinical", "genes", "rewired"];
+const CONTROLS: [&str; 3] = ["clinical", "genes", "rewired"];
 
 /// The names that were asked for, or the usual ones.
 pub(super) fn requested(names: &[String], leaks: bool) -> Result<Vec<String>> {
@@ -84,6 +84,20 @@ pub(super) fn with_controls(
         .map(|(name, _)| name)
         .filter(|name| CONTROLS.contains(&name.as_str()));
     resolve(&requested.iter().cloned().chain(controls).collect::<Vec<_>>(), design, hidden)
+}
+
+/// The one thing in which a model differs from a control, if there is just one. None of these has covariates.
+pub(super) fn difference(model: Model, control: Model, usual: Links, layers: usize) -> Option<&'static str> {
+    use Model::*;
+    Some(match (model, control) {
+        (Integrated(_) | Concatenated | Mean | Median, Genes(None)) => "features",
+        (SingleWalk(layer), Genes(of)) if of == Some(layer) || layers == 1 => "features",
+        (Integrated(links), Rewired(same)) if links == same => "graph",
+        (Autoencoded(links, _), Integrated(same)) if links == same => "ranking",
+        (Integrated(links), Integrated(other)) if other == usual && links != usual => "links",
+        (Genes(Some(_)), Genes(None)) | (SingleWalk(_), Concatenated) if layers > 1 => "layers",
+        _ => return None,
+    })
 }
 
 /// The positions of the model whose network is drawn, and of the one that it is compared with. Either may be absent.

@@ -9,7 +9,7 @@ use super::default::DefaultModel;
 use super::results::Results;
 use crate::workflow::pathways::contrast_names;
 use crate::workflow::risk::{Explanation, driver_table, with_parts};
-use crate::workflow::scoring::{Grouped, survival_tables};
+use crate::workflow::scoring::{Folds, Grouped, survival_tables};
 
 impl Results<'_> {
     /// The table `predictions`.
@@ -80,6 +80,7 @@ impl Results<'_> {
             survival,
             &self.plan.in_order().map(grouped).collect::<Vec<_>>(),
             &self.plan.horizons,
+            Folds::Shared,
         );
         tables.map(|(name, table)| (name, self.plan.marked(table))).into()
     }

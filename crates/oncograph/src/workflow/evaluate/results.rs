@@ -90,7 +90,7 @@ impl<'a> Results<'a> {
                 (name, format!("{}_shuffled_omics", self.metric_names[0]), self.bounded(&of_omics, 0))
             }));
             let alone =
-                |p| Estimate { mean: p, low: f64::NAN, high: f64::NAN, folds: self.plan.splits.len() };
+                |p| Estimate { mean: p, low: f64::NAN, high: f64::NAN, folds: self.observed(model, 0).folds };
             rows.extend(self.permutation_p(model).map(|p| (name, "permutation_p".to_owned(), alone(p))));
         }
         let table = Table::new()
@@ -180,12 +180,15 @@ impl<'a> Results<'a> {
         } else {
             "in patients that the model has not seen"
         };
+        let over = match self.observed(0, 0).folds {
+            scored if scored == splits.len() => count(scored, "fold"),
+            scored => {
+                format!("the {scored} of {} that have patients to compare", count(splits.len(), "fold"))
+            }
+        };
         let mut lines = vec![
             design.cohort.describe(response, &design.selection),
-            format!(
-                "{metric} {who} (0.5 is chance, 1 is perfect), over {}, with its 95% interval:",
-                count(splits.len(), "fold")
-            ),
+            format!("{metric} {who} (0.5 is chance, 1 is perfect), over {over}, with its 95% interval:"),
         ];
         let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
         for (model, name) in self.plan.in_order().map(|model| (model, &names[model])) {

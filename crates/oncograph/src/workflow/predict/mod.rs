@@ -1,33 +1,31 @@
 //! `predict`: scores new samples with a stored model.
 
 mod activities;
+mod doubts;
 mod inputs;
 mod tables;
 mod validation;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use oncograph_core::data::{Encoding, name_key};
+use oncograph_core::data::name_key;
 use oncograph_core::kernel::panels::Panels;
 use oncograph_core::learn::metrics::Scores;
-use oncograph_core::risk::Applied;
+use oncograph_core::risk::Drift;
 use oncograph_core::{Observer, ensure};
 use oncograph_io::store::activity::{self, ActivityModel};
 use oncograph_io::store::model::{self, TrainedModel};
 use serde::{Deserialize, Serialize};
 
+use self::doubts::{Doubt, doubts, warnings};
 use self::inputs::Inputs;
 use self::tables::{activity_table, drift_table, prediction_table};
-use super::risk::{RESEARCH_ONLY, driver_table, explain, with_parts};
+use super::risk::{Explanation, RESEARCH_ONLY, driver_table, explain, with_parts};
 use crate::study::Horizon;
 use crate::words::{count, list};
 use crate::{Analysis, Cohort, Job, Result};
 
-/// With fewer of a layer's features, a score is too near the average for its chances to hold.
-const COVERAGE_FOR_CHANCES: f64 = 0.75;
-/// A number that is more standard deviations than this from the training mean is likely in another unit.
-const FARTHEST_COVARIATE: f64 = 10.0;
 /// With fewer samples, their means and standard deviations are too rough to standardise by.
 const LEAST_TO_STANDARDISE: usize = 10;
 
@@ -93,16 +91,21 @@ pub fn read_model(path: &Path) -> Result<Model> {
 struct Scored {
     scores: Scores,
     /// For each sample, why its absolute probabilities would be wrong.
-    withheld: Vec<Option<String>>,
+    withheld: Vec<Option<Doubt>>,
+    /// Whether the samples are those that the model learned from.
+    is_training_cohort: bool,
 }
 
 /// Scores every patient of a cohort. With an outcome, it is also an external validation.
 ///
 /// Tables: `predictions`, `activity`, `drivers`, `drift`, `samples`; with an outcome `metrics`, and for survival
-/// `kaplan_meier`, `log_rank` and `calibration`. A model of activities gives only `activity` and `samples`.
+/// `kaplan_meier`, `log_rank` and `calibration`. A model of activities gives `activity`, `drift` and `samples`.
 pub fn predict(model: &Model, cohort: &Cohort, options: &PredictOptions, job: &Job) -> Result<Analysis> {
     job.reserve("predict", super::cost::bytes(cohort, "predict"))?;
     job.begin("Scoring", 0);
+    if cohort.study.graph.is_some() || cohort.study.pathways.is_some() || cohort.study.ppi.is_some() {
+        cohort.note("the model holds the graph, pathways and interactions that it was trained with, and uses no others".into());
+    }
     match model {
         Model::Risk(model) => risks(model, cohort, options, job),
         Model::Activity(model) => activities::score(model, cohort, options, job),
@@ -119,54 +122,56 @@ fn risks(model: &TrainedModel, cohort: &Cohort, options: &PredictOptions, job: &
         (cohort.ids(&inputs.selection.used), inputs.layers.iter().map(Option::as_ref).collect());
     let everyone: Vec<usize> = (0..ids.len()).collect();
     let as_trained = model.weights.apply(&layers, &inputs.covariates, &everyone);
-    let withheld: Vec<_> =
-        everyone.iter().map(|&sample| doubt(model, &as_trained, &inputs, sample)).collect();
-    let drift = drift_table(model, &as_trained, &ids);
+    let withheld = doubts(model, &as_trained, &inputs);
+    let has_drifted = |layer: usize, drift: &Drift| model.weights.layers[layer].has_drifted(drift);
+    let drift = drift_table(&model.layers, &as_trained.drifts, has_drifted, &ids);
+    let is_training_cohort = validation::is_training_cohort(model, &as_trained);
 
-    ensure!(
-        !options.standardise
-            || layers.iter().flatten().all(|layer| layer.present(&everyone).len() >= LEAST_TO_STANDARDISE),
-        "--standardise needs at least {LEAST_TO_STANDARDISE} samples in each layer; leave it out"
-    );
+    if options.standardise {
+        require_enough_to_standardise(layers.iter().flatten().copied())?;
+    }
     let standardised = options.standardise.then(|| model.weights.standardised_on(&layers));
     let applied =
         standardised.as_ref().map_or(as_trained, |own| own.apply(&layers, &inputs.covariates, &everyone));
-    let explained = explain(
+    let mut explained = explain(
         standardised.as_ref().unwrap_or(&model.weights),
         &applied,
         (&layers, &everyone),
         &model.pathways,
     );
-    let mut scored = Scored { scores: applied.scores(|_| true), withheld };
-    let is_unmeasured = |sample: usize| {
-        !model.layers.is_empty() && applied.drifts.iter().all(|layer| layer[sample].is_none())
-    };
-    for sample in everyone.iter().copied().filter(|&sample| is_unmeasured(sample)) {
-        scored.withheld[sample] = Some("too few features to score".into());
+    let mut scored = Scored { scores: applied.scores(|_| true), withheld, is_training_cohort };
+    for sample in
+        everyone.iter().copied().filter(|&sample| matches!(scored.withheld[sample], Some(Doubt::Unscored)))
+    {
         scored.scores.iter_mut().for_each(|scores| scores[sample] = f64::NAN);
+        explained[sample].clear();
     }
 
     let table = prediction_table(model, &scored, &ids, options);
-    let table = with_parts(table, model.layers.iter().map(|layer| &layer.name), &explained);
+    let mut table = with_parts(table, model.layers.iter().map(|layer| &layer.name), &explained);
+    if model.classes.len() == 2 {
+        table = table.numbers("log_odds", explained.iter().map(Explanation::total));
+    }
+    let unscored = scored.scores[0].iter().filter(|score| score.is_nan()).count();
     let trained = format!(
         "{} scored by the model `{}`, which was trained on `{}` in {}.",
-        count(ids.len(), "sample"),
+        count(ids.len() - unscored, "sample"),
         model.name,
         model.outcome_column,
         count(model.samples, "sample")
     );
     let mut analysis = Analysis::new("predict", options, job)
         .with_summary([trained])
-        .with_warnings(warnings(&scored))
+        .with_warnings(warnings("probabilities", scored.withheld.iter().flatten().map(Doubt::reason)))
         .with_table("predictions", table)
-        .with_table("activity", activity_table(model, &applied, &ids)?)
+        .with_table("activity", activity_table(model, &applied, &layers, &ids)?)
         .with_table("drivers", driver_table(&ids, &model.pathways, &explained))
         .with_table("drift", drift)
         .with_table("samples", inputs.selection.table(cohort));
     if cohort.study.has_outcome() {
         let mut selection = inputs.selection.clone();
         let mut scores = scored.scores[0].iter();
-        selection.exclude(|_| scores.next()?.is_nan().then(|| "too few features to score".into()));
+        selection.exclude(|_| scores.next()?.is_nan().then(|| Doubt::Unscored.reason().into()));
         match validation::validate(model, cohort, &scored, (&inputs.selection, selection), job.seed()) {
             Err(reason) if cohort.outcome_was_found() => {
                 analysis.summary.push(format!("There is no validation: {reason}."))
@@ -183,36 +188,12 @@ fn risks(model: &TrainedModel, cohort: &Cohort, options: &PredictOptions, job: &
     Ok(analysis.of(cohort).with_summary([RESEARCH_ONLY.to_owned()]))
 }
 
-/// Why a sample's absolute probabilities would be wrong, from its own values alone.
-fn doubt(model: &TrainedModel, applied: &Applied, inputs: &Inputs, sample: usize) -> Option<String> {
-    let mut layers = model.layers.iter().zip(&model.weights.layers).zip(&applied.drifts);
-    let of_layers = layers.find_map(|((own, learned), drifts)| match drifts[sample]? {
-        drift if learned.has_drifted(&drift) => Some(format!("{} is unlike the training data", own.name)),
-        drift if drift.coverage < COVERAGE_FOR_CHANCES => {
-            Some(format!("{} has under {}% of the features", own.name, 100.0 * COVERAGE_FOR_CHANCES))
-        }
-        _ => None,
-    });
-    let names = model.covariates.iter().flat_map(|own| std::iter::repeat_n(own, own.1.columns()));
-    let mut covariates = names.zip(&inputs.covariates).zip(&model.weights.covariates);
-    let of_covariates = covariates.find_map(|(((name, encoding), values), scaling)| match values[sample] {
-        value if value.is_nan() => Some(format!("`{name}` is unknown")),
-        value if *encoding == Encoding::Numeric && scaling.apply(value).abs() > FARTHEST_COVARIATE => {
-            Some(format!("`{name}` is far from the training mean of {:.3}, so check its unit", scaling.mean))
-        }
-        _ => None,
-    });
-    of_covariates.or(of_layers)
-}
-
-fn warnings(scored: &Scored) -> Vec<String> {
-    let mut counts = BTreeMap::new();
-    scored.withheld.iter().flatten().for_each(|reason| *counts.entry(reason).or_insert(0) += 1);
-    let warning = |(reason, &samples): (&&String, &usize)| {
-        format!(
-            "probabilities are withheld for {} ({reason}); `risk` only ranks them",
-            count(samples, "sample")
-        )
-    };
-    counts.iter().map(warning).collect()
+/// Refuses `--standardise` where it has too few samples to go by.
+fn require_enough_to_standardise<'a>(mut layers: impl Iterator<Item = &'a Panels>) -> Result<()> {
+    let present = |layer: &Panels| (0..layer.samples()).filter(|&sample| layer.has(sample)).count();
+    ensure!(
+        layers.all(|layer| present(layer) >= LEAST_TO_STANDARDISE),
+        "--standardise needs at least {LEAST_TO_STANDARDISE} samples in each layer; leave it out"
+    );
+    Ok(())
 }

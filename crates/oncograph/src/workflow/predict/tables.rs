@@ -3,12 +3,13 @@
 use std::collections::BTreeMap;
 
 use oncograph_core::data::{Matrix, Table};
+use oncograph_core::kernel::panels::Panels;
 use oncograph_core::learn::baseline::RISK_GROUPS;
 use oncograph_core::learn::metrics::predicted_class;
-use oncograph_core::risk::{Applied, Source};
-use oncograph_io::store::model::TrainedModel;
+use oncograph_core::risk::{Applied, Drift, Gaps, Source};
+use oncograph_io::store::model::{TrainedLayer, TrainedModel};
 
-use super::{PredictOptions, Scored};
+use super::{Doubt, PredictOptions, Scored};
 use crate::Result;
 use crate::workflow::scoring::horizon_name;
 
@@ -18,12 +19,15 @@ pub(super) fn prediction_table(
     ids: &[String],
     options: &PredictOptions,
 ) -> Table {
-    let Scored { scores, withheld } = scored;
+    let Scored { scores, withheld, .. } = scored;
     let samples = || 0..ids.len();
     let or_withheld = |sample: usize, chance: f64| if withheld[sample].is_none() { chance } else { f64::NAN };
     // Standardising puts the scores back around the cut-offs.
-    let is_grouped =
-        |sample: usize| !scores[0][sample].is_nan() && (options.standardise || withheld[sample].is_none());
+    let is_grouped = |sample: usize| {
+        withheld[sample]
+            .as_ref()
+            .is_none_or(|doubt| options.standardise && matches!(doubt, Doubt::Platform(_)))
+    };
     let table = Table::new().text("sample", ids);
     let table = match &model.weights.baseline {
         Some(baseline) => {
@@ -46,19 +50,26 @@ pub(super) fn prediction_table(
         None => {
             let predicted = samples()
                 .map(|i| if is_grouped(i) { &model.classes[predicted_class(scores, i)] } else { "" });
-            let table =
-                table.numbers("risk", scores[scores.len() - 1].iter().copied()).text("predicted", predicted);
+            let table = table
+                .numbers("risk", samples().map(|i| or_withheld(i, scores[scores.len() - 1][i])))
+                .text("predicted", predicted);
             let classes = model.classes[model.classes.len() - scores.len()..].iter().zip(scores);
             classes.fold(table, |table, (class, own)| {
                 table.numbers(&format!("probability_{class}"), samples().map(|i| or_withheld(i, own[i])))
             })
         }
     };
-    table.text("withheld", withheld.iter().map(|reason| reason.as_deref().unwrap_or_default()))
+    table.text("withheld", withheld.iter().map(|doubt| doubt.as_ref().map_or("", Doubt::reason)))
 }
 
-/// Each pathway's activity, summed over the layers that a sample has.
-pub(super) fn activity_table(model: &TrainedModel, applied: &Applied, ids: &[String]) -> Result<Table> {
+/// Each pathway's activity, summed over the layers in which a sample has enough of its genes.
+pub(super) fn activity_table(
+    model: &TrainedModel,
+    applied: &Applied,
+    layers: &[Option<&Panels>],
+    ids: &[String],
+) -> Result<Table> {
+    let gaps = Gaps::new(layers);
     let mut sums: BTreeMap<(usize, usize), Vec<f64>> = BTreeMap::new();
     for (block, values) in model.weights.blocks.iter().zip(&applied.activities) {
         let Source::Pathways(activities, _) = &block.source else { continue };
@@ -66,8 +77,10 @@ pub(super) fn activity_table(model: &TrainedModel, applied: &Applied, ids: &[Str
             let sum = sums
                 .entry((activity.pathway, activity.contrast))
                 .or_insert_with(|| vec![f64::NAN; ids.len()]);
-            for (sample, (sum, value)) in sum.iter_mut().zip(values).enumerate() {
-                if applied.drifts[block.layer][sample].is_some() {
+            let mut values = values.clone();
+            gaps.blank(&activity.signature, &mut values);
+            for (sample, (sum, value)) in sum.iter_mut().zip(&values).enumerate() {
+                if applied.drifts[block.layer][sample].is_some() && !value.is_nan() {
                     *sum = if sum.is_nan() { *value } else { *sum + value };
                 }
             }
@@ -83,11 +96,17 @@ pub(super) fn activity_table(model: &TrainedModel, applied: &Applied, ids: &[Str
     ))
 }
 
-pub(super) fn drift_table(model: &TrainedModel, applied: &Applied, ids: &[String]) -> Table {
+/// The table `drift`. `drifts` has, for each layer, that of each sample which has it.
+pub(super) fn drift_table(
+    layers: &[TrainedLayer],
+    drifts: &[Vec<Option<Drift>>],
+    has_drifted: impl Fn(usize, &Drift) -> bool,
+    ids: &[String],
+) -> Table {
     let mut rows = Vec::new();
-    for ((own, learned), drifts) in model.layers.iter().zip(&model.weights.layers).zip(&applied.drifts) {
+    for (position, (layer, drifts)) in layers.iter().zip(drifts).enumerate() {
         rows.extend(
-            ids.iter().zip(drifts).filter_map(|(id, drift)| Some((id, &own.name, learned, (*drift)?))),
+            ids.iter().zip(drifts).filter_map(|(id, drift)| Some((id, &layer.name, position, (*drift)?))),
         );
     }
     Table::new()
@@ -96,5 +115,5 @@ pub(super) fn drift_table(model: &TrainedModel, applied: &Applied, ids: &[String
         .numbers("coverage", rows.iter().map(|row| row.3.coverage))
         .numbers("mean_z", rows.iter().map(|row| row.3.shift))
         .numbers("mean_abs_z", rows.iter().map(|row| row.3.spread))
-        .flags("drifted", rows.iter().map(|row| row.2.has_drifted(&row.3)))
+        .flags("drifted", rows.iter().map(|row| has_drifted(row.2, &row.3)))
 }

@@ -6,7 +6,8 @@ use oncograph_core::learn::baseline::Baseline;
 use oncograph_core::learn::metrics::Scores;
 use oncograph_core::learn::survival_metrics::horizons;
 use oncograph_core::random::Seed;
-use oncograph_core::stats::quantile;
+use oncograph_core::risk::{Applied, Drift};
+use oncograph_core::stats::{mean, quantile};
 use oncograph_io::store::model::TrainedModel;
 use rayon::prelude::*;
 
@@ -15,7 +16,7 @@ use crate::cohort::Selection;
 use crate::error::invalid;
 use crate::study::Horizon;
 use crate::words::list;
-use crate::workflow::scoring::{Grouped, horizon_name, metric_names, metrics, survival_tables};
+use crate::workflow::scoring::{Folds, Grouped, horizon_name, metric_names, metrics, survival_tables};
 use crate::{Cohort, Result};
 
 const RESAMPLES: usize = 200;
@@ -47,10 +48,21 @@ pub(super) fn validate(
         2 * known.iter().filter(|&&sample| scored.withheld[sample].is_none()).count() > known.len();
     let baseline = model.weights.baseline.as_ref().filter(|_| is_trusted);
 
-    let patients = response.by_patient();
+    let (patients, names) = (response.by_patient(), metric_names(&outcome, &days));
     let measure = |samples: &[usize]| {
-        let own = outcome.subset(samples);
-        metrics(&own, &own, &of_samples(&scores, samples), baseline, &days)
+        let of = |samples: &[usize]| {
+            let outcome = outcome.subset(samples);
+            metrics(&outcome, &outcome, &of_samples(&scores, samples), baseline, &days)
+        };
+        let mut values = of(samples);
+        let covered: Vec<usize> =
+            samples.iter().copied().filter(|&i| scored.withheld[known[i]].is_none()).collect();
+        // One metric judges the probabilities and not the ranking, so it is of those who have them.
+        let of_chances = names.iter().position(|name| name == "accuracy" || name == "integrated_brier");
+        if let Some(metric) = of_chances.filter(|_| covered.len() < samples.len()) {
+            values[metric] = if is_trusted && !covered.is_empty() { of(&covered)[metric] } else { f64::NAN };
+        }
+        values
     };
     let resample = |round: usize| {
         seed.branch("bootstrap", round)
@@ -61,7 +73,7 @@ pub(super) fn validate(
     };
     let resampled: Vec<Vec<f64>> =
         (0..RESAMPLES).into_par_iter().map(|round| measure(&resample(round))).collect();
-    let (names, values) = (metric_names(&outcome, &days), measure(&response.everyone()));
+    let values = measure(&response.everyone());
     let bound = |metric: usize, share| {
         quantile(
             &mut resampled.iter().map(|own| own[metric]).filter(|value| !value.is_nan()).collect::<Vec<_>>(),
@@ -74,16 +86,24 @@ pub(super) fn validate(
         .numbers("mean", values.iter().copied())
         .numbers("low", (0..names.len()).map(|metric| bound(metric, 0.025)))
         .numbers("high", (0..names.len()).map(|metric| bound(metric, 0.975)))
-        .text("protocol", names.iter().map(|_| "external"));
+        .text(
+            "protocol",
+            names.iter().map(|_| if scored.is_training_cohort { "training" } else { "external" }),
+        );
     let metric = if model.classes.is_empty() { "C-index" } else { "AUC" };
     let finding = format!(
-        "{metric} {:.3} (95% interval {:.3} to {:.3}), which holds only if the model was trained on other patients.",
+        "{metric} {:.3} (95% interval {:.3} to {:.3}), {}.",
         values[0],
         bound(0, 0.025),
-        bound(0, 0.975)
+        bound(0, 0.975),
+        match scored.is_training_cohort {
+            true => "which is too high and no validation: the model was trained on these samples",
+            false => "which holds only if the model was trained on other patients",
+        }
     );
+    let column = cohort.study.class.as_ref().or(cohort.study.time.as_ref()).map_or("", String::as_str);
     let (summary, mut tables) = (
-        [format!("Validated on {}", cohort.describe(&response, &selection)), finding],
+        [format!("Set against `{column}` in {}", cohort.describe(&response, &selection)), finding],
         vec![("metrics", table)],
     );
 
@@ -102,7 +122,7 @@ pub(super) fn validate(
     let groups = scores[0].iter().map(|&risk| baseline.unwrap_or(&own).group(risk)).collect();
     let grouped =
         Grouped { model: &model.name, groups, chances: known.iter().zip(&scores[0]).map(chances).collect() };
-    tables.extend(survival_tables(survival, &[grouped], &days));
+    tables.extend(survival_tables(survival, &[grouped], &days, Folds::None));
     Ok((summary, tables))
 }
 
@@ -116,16 +136,31 @@ fn require_same_endpoint(model: &TrainedModel, cohort: &Cohort) -> Result<()> {
             horizon_name(days)
         );
     }
-    let trained = name_key(&model.outcome_column);
-    let is_overall = trained.starts_with("os") || trained.starts_with("overall") || trained.contains("death");
+    let is_same =
+        |trained: &str, given: &Option<String>| given.as_deref().map(name_key) == Some(name_key(trained));
+    let has_same_names = is_same(&model.outcome_column, &cohort.study.time)
+        && model.event_column.as_ref().is_none_or(|event| is_same(event, &cohort.study.event));
     ensure!(
         !cohort.outcome_was_found()
-            || is_overall
-            || cohort.study.time.as_deref().map(name_key) == Some(trained),
-        "the model was trained on `{}`; name the same outcome with --time and --event, or with --class",
-        model.outcome_column
+            || has_same_names
+            || (model.is_overall_survival && cohort.has_overall_survival()),
+        "the model was trained on `{}`{}; name the same outcome with --time and --event, or with --class",
+        model.outcome_column,
+        model.event_column.as_ref().map(|event| format!(" with `{event}`")).unwrap_or_default()
     );
     Ok(())
+}
+
+/// Whether these samples set the model's means, which the z-scores of no other samples average to so exactly.
+pub(super) fn is_training_cohort(model: &TrainedModel, applied: &Applied) -> bool {
+    let is_centred = |drifts: &Vec<Option<Drift>>| {
+        let shifts: Vec<f64> = drifts.iter().flatten().map(|drift| drift.shift).collect();
+        // Data that was standardised before it came here is centred too, but seldom has as many samples.
+        shifts.len() == model.samples
+            && mean(&shifts).abs() < 1e-9
+            && shifts.iter().any(|shift| shift.abs() > 1e-6)
+    };
+    applied.drifts.iter().any(is_centred)
 }
 
 /// The outcome with its classes numbered as the model's are.
