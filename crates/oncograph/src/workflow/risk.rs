@@ -1,8 +1,9 @@
 //! What `evaluate`, `train` and `predict` share: the default model's layers, and each sample's explanation.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use oncograph_core::data::Table;
+use oncograph_core::data::{Encoding, Table};
+use oncograph_core::ensure;
 use oncograph_core::kernel::panels::Panels;
 use oncograph_core::learn::metrics::predicted_class;
 use oncograph_core::pathway::{Omics, OmicsLayer};
@@ -20,6 +21,36 @@ pub(super) const RESEARCH_ONLY: &str = "These predictions are for research, not 
 
 /// The pathways that are named for each sample.
 const DRIVERS: usize = 5;
+
+/// The names of the covariates that a model can learn from. A category that a few patients share is refused: it would
+/// tell nothing of a new patient, and its labels, which a model stores, are as good as ids.
+pub(super) fn predictors(design: &Design) -> Result<Vec<String>> {
+    const FEW_PATIENTS: usize = 3;
+    let encodings = design.cohort.encodings(&design.selection.used)?;
+    for (name, _) in encodings.iter().filter(|(_, encoding)| matches!(encoding, Encoding::Categories(_))) {
+        ensure!(
+            !singles_out(design, name, FEW_PATIENTS)?,
+            "most patients share their `{name}` with {} others at most, so a model cannot learn from it; if it names the patient, give it as --patient, and else merge its categories or leave it out of --covariates",
+            FEW_PATIENTS - 1
+        );
+    }
+    Ok(encodings.into_iter().map(|(name, _)| name).collect())
+}
+
+/// Whether a column has three or more labels, and most samples have one that at most so many patients have.
+pub(super) fn singles_out(design: &Design, column: &str, most_patients: usize) -> Result<bool> {
+    let (cohort, samples) = (design.cohort, &design.selection.used);
+    let (levels, labels) = cohort.clinical_levels(column, samples)?;
+    let mut patients = vec![HashSet::new(); levels.len()];
+    for (&sample, label) in samples.iter().zip(&labels) {
+        if let Some(label) = *label {
+            patients[label].insert(&cohort.samples[sample].patient);
+        }
+    }
+    let singled_out =
+        labels.iter().flatten().filter(|&&label| patients[label].len() <= most_patients).count();
+    Ok(levels.len() > 2 && 2 * singled_out > labels.iter().flatten().count())
+}
 
 /// Every layer of the design, those of `omics` first and then its `others`.
 pub(super) fn layers<'a>(

@@ -84,6 +84,15 @@ fn fit<'a>(cohort: &'a Cohort, options: &TrainOptions, job: &Job) -> Result<(Tra
     let design = Design::new(cohort, &options.walk, models::scope(&requested), &[])?;
     let response = design.require_response("train")?;
     let named = models::resolve(&requested, &design, EvaluateOptions::default().hidden)?;
+    if named.first().is_none_or(|(_, model)| *model == Model::Clinical) {
+        risk::predictors(&design)?;
+    }
+    if let Some(class) = &cohort.study.class {
+        ensure!(
+            !risk::singles_out(&design, class, 1)?,
+            "the classes of `{class}` are single patients, whose ids the model would hold; choose another --class"
+        );
+    }
     job.reserve("train", super::cost::bytes(cohort, "train"))?;
     job.begin("Training", 0);
     let (omics, everyone) = (design.omics(), response.everyone());

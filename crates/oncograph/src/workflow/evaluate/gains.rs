@@ -87,7 +87,7 @@ impl Results<'_> {
             || self.gain(model, std::iter::repeat(0.5)),
             |clinical| self.gain_over(model, clinical),
         );
-        let (name, covariates) = (&plan.names[model], plan.design.cohort.study.covariates.join(" and "));
+        let (name, covariates) = (&plan.names[model], &plan.covariates);
         let finding = match (clinical.is_some(), name == DEFAULT, gain.low > 0.0) {
             _ if gain.low.is_nan() => {
                 return Some("Too few folds could be scored to say whether the omics add anything.".into());

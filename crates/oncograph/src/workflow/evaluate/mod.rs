@@ -123,6 +123,8 @@ pub(super) struct Plan<'a> {
     design: Design<'a>,
     options: &'a EvaluateOptions,
     response: Response,
+    /// What the clinical model learns from, in words.
+    covariates: String,
     /// Those of `models`, then the default model's if it runs.
     names: Vec<String>,
     models: Vec<Model>,
@@ -172,7 +174,19 @@ impl<'a> Plan<'a> {
         names.extend(scope.has_every_layer.then(|| DEFAULT.to_owned()));
         let horizons =
             if let Outcome::Survival(survival) = &response.outcome { horizons(survival) } else { Vec::new() };
-        Ok(Self { design, options, response, names, models, horizons, splits, described, diseases })
+        let covariates = risk::predictors(&design)?.join(" and ");
+        Ok(Self {
+            design,
+            options,
+            response,
+            covariates,
+            names,
+            models,
+            horizons,
+            splits,
+            described,
+            diseases,
+        })
     }
 
     pub fn run(self, portion: &Portion, job: &Job) -> Result<Analysis> {

@@ -132,6 +132,8 @@ fn possible(design: &Design, hidden: usize) -> Vec<(String, Model)> {
     models.extend([("mean".into(), Model::Mean), ("median".into(), Model::Median)]);
     models.push(("rewired".into(), Model::Rewired(design.settings.links)));
     models.retain(|(_, model)| !design.pathways.is_empty() || matches!(model, Model::Genes(_)));
-    models.extend((!design.cohort.study.covariates.is_empty()).then(|| ("clinical".into(), Model::Clinical)));
+    let has_covariates =
+        design.response.as_ref().is_some_and(|response| !response.covariates.names.is_empty());
+    models.extend(has_covariates.then(|| ("clinical".into(), Model::Clinical)));
     models
 }

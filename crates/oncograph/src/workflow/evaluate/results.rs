@@ -199,7 +199,7 @@ impl<'a> Results<'a> {
                 .unwrap_or_default();
             let p =
                 self.permutation_p(model).map(|p| format!(", p = {}", probability(p))).unwrap_or_default();
-            let covariates = design.cohort.study.covariates.join(" and ");
+            let covariates = self.plan.covariates.clone();
             let meaning = match models.get(model) {
                 None if covariates.is_empty() => "every layer".into(),
                 None => format!("every layer with {covariates}"),

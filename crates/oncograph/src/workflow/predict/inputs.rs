@@ -10,7 +10,7 @@ use oncograph_io::gene_ids::{GeneIndex, describe};
 use oncograph_io::store::model::{TrainedLayer, TrainedModel};
 use rayon::prelude::*;
 
-use crate::cohort::{Layer, Role, Selection};
+use crate::cohort::{Layer, LayerKind, Role, Selection};
 use crate::error::invalid;
 use crate::words::{count, list, thousands};
 use crate::{Cohort, Error, Result};
@@ -77,7 +77,10 @@ pub(super) fn aligned(
 ) -> Result<Panels> {
     let (features, width) = (layer.features(), layer.values.samples().len());
     let found = GeneIndex::new(&features).find_all(&own.features);
-    let (covered, all) = (used.iter().filter(|&&row| found[row].is_some()).count(), used.len());
+    // A list of mutations names only the genes that are mutated in someone.
+    let absent = if layer.kind == LayerKind::Mutations { 0.0 } else { f64::NAN };
+    let (covered, all) =
+        (used.iter().filter(|&&row| found[row].is_some() || !absent.is_nan()).count(), used.len());
     let coverage = format!("has {} of the model's {}", thousands(covered), count(all, "feature"));
     if (covered as f64) < LEAST_COVERAGE * all as f64 {
         let problem = format!(
@@ -110,7 +113,7 @@ pub(super) fn aligned(
             Some(kept) => kept.iter().zip(values).map(|(kept, value)| kept.max(*value)).collect(),
         });
     }
-    let missing = vec![f64::NAN; width];
+    let missing = vec![absent; width];
     let rows: Vec<&[f64]> = rows.iter().map(|row| row.as_deref().unwrap_or(&missing)).collect();
     let columns: Vec<Option<usize>> = samples.iter().map(|&sample| layer.column(sample)).collect();
     if own.scale != Scale::Counts || layer.scale != Scale::Counts {

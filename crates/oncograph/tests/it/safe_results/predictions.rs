@@ -166,3 +166,60 @@ fn the_training_cohort_is_no_external_validation() {
         assert_eq!(folder.column("out/metrics.tsv", "protocol")[0], protocol);
     }
 }
+
+#[test]
+fn no_model_holds_the_ids_of_patients() {
+    let folder = small_study();
+    folder.edit("expression.tsv", "paired.tsv", |cells| {
+        cells.iter_mut().for_each(|row| row.truncate(1 + TUMOURS));
+        cells[0][1..].iter_mut().zip(0..).for_each(|(id, i)| *id = format!("S{i}"));
+    });
+    let design = |column: &str| {
+        let row = |i: usize| format!("S{i}\tMRN{}\t{}\n", 1000 + i / 2, ["before", "after"][i % 2]);
+        folder.write(
+            "pairs.tsv",
+            format!("sample\t{column}\tgroup\n{}", (0..TUMOURS).map(row).collect::<String>()),
+        );
+        format!("--expression paired.tsv --clinical pairs.tsv --class group --covariates {column}")
+    };
+    for command in ["train", "evaluate"] {
+        folder.assert_refused(&format!("{command} {} -o out", design("chart")), &["`chart`", "--patient"]);
+    }
+    for (column, flag) in [("patient", ""), ("chart", "--patient chart")] {
+        folder.run(&format!("train {} {flag} -o model", design(column)));
+        assert!(!String::from_utf8_lossy(&folder.contents("model")["model.ogm"]).contains("MRN"));
+    }
+    folder.run(&format!("evaluate {} --models default --repeats 1 -o out", design("patient")));
+    assert!(!folder.column("out/metrics.tsv", "model").contains(&"clinical".into()));
+}
+
+#[test]
+fn a_patients_risk_does_not_depend_on_who_else_is_in_the_list_of_mutations() {
+    let folder = small_study();
+    let (ids, days) = (folder.column("clinical.tsv", "patient"), folder.numbers("clinical.tsv", "days"));
+    let (ids, days) = (&ids, &days);
+    let list = |name: &str, patients: std::ops::Range<usize>| {
+        let genes = |i: usize| {
+            (0..20)
+                .filter(move |&gene| if gene == 0 { days[i] < 700.0 } else { (i * 7 + gene * gene) % 19 < 3 })
+        };
+        let rows = patients.flat_map(|i| {
+            genes(i).map(move |gene| format!("node{gene}\t{}-01\tMissense_Mutation\n", ids[i]))
+        });
+        folder.write(
+            name,
+            format!(
+                "Hugo_Symbol\tTumor_Sample_Barcode\tVariant_Classification\n{}",
+                rows.collect::<String>()
+            ),
+        );
+    };
+    list("all.maf", 0..TUMOURS);
+    list("one.maf", 0..1);
+    folder.run(&format!("train --mutations all.maf {SURVIVAL} -o model"));
+    ["all", "one"]
+        .iter()
+        .for_each(|name| drop(folder.run(&format!("predict model --mutations {name}.maf -o {name}"))));
+    assert_eq!(folder.cells("one/predictions.tsv")[1], folder.cells("all/predictions.tsv")[1]);
+    assert!(folder.numbers("one/predictions.tsv", "survival_1y")[0].is_finite());
+}
