@@ -16,7 +16,8 @@ Visit = Callable[[str], Page]
 
 
 def table(source: Path | io.StringIO) -> pd.DataFrame:
-    return pd.read_csv(source, sep="\t", dtype={"sample": str})
+    """A result, with its ids as they were given."""
+    return pd.read_csv(source, sep="\t", dtype={"sample": str}).replace("^'(?=[=@])", "", regex=True)
 
 
 def downloaded(within: Locator) -> pd.DataFrame:
@@ -158,6 +159,27 @@ def test_the_patient_view(page: Page, folder: Path) -> None:
     expect(view).not_to_contain_text(MARKUP_SAMPLE)
     page.click("#patient-previous")
     expect(view).to_contain_text(MARKUP_SAMPLE)
+
+
+def test_a_p_beyond_the_permutations_is_a_bound(page: Page, folder: Path) -> None:
+    saved = table(folder / "whole/pathways/pathways.tsv").p
+    is_bound = [
+        cell == "<\u00a02.0e-4" for cell in column(page.locator("[data-table='pathways/pathways']"), 3)
+    ]
+    assert is_bound == list(saved < 1 / 5001) and any(is_bound) and not all(is_bound)
+
+
+def test_a_layer_that_was_not_measured_has_no_part(visit: Visit, folder: Path) -> None:
+    expression = pd.read_csv(folder / "expression.tsv", sep="\t", index_col=0)
+    expression.drop(columns=MARKUP_SAMPLE).iloc[:20].to_csv(folder / "mirna.tsv", sep="\t")
+    flags = ["--mirna", "mirna.tsv", "--models", "default", "--repeats", "1", "--out", "partial"]
+    oncograph(folder, "evaluate", *COHORT, "--time", "days", "--event", "dead", *flags)
+    oncograph(folder, "report", "partial")
+    page = visit("partial")
+    page.fill("#patient-id", MARKUP_SAMPLE)
+    expect(page.locator("#patient-view")).to_contain_text("Not measured: mirna.")
+    parts = page.get_by_label("lowers ← the risk → raises").locator("text").all_text_contents()
+    assert {"clinical", "expression", "mirna"} & set(parts) == {"expression"}
 
 
 def test_without_patients(visit: Visit, folder: Path) -> None:

@@ -53,7 +53,7 @@ impl Saved {
     pub fn draws(&self, table: &str) -> Option<usize> {
         let parameter = match (self.record["command"].as_str()?, table) {
             ("pathways", "pathways") => "permutations",
-            ("propagate", "scores") => "random_sets",
+            ("propagate", "scores" | "enrichment") => "random_sets",
             _ => return None,
         };
         usize::try_from(self.record["parameters"][parameter].as_u64()?).ok().filter(|&draws| draws > 0)

@@ -53,6 +53,12 @@ impl DriftLimits {
         }
     }
 
+    /// The limits for a sample that has only a share of the `features`, over which its means are less sure.
+    pub fn at_coverage(self, coverage: f64, features: usize) -> Self {
+        let error = 2.0 * ((1.0 / coverage - 1.0) / features as f64).sqrt();
+        Self { most_shift: self.most_shift + error, most_spread: self.most_spread + error }
+    }
+
     /// Whether a sample is beyond them.
     pub fn exclude(&self, drift: &Drift) -> bool {
         drift.shift.abs() > self.most_shift || drift.spread > self.most_spread

@@ -34,7 +34,7 @@ function byColumn(column, direction) {
  * position of a row that is clicked.
  */
 function tableView(name, { columns, rows, total = rows.length, least_p = 0 }, choose) {
-  const isBeyond = (cell, k) => /(^|_)[pq]$/.test(columns[k]) && cell !== null && cell < least_p * (1 - 1e-6);
+  const isBeyond = (cell, k) => /(^|_)[pq]$|^p_random_seeds$/.test(columns[k]) && cell !== null && cell < least_p * (1 - 1e-6);
   const spelled = (cell, k) => (isBeyond(cell, k) ? `<\u00a0${shown(least_p)}` : shown(cell));
   let [matching, page, sorted, direction] = [rows, 0, -1, 1];
   const kinds = columns.map((_, k) => {

@@ -34,7 +34,7 @@ impl Size {
         let features: Vec<f64> = cohort.layers.iter().map(usable_features).collect();
         let (first, samples) = (&cohort.layers[0], cohort.samples.len() as f64);
         let usable = features[0] * first.values.samples().len() as f64 / 1e6;
-        let normals = cohort.select(Role::Reference, &[first]).used.len();
+        let normals = cohort.select_with_duplicates(Role::Reference, &[first]).used.len();
         Self {
             values: cohort.layers.iter().map(|layer| layer.values.values().len() as f64 / 1e6).sum(),
             usable,

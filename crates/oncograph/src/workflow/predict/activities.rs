@@ -13,7 +13,7 @@ use super::doubts::{unlike_training, warnings};
 use super::inputs::aligned;
 use super::tables::drift_table;
 use super::{PredictOptions, require_enough_to_standardise};
-use crate::cohort::Layer;
+use crate::cohort::{Layer, Role};
 use crate::error::invalid;
 use crate::words::{count, thousands};
 use crate::workflow::pathways::activity_table;
@@ -29,10 +29,15 @@ pub(super) fn score(
 ) -> Result<Analysis> {
     ensure!(options.times.is_empty(), "--times is for the models of `train`; leave it out");
     let given = given_layers(model, cohort, options)?;
-    let (mut selection, mut layers) = (cohort.patients(&given)?, Vec::new());
+    let (mut selection, mut layers) = (cohort.select_with_duplicates(Role::Patient, &given), Vec::new());
+    if selection.used.is_empty() {
+        selection = cohort.patients(&given)?;
+    }
+    let mut sizes = Vec::new();
     for (position, (trained, layer)) in model.layers.iter().zip(&given).enumerate() {
         let used = model.scorer.scalings.iter().filter(|(feature, _)| feature.layer == position);
         let used: Vec<usize> = used.map(|(feature, _)| feature.row).collect();
+        sizes.push(used.len());
         layers.push(aligned(cohort, layer, trained, &used, &selection.used)?);
     }
     let (ids, layers): (_, Vec<&Panels>) = (cohort.ids(&selection.used), layers.iter().collect());
@@ -41,7 +46,9 @@ pub(super) fn score(
         model.scorer.drifts(layer, values).into_iter().map(measured).collect()
     };
     let drifts: Vec<Vec<Option<Drift>>> = layers.iter().enumerate().map(of_layer).collect();
-    let has_drifted = |layer: usize, drift: &Drift| model.limits[layer].exclude(drift);
+    let has_drifted = |layer: usize, drift: &Drift| {
+        model.limits[layer].at_coverage(drift.coverage, sizes[layer]).exclude(drift)
+    };
     let drifted_layer = |sample: usize| {
         let is_drifted =
             |&layer: &usize| drifts[layer][sample].is_some_and(|drift| has_drifted(layer, &drift));

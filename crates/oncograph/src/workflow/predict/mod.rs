@@ -92,8 +92,8 @@ struct Scored {
     scores: Scores,
     /// For each sample, why its absolute probabilities would be wrong.
     withheld: Vec<Option<Doubt>>,
-    /// Whether the samples are those that the model learned from.
-    is_training_cohort: bool,
+    /// For each layer, each sample's drift from the training samples, if it has the layer.
+    drifts: Vec<Vec<Option<Drift>>>,
 }
 
 /// Scores every patient of a cohort. With an outcome, it is also an external validation.
@@ -125,7 +125,7 @@ fn risks(model: &TrainedModel, cohort: &Cohort, options: &PredictOptions, job: &
     let withheld = doubts(model, &as_trained, &inputs);
     let has_drifted = |layer: usize, drift: &Drift| model.weights.layers[layer].has_drifted(drift);
     let drift = drift_table(&model.layers, &as_trained.drifts, has_drifted, &ids);
-    let is_training_cohort = validation::is_training_cohort(model, &as_trained);
+    let drifts = as_trained.drifts.clone();
 
     if options.standardise {
         require_enough_to_standardise(layers.iter().flatten().copied())?;
@@ -139,7 +139,7 @@ fn risks(model: &TrainedModel, cohort: &Cohort, options: &PredictOptions, job: &
         (&layers, &everyone),
         &model.pathways,
     );
-    let mut scored = Scored { scores: applied.scores(|_| true), withheld, is_training_cohort };
+    let mut scored = Scored { scores: applied.scores(|_| true), withheld, drifts };
     for sample in
         everyone.iter().copied().filter(|&sample| matches!(scored.withheld[sample], Some(Doubt::Unscored)))
     {

@@ -6,7 +6,7 @@ use oncograph_core::learn::baseline::Baseline;
 use oncograph_core::learn::metrics::Scores;
 use oncograph_core::learn::survival_metrics::horizons;
 use oncograph_core::random::Seed;
-use oncograph_core::risk::{Applied, Drift};
+use oncograph_core::risk::Drift;
 use oncograph_core::stats::{mean, quantile};
 use oncograph_io::store::model::TrainedModel;
 use rayon::prelude::*;
@@ -36,6 +36,7 @@ pub(super) fn validate(
     let response = cohort.response(&mut selection)?;
     let known: Vec<usize> =
         selection.used.iter().filter_map(|sample| everyone.used.binary_search(sample).ok()).collect();
+    let is_training = is_training_cohort(model, scored, &known);
     let outcome = in_model_terms(&response.outcome, model)?;
     let of_samples = |scores: &Scores, samples: &[usize]| -> Scores {
         scores.iter().map(|own| pick(own, samples)).collect()
@@ -86,17 +87,14 @@ pub(super) fn validate(
         .numbers("mean", values.iter().copied())
         .numbers("low", (0..names.len()).map(|metric| bound(metric, 0.025)))
         .numbers("high", (0..names.len()).map(|metric| bound(metric, 0.975)))
-        .text(
-            "protocol",
-            names.iter().map(|_| if scored.is_training_cohort { "training" } else { "external" }),
-        );
+        .text("protocol", names.iter().map(|_| if is_training { "training" } else { "external" }));
     let metric = if model.classes.is_empty() { "C-index" } else { "AUC" };
     let finding = format!(
         "{metric} {:.3} (95% interval {:.3} to {:.3}), {}.",
         values[0],
         bound(0, 0.025),
         bound(0, 0.975),
-        match scored.is_training_cohort {
+        match is_training {
             true => "which is too high and no validation: the model was trained on these samples",
             false => "which holds only if the model was trained on other patients",
         }
@@ -152,15 +150,13 @@ fn require_same_endpoint(model: &TrainedModel, cohort: &Cohort) -> Result<()> {
 }
 
 /// Whether these samples set the model's means, which the z-scores of no other samples average to so exactly.
-pub(super) fn is_training_cohort(model: &TrainedModel, applied: &Applied) -> bool {
+fn is_training_cohort(model: &TrainedModel, scored: &Scored, samples: &[usize]) -> bool {
     let is_centred = |drifts: &Vec<Option<Drift>>| {
-        let shifts: Vec<f64> = drifts.iter().flatten().map(|drift| drift.shift).collect();
-        // Data that was standardised before it came here is centred too, but seldom has as many samples.
-        shifts.len() == model.samples
-            && mean(&shifts).abs() < 1e-9
-            && shifts.iter().any(|shift| shift.abs() > 1e-6)
+        let shifts: Vec<f64> = samples.iter().filter_map(|&sample| Some(drifts[sample]?.shift)).collect();
+        mean(&shifts).abs() < 1e-9 && shifts.iter().any(|shift| shift.abs() > 1e-6)
     };
-    applied.drifts.iter().any(is_centred)
+    // Data that was standardised before it came here is centred too, but seldom has as many samples.
+    samples.len() == model.samples && scored.drifts.iter().any(is_centred)
 }
 
 /// The outcome with its classes numbered as the model's are.

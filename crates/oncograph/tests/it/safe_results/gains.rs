@@ -19,6 +19,7 @@ fn every_control_differs_from_its_model_in_one_thing() {
             "idrw genes features",
             "idrw rewired graph",
             "idrw-anti idrw links",
+            "idrw-anti genes features",
             "idrw-da idrw ranking",
             "drw-concat genes features",
             "drw-expression drw-concat layers",

@@ -63,7 +63,7 @@ fn one_stray_value_withholds_that_patients_probabilities() {
     });
     folder.run(&format!("train {LAYER} {SURVIVAL} -o model"));
     folder.edit("expression.tsv", "new.tsv", |cells| cells[1][3] = "-99".into());
-    folder.run("predict model --expression new.tsv -o out");
+    folder.run("predict model --expression new.tsv --keep-samples -o out");
     assert!(folder.column("out/drift.tsv", "drifted").iter().all(|drifted| drifted == "false"));
     assert_eq!(folder.missing("out/predictions.tsv", "survival_1y"), [2]);
 }
@@ -76,7 +76,7 @@ fn what_was_not_measured_contributes_no_zero() {
         cells.drain(1..7);
         cells[1..].iter_mut().for_each(|row| row[2] = "NA".into());
     });
-    folder.run("predict model --expression new.tsv --clinical clinical.tsv -o out");
+    folder.run("predict model --expression new.tsv --clinical clinical.tsv --keep-samples -o out");
     assert_eq!(folder.missing("out/predictions.tsv", "from_methylation").len(), TUMOURS);
     let unscored = folder.column("out/predictions.tsv", "sample").swap_remove(1);
     for column in ["risk", "from_clinical", "from_expression"] {
@@ -117,7 +117,11 @@ fn activities_need_their_genes_on_the_scale_of_training() {
     folder.edit("expression.tsv", "mixed.tsv", |cells| {
         cells.iter_mut().zip(&natural).for_each(|(row, other)| row[1] = other[1].clone())
     });
-    assert!(folder.run("predict model --expression mixed.tsv -o out").contains("withheld for 1 sample"));
+    assert!(
+        folder
+            .run("predict model --expression mixed.tsv --keep-samples -o out")
+            .contains("withheld for 1 sample")
+    );
     assert_eq!(folder.missing("out/activity.tsv", &whole[0][1]).len(), 8);
     assert_eq!(
         folder.column("out/activity.tsv", &whole[0][2]),
@@ -182,7 +186,7 @@ fn no_model_holds_the_ids_of_patients() {
         );
         format!("--expression paired.tsv --clinical pairs.tsv --class group --covariates {column}")
     };
-    for command in ["train", "evaluate"] {
+    for command in ["train", "evaluate --models default"] {
         folder.assert_refused(&format!("{command} {} -o out", design("chart")), &["`chart`", "--patient"]);
     }
     for (column, flag) in [("patient", ""), ("chart", "--patient chart")] {
