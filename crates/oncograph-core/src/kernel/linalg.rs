@@ -82,7 +82,9 @@ pub fn symmetric_eigen(matrix: &[f64], n: usize) -> Result<(Vec<f64>, Vec<f64>)>
     if n == 0 {
         return Ok((Vec::new(), Vec::new()));
     }
-    let eigen = MatRef::from_row_major_slice(matrix, n, n).self_adjoint_eigen(Side::Lower).map_err(|_| {
+    let eigen = MatRef::from_row_major_slice(matrix, n, n).self_adjoint_eigen(Side::Lower).ok();
+    // On values that have overflowed, the solver may also end with NaN.
+    let eigen = eigen.filter(|eigen| (0..n).all(|k| eigen.S()[k].is_finite())).ok_or_else(|| {
         Error::Numerical("an eigendecomposition did not converge; look for extreme values in the data".into())
     })?;
     let (values, vectors) = (eigen.S(), eigen.U());
