@@ -5,8 +5,10 @@ use std::path::Path;
 
 use oncograph_core::data::Matrix;
 use oncograph_core::ensure;
+use oncograph_core::kernel::correlation::Scale as Spread;
 use oncograph_core::patient::Networks;
 use oncograph_core::prep::{Scale, count_factors};
+use oncograph_core::stats::normal_p;
 use oncograph_io::gene_ids::GeneIndex;
 use oncograph_io::store::networks::{self, Origin};
 
@@ -122,7 +124,8 @@ pub(super) fn adopt(layer: &mut RawLayer, path: &Path, log: &mut Log) -> Result<
         let rows: Vec<Option<usize>> = found.iter().map(|position| Some(layer.rows[(*position)?])).collect();
         let coverage =
             format!("has {shared} of the {all} genes over which the stored counts were normalised");
-        let Some(stand_ins) = stand_ins(&origin, &rows, &layer.values) else {
+        let Some(stand_ins) = stand_ins(&origin, stored.reference().samples().len(), &rows, &layer.values)
+        else {
             let problem =
                 format!("it {coverage}, and they are too unlike the rest to find its upper quartiles");
             let remedy = "give all genes, or give the normals' counts as a matrix with --reference FILE";
@@ -136,8 +139,9 @@ pub(super) fn adopt(layer: &mut RawLayer, path: &Path, log: &mut Log) -> Result<
 
 /// Rows that count once more towards the upper quartile, in place of the stored genes that a matrix lacks. Without
 /// them, a matrix of only the protein-coding or the well expressed genes would have a higher quartile, and every gene
-/// would seem to have fallen. `rows` has the row of each measured gene. `None` unless both sides of the quartile have some.
-fn stand_ins(origin: &Origin, rows: &[Option<usize>], counts: &Matrix) -> Option<Vec<usize>> {
+/// would seem to have fallen. The stored reference has so many `samples`, and `rows` has the row of each gene that it
+/// measured. `None` unless the matrix has genes on both sides of the quartile.
+fn stand_ins(origin: &Origin, samples: usize, rows: &[Option<usize>], counts: &Matrix) -> Option<Vec<usize>> {
     let level = |id: &String| Some(origin.scales[origin.usable.binary_search(id).ok()?].mean);
     let (mut usable, mut rare) = (Vec::new(), Vec::new());
     for (id, &row) in origin.measured.iter().zip(rows) {
@@ -166,7 +170,12 @@ fn stand_ins(origin: &Origin, rows: &[Option<usize>], counts: &Matrix) -> Option
         }
     }
     // A sample detects four times as many genes as are above its quartile. Those that are not usable are rare ones.
-    let detected = (4 * high.len()).saturating_sub(usable.len()).min(rare.len());
+    let chance_above = |scale: &Spread| {
+        let z = (scale.mean - quartile) * (samples as f64 - 1.0).sqrt() / scale.length;
+        if z > 0.0 { 1.0 - normal_p(z) / 2.0 } else { normal_p(z) / 2.0 }
+    };
+    let above: f64 = origin.scales.iter().map(chance_above).sum();
+    let detected = ((4.0 * above) as usize).saturating_sub(usable.len()).min(rare.len());
     let lacking = rare.iter().filter(|row| row.is_none()).count();
     stand_ins.extend(std::iter::repeat_n(lowest, detected * lacking / rare.len().max(1)));
     Some(stand_ins)
