@@ -13,8 +13,8 @@ use crate::stats::{add_scaled, mean, median, variance};
 const FEWEST_PATIENTS: [usize; 2] = [5, 10];
 /// The median gene's |t| is 0.67 by chance.
 const LEAST_T: f64 = 1.3;
-/// A smaller median shift, in units of √(the two variances' sum), changes no edge.
-const LEAST_SEPARATION: f64 = 0.15;
+/// A smaller median shift, in units of √(the two variances' sum), flags about one edge in a thousand at most.
+const LEAST_SEPARATION: f64 = 0.25;
 /// Tumours' typical gene varies at least this many times as widely as normal tissue's.
 const DISEASED_SPREAD: f64 = 1.2;
 /// The most that the shift may be, in the patients' standard deviations along it: without that spread, and with it.

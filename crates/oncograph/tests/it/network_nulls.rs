@@ -133,6 +133,14 @@ fn another_batch_is_refused_however_the_reference_is_named() {
 }
 
 #[test]
+fn an_offset_that_is_too_small_to_refuse_flags_next_to_no_edge() {
+    let (tissue, offsets) = (Tissue::new(Seed(1)), Seed(2).normals(GENES));
+    tissue.save("patients.tsv", 70..SAMPLES, |gene, _, x| x + 0.15 * offsets[gene]);
+    tissue.folder.run(&format!("{NETWORKS} --reference reference.tsv -o out"));
+    assert!(tissue.folder.printed("edges out --max-q 0.05").lines().count() < GENES * (SAMPLES - 70) / 1000);
+}
+
+#[test]
 fn tumours_that_differ_in_purity_are_no_batch() {
     let (tissue, effects, purities) =
         (Tissue::new(Seed(1)), Seed(2).normals(GENES), Seed(3).normals(SAMPLES));
