@@ -162,7 +162,9 @@ def propagation(results: Results) -> str:
     for cohort in LAYERS:
         for layers, runs in results.read(cohort, "propagate", "validation").groupby("layers", sort=False):
             usual = runs[runs.seed_ratio == 0.05].iloc[0]
-            aucs = [f"{usual[column]:.3f}" for column in ("auc", "all_layers_auc", "degree_auc", "matched_auc")]
+            aucs = [
+                f"{usual[column]:.3f}" for column in ("auc", "all_layers_auc", "degree_auc", "matched_auc")
+            ]
             rows.append(
                 [cohort, layers, PAPER_AUC[str(layers)], *aucs, f"{runs.auc.min():.3f}–{runs.auc.max():.3f}"]
             )
