@@ -30,6 +30,7 @@ def build(cache: Path) -> dict[str, bytes]:
         "string.tsv": lines(knowledge.string(string, genes)),
         "reactome.tsv": lines(knowledge.reactome(sources.fetch(sources.REACTOME, cache), genes)),
         "mirna_targets.tsv": lines(knowledge.mirna_targets(msigdb, genes)),
+        "mirna_names.tsv": lines(knowledge.mirna_names(sources.fetch(sources.MIRBASE, cache))),
         "positions_hg19.tsv": lines(knowledge.positions(sources.fetch(sources.ENSEMBL, cache), 37, genes)),
         "positions_hg38.tsv": lines(knowledge.positions(sources.fetch(sources.ENSEMBL, cache), 38, genes)),
         "luad_expression.bin": quantised(example.expression(luad, genes, graph_genes)),

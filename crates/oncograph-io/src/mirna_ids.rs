@@ -3,8 +3,20 @@
 //! A precursor (`hsa-mir-21`, `hsa-let-7a-1`) matches both arms of its stem, except those of another locus. A mature
 //! name (`hsa-miR-21-5p`) matches its own arm, and its precursor. Letter case, `hsa-`, and `.` or `_` for `-` do not
 //! matter. An unknown stem such as `mir-203` is tried as `mir-203a`, as miRBase renamed those that gained a sibling.
+//! An accession such as `MIMAT0000076`, alone or beside a precursor's name, stands for its mature name.
+
+use std::sync::LazyLock;
 
 use foldhash::HashMap;
+
+static NAMES: LazyLock<HashMap<String, String>> = LazyLock::new(crate::builtin::mirna_names);
+
+/// The name of the accession in an id, which portals write as `MIMAT0000076` or `hsa-mir-21|MIMAT0000076`.
+fn name_of_accession(id: &str) -> Option<&'static str> {
+    let is_accession = |part: &&str| part.get(..5).is_some_and(|start| start.eq_ignore_ascii_case("MIMAT"));
+    let accession = id.split(|c: char| !c.is_ascii_alphanumeric()).find(is_accession)?;
+    NAMES.get(&accession.to_ascii_uppercase()).map(String::as_str)
+}
 
 #[derive(Debug)]
 struct Name {
@@ -17,6 +29,7 @@ struct Name {
 
 impl Name {
     fn parse(id: &str) -> Option<Self> {
+        let id = name_of_accession(id).unwrap_or(id);
         let lower = id.trim().to_ascii_lowercase();
         let bare = lower.trim_end_matches('*');
         let mut parts = bare.split(['-', '.', '_']).peekable();
@@ -31,7 +44,7 @@ impl Name {
     }
 }
 
-/// Whether an id has the form of a human miRNA's name.
+/// Whether an id has the form of a human miRNA's name, or is its accession.
 pub fn is_mirna(id: &str) -> bool {
     Name::parse(id).is_some()
 }
@@ -99,6 +112,10 @@ mod tests {
             ("hsa-mir-21-1-as", &[]),
             ("mmu-miR-21-5p", &[9]),
             ("own", &[10]),
+            ("MIMAT0000076", &[0]),
+            ("hsa-mir-21|MIMAT0004494", &[1]),
+            ("mature,mimat0000062", &[3]),
+            ("MIMAT9999999", &[]),
         ] {
             assert_eq!(index.find(id), expected, "{id}");
         }

@@ -27,6 +27,13 @@ pub fn mirna_targets() -> EdgeList {
     edge_list(include_bytes!("../../data/mirna_targets.tsv.zst"))
 }
 
+/// miRBase's accession of each mature human miRNA, such as `MIMAT0000076`, with its name.
+pub(crate) fn mirna_names() -> foldhash::HashMap<String, String> {
+    let text = decode::text(include_bytes!("../../data/mirna_names.tsv.zst"));
+    let pairs = text.lines().filter_map(|line| line.split_once('\t'));
+    pairs.map(|(accession, name)| (accession.to_owned(), name.to_owned())).collect()
+}
+
 /// Where Ensembl places each gene.
 pub fn positions(genome: Genome) -> Vec<(String, Span)> {
     let text = decode::text(match genome {

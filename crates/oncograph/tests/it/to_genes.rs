@@ -92,9 +92,10 @@ fn mirnas_find_their_human_targets() {
     let study = Study { expression: Some(folder.path("in")), ..Study::default() };
     let cohort = load(Study { mirna_targets: Some(folder.path("targets")), ..study.clone() });
     assert_eq!(cohort.mirna_targets(&mirnas, &genes).unwrap().0, [(0, 1), (1, 1), (1, 2)]);
+    assert_eq!(cohort.mirna_targets(&ids("MIMAT0000076"), &genes).unwrap().0, [(0, 1)]);
     assert!(
         cohort
-            .mirna_targets(&ids("MIMAT0000076"), &genes)
+            .mirna_targets(&ids("MIMAT9999999"), &genes)
             .unwrap_err()
             .to_string()
             .contains("share 0 miRNAs")
