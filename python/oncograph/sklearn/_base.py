@@ -250,5 +250,6 @@ def outcome(y: Any, frame: pd.DataFrame, covariates: Sequence[str]) -> dict[str,
             raise InputError("y has missing values (NaN); leave those samples out")
     if pair and (left_out := int((pair[1] <= 0).sum())):
         warn([f"samples whose time is not above 0 are left out: {left_out}"])
-    named = {"time": "y time", "event": "y event"} if pair else {"class_": "y"}
+    # Only the survival model's results depend on the unit, and it gives its own.
+    named = {"time": "y time", "event": "y event", "time_unit": "days"} if pair else {"class_": "y"}
     return {"clinical": frame[list(covariates)].assign(**columns), "covariates": list(covariates), **named}

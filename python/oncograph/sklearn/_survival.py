@@ -15,7 +15,7 @@ from ._base import LayerColumns, RandomState, Scale, Stored, normals, outcome, s
 
 # A survival function has a step at this many of the training times, at most.
 _STEPS = 200
-_DAYS = {"days": 1.0, "months": 365.25 / 12, "years": 365.25}
+_DAYS = {"days": 1.0, "months": 365.25 / 12, "years": 365.25, "weeks": 7.0, "hours": 1 / 24}
 
 
 class SurvivalModel(Stored):
@@ -46,7 +46,7 @@ class SurvivalModel(Stored):
         scale: Scale = "auto",
         reference: Any = None,
         model: str = "default",
-        time_unit: Literal["days", "months", "years"] = "days",
+        time_unit: Literal["days", "months", "years", "weeks", "hours"] = "days",
         graph: Any = None,
         pathways: Any = None,
         random_state: RandomState = 1,
@@ -70,7 +70,7 @@ class SurvivalModel(Stored):
         genes = list(layers.get("counts", layers.get("expression", ())))
         settings = {name: getattr(self, name) for name in ("model", "time_unit", "graph", "pathways")}
         settings |= {"reference": normals(self.reference, genes), "seed": seed(self.random_state)}
-        result = train(**layers, **outcome(y, frame, self._covariates()), **settings)
+        result = train(**layers, **(outcome(y, frame, self._covariates()) | settings))
         times = times[times > 0]
         if len(times) > _STEPS:
             times = np.quantile(times, np.linspace(0, 1, _STEPS), method="nearest")

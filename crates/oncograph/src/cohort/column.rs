@@ -14,14 +14,34 @@ pub(super) struct ClinicalColumn<'a> {
 }
 
 /// A cell, with its file and row.
-type Placed<'a> = (&'a str, &'a Sheet, usize);
+pub(super) type Placed<'a> = (&'a str, &'a Sheet, usize);
 
 impl<'a> ClinicalColumn<'a> {
     pub fn file(&self) -> std::path::Display<'a> {
         self.parts[0].0.path.display()
     }
 
-    fn given(&self, sample: usize) -> impl Iterator<Item = Placed<'a>> {
+    pub fn of(parts: Vec<Part<'a>>, samples: &'a [Sample]) -> Self {
+        Self { name: &parts[0].1.0, parts, samples }
+    }
+
+    pub fn id(&self, sample: usize) -> &'a str {
+        &self.samples[sample].id
+    }
+
+    /// Every value, whether or not its row is a sample's.
+    pub fn all_cells(&self) -> impl Iterator<Item = &'a str> {
+        self.parts.iter().flat_map(|&(_, (_, cells))| cells.iter().flatten().map(String::as_str))
+    }
+
+    /// The cell in the same row as another column's, if that file has this column.
+    pub fn cell_beside(&self, (_, sheet, row): Placed) -> Option<Option<&'a str>> {
+        let (_, (_, cells)) = self.parts.iter().find(|(other, _)| std::ptr::eq(*other, sheet))?;
+        Some(cells[row].as_deref())
+    }
+
+    /// A sample's values, from all its rows.
+    pub fn given(&self, sample: usize) -> impl Iterator<Item = Placed<'a>> {
         self.parts.iter().flat_map(move |&(sheet, (_, cells))| {
             sheet.rows[sample].iter().filter_map(move |&row| Some((cells[row].as_deref()?, sheet, row)))
         })
@@ -52,11 +72,7 @@ impl<'a> ClinicalColumn<'a> {
     ) -> Result<Vec<Option<T>>> {
         let read = |(&sample, cell): (&usize, Option<&str>)| {
             let Some(cell) = cell else { return Ok(None) };
-            parse(cell).map(Some).ok_or_else(|| {
-                let id = &self.samples[sample].id;
-                let problem = format!("`{cell}` in column `{}` of {id} is not {expected}", self.name);
-                self.fault_of(sample, problem, "correct it, or write NA if it is unknown")
-            })
+            parse(cell).map(Some).ok_or_else(|| self.misread(sample, cell, expected))
         };
         samples.iter().zip(self.cells(samples)?).map(read).collect()
     }
@@ -74,6 +90,16 @@ impl<'a> ClinicalColumn<'a> {
         Ok((levels.iter().map(|(_, spelling)| (*spelling).to_owned()).collect(), labels))
     }
 
+    /// The fault of a sample's cell that is not what was `expected`.
+    pub fn misread(&self, sample: usize, cell: &str, expected: &str) -> Error {
+        let problem = format!("`{cell}` in column `{}` of {} is not {expected}", self.name, self.id(sample));
+        let remedy = "correct it, or write NA if it is unknown";
+        match self.given(sample).find(|place| place.0 == cell) {
+            Some(place) => fault_at(place, problem, remedy),
+            None => self.fault(problem, remedy),
+        }
+    }
+
     pub fn fault(&self, problem: String, remedy: &str) -> Error {
         Error::input(&self.parts[0].0.path, problem, remedy)
     }
@@ -87,7 +113,7 @@ impl<'a> ClinicalColumn<'a> {
     }
 }
 
-fn fault_at((_, sheet, row): Placed, problem: String, remedy: &str) -> Error {
+pub(super) fn fault_at((_, sheet, row): Placed, problem: String, remedy: &str) -> Error {
     let error = Error::input(&sheet.path, problem, remedy);
     match sheet.records.lines.get(row) {
         Some(&line) => error.at(line, None),
@@ -103,8 +129,7 @@ pub(super) fn number(cell: &str) -> Option<f64> {
 impl Cohort {
     pub(super) fn clinical_column(&self, name: &str) -> Result<ClinicalColumn<'_>> {
         oncograph_core::ensure!(!self.clinical.sheets.is_empty(), "the column `{name}` needs --clinical");
-        let parts = self.clinical.find(name)?;
-        Ok(ClinicalColumn { name: &parts[0].1.0, parts, samples: &self.samples })
+        Ok(ClinicalColumn::of(self.clinical.find(name)?, &self.samples))
     }
 
     /// The distinct labels of a clinical column, and each sample's position among them.
@@ -119,8 +144,7 @@ impl Cohort {
     /// Leaves out the samples that have nothing in a clinical column.
     pub fn require_column(&self, name: &str, selection: &mut Selection) -> Result<()> {
         let column = self.clinical_column(name)?;
-        let mut cells = column.cells(&selection.used)?.into_iter();
-        selection.exclude(|sample| match cells.next().flatten() {
+        selection.exclude(|sample| match column.given(sample).next() {
             Some(_) => None,
             None if !self.has_clinical(sample) => Some("not in the clinical table".into()),
             None => Some(format!("no {}", column.name)),

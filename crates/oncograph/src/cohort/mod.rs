@@ -3,10 +3,12 @@
 mod clinical;
 mod column;
 mod covariates;
+mod deaths;
 mod encoding;
 mod endpoint;
 mod events;
 mod file_names;
+mod follow_up;
 mod knowledge;
 mod layer;
 mod log;

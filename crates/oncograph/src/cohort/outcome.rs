@@ -7,7 +7,6 @@ use oncograph_core::ensure;
 
 use super::clinical::label_key;
 use super::{Cohort, Selection};
-use crate::error::invalid;
 use crate::study::Horizon;
 use crate::words::{count, list, thousands};
 use crate::{Result, Study};
@@ -33,9 +32,7 @@ impl Cohort {
                 (survival, Some(horizon)) => Ok(Outcome::Classes(two_groups(&survival, horizon, selection)?)),
                 (survival, None) => Ok(Outcome::Survival(survival)),
             },
-            _ => Err(invalid(
-                "this needs an outcome; give --clinical with --time and --event, or with --class",
-            )),
+            _ => Err(self.lacks_outcome()),
         }
     }
 

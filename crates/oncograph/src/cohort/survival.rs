@@ -1,22 +1,20 @@
 //! Survival, from a column of events and one or more of times.
 
 use oncograph_core::data::Survival;
+use oncograph_core::ensure;
 use oncograph_core::learn::metrics::concordance;
 
-use super::column::{ClinicalColumn, number};
-use super::endpoint::{names_death, names_death_date};
-use super::events::events;
+use super::endpoint::names_death_date;
+use super::events::Coding;
+use super::follow_up::{FollowUp, Observed, Times};
 use super::{Cohort, Selection};
 use crate::Result;
 use crate::study::TimeUnit;
 use crate::words::{count, list};
 
-/// A column of times, with those of the selected samples in days.
-struct Times<'a> {
-    column: ClinicalColumn<'a>,
-    unit: TimeUnit,
-    days: Vec<Option<f64>>,
-}
+const YEAR: f64 = 365.25;
+/// Nobody is followed for longer.
+const LIFETIME: f64 = 100.0 * YEAR;
 
 impl Cohort {
     /// The survival of the selected samples. Those without an event status or a positive time leave the selection.
@@ -25,20 +23,18 @@ impl Cohort {
             self.require_column(name, selection)?;
         }
         let event = self.clinical_column(event)?;
-        let seen = events(&event, &selection.used, self.study.event_value.as_deref())?;
-        let names = self.clinical.time_names(time).into_iter();
-        let mut times = names.map(|name| self.times(name, &selection.used)).collect::<Result<Vec<_>>>()?;
-        times.sort_by_key(|own| !names_death_date(own.column.name));
-        self.check_death_dates(&event, &seen, &times, &selection.used)?;
-        self.check_both_halves(&times, &selection.used)?;
+        let coding = Coding::new(&event, &selection.used, self.study.event_value.as_deref())?;
+        let follow_up = FollowUp { times: self.times(time)?, event, coding };
+        let FollowUp { times, event, coding } = &follow_up;
+        self.check_coding(event, coding, follow_up.is_split(), &selection.used)?;
+        let observed = follow_up.observed(&selection.used)?;
+        self.check_both_halves(&follow_up, &observed, &selection.used)?;
+        let has_visits = |&&sample: &&usize| times.iter().any(|times| times.column.cells(&[sample]).is_err());
+        let with_visits = selection.used.iter().filter(has_visits).count();
 
-        let (mut days, mut events, mut positions) = (Vec::new(), Vec::new(), 0..);
-        selection.exclude(|_| {
-            let position = positions.next()?;
-            let Some(seen) = seen[position] else { return Some(format!("no {}", event.name)) };
-            let time = time_of(&times, position, seen);
-            time.map(|time| (days.push(time), events.push(seen))).err()
-        });
+        let (mut days, mut events, mut observed) = (Vec::new(), Vec::new(), observed.into_iter());
+        selection
+            .exclude(|_| observed.next()?.map(|(time, seen)| (days.push(time), events.push(seen))).err());
         let mut survival = Survival::new(days, events);
         let seen = survival.events.iter().filter(|&&seen| seen).count();
         if seen == 0 {
@@ -58,75 +54,128 @@ impl Cohort {
             let problem = format!("nobody outlives an event{within}, so there is nothing to compare");
             return Err(event.fault(problem, remedy));
         }
+        self.check_unit(&times[0], &survival, &selection.used)?;
+
         let columns: Vec<_> =
-            times.iter().map(|own| format!("`{}` in {}", own.column.name, own.unit.name())).collect();
-        let found = if self.clinical.found_outcome { " (found by the columns' names)" } else { "" };
+            times.iter().map(|times| format!("`{}` in {}", times.column.name, times.unit.name())).collect();
+        let found = if self.outcome_was_found() { " (found by the columns' names)" } else { "" };
         let (columns, seen) = (columns.join(" or else "), count(seen, "event"));
         self.note(format!("outcome: {columns}, with {seen} in `{}`{found}", event.name));
+        if let several @ [_, _, ..] = &coding.values(true)[..] {
+            self.note(format!("outcome: the event is any of {}", list(several, 10)));
+        }
+        if with_visits > 0 {
+            let patients = count(with_visits, "patient");
+            self.note(format!(
+                "outcome: for {patients} with several visits, took the event or else the latest"
+            ));
+        }
         Ok(survival)
     }
 
-    fn times(&self, name: &str, samples: &[usize]) -> Result<Times<'_>> {
-        let column = self.clinical_column(name)?;
-        let unit = self.study.time_unit.or(TimeUnit::in_name(column.name)).unwrap_or(TimeUnit::Days);
-        let days = column.parse(samples, "a number", |cell| Some(number(cell)? * unit.days()))?;
-        Ok(Times { column, unit, days })
+    /// Refuses times that are likely not the days that they are taken for. Ranks and hazard ratios do not depend on
+    /// the unit, so only what gives a number for a length of time needs this.
+    pub fn require_time_unit(&self, survival: &Survival) -> Result<()> {
+        let Some(time) = &self.study.time else { return Ok(()) };
+        let name = self.times(time)?[0].column.name;
+        let longest = longest(survival);
+        ensure!(
+            longest >= YEAR || self.stated_unit(name).is_some(),
+            "`{name}` names no unit, and as days its longest time, {longest}, is under a year; say which it is with \
+             --time-unit"
+        );
+        Ok(())
     }
 
-    /// Refuses a column of deaths that calls a patient with a death date alive. Any other event may be absent in
-    /// some who died, but if it is absent in all of them and in nobody else, its coding is reversed.
-    fn check_death_dates(
+    fn times(&self, time: &str) -> Result<Vec<Times<'_>>> {
+        let of_column = |name| {
+            let column = self.clinical_column(name)?;
+            Ok(Times { unit: self.stated_unit(column.name).unwrap_or(TimeUnit::Days), column })
+        };
+        let mut times =
+            self.clinical.time_names(time).into_iter().map(of_column).collect::<Result<Vec<_>>>()?;
+        times.sort_by_key(|times| !names_death_date(times.column.name));
+        Ok(times)
+    }
+
+    fn stated_unit(&self, header: &str) -> Option<TimeUnit> {
+        // R and pandas add x and y to the names that two merged tables share.
+        let is_merged =
+            |stem: &&str| self.clinical.parts().any(|(_, (other, _))| *other == format!("{stem}x"));
+        self.study
+            .time_unit
+            .or(TimeUnit::in_name(header.strip_suffix('y').filter(is_merged).unwrap_or(header)))
+    }
+
+    fn check_unit(
         &self,
-        event: &ClinicalColumn,
-        seen: &[Option<bool>],
-        times: &[Times],
+        Times { column, unit }: &Times,
+        survival: &Survival,
         samples: &[usize],
     ) -> Result<()> {
-        let own = Some(times[0].column.name).filter(|name| names_death_date(name));
-        let Some(name) = own.or(self.clinical.death_dates()) else { return Ok(()) };
-        let dates = self.clinical_column(name)?.cells(samples)?;
-        let is_dead = |position: usize| dates[position].and_then(number).is_some();
-        let positions = || 0..samples.len();
-        let wrong: Vec<usize> =
-            positions().filter(|&i| is_dead(i) && seen[i] == Some(false)).map(|i| samples[i]).collect();
-        let is_reversed = positions().all(|i| seen[i].is_none_or(|seen| seen != is_dead(i)));
-        if wrong.is_empty() || !(own.is_some() || names_death(event.name) || is_reversed) {
-            return Ok(());
+        let (name, unit) = (column.name, unit.name());
+        let beyond: Vec<usize> = samples
+            .iter()
+            .zip(&survival.days)
+            .filter(|(_, days)| **days > LIFETIME)
+            .map(|(&sample, _)| sample)
+            .collect();
+        if !beyond.is_empty() {
+            let (patients, ids) = (count(beyond.len(), "patient"), list(self.ids(&beyond), 3));
+            let problem = format!("in {unit}, `{name}` gives {patients} over 100 years of follow-up ({ids})");
+            if 10 * beyond.len() > samples.len() {
+                let remedy =
+                    "give the unit with --time-unit; dates must first become the time since diagnosis";
+                return Err(column.fault_of(beyond[0], problem, remedy));
+            }
+            self.log_mut().warn(format!("{problem}; write NA for a time that is unknown"));
         }
-        let (patients, ids) = (count(wrong.len(), "patient"), list(self.ids(&wrong), 3));
-        let problem = format!(
-            "`{}` contradicts `{name}`: it shows no event for {patients} with a death date ({ids})",
-            event.name
-        );
-        Err(event.fault_of(
-            wrong[0],
-            problem,
-            "correct those rows, or say with --event-value which value marks the event",
-        ))
+        if self.study.horizon.is_some() {
+            self.require_time_unit(survival)?;
+        }
+        if longest(survival) < YEAR && self.study.time_unit.is_none() {
+            self.log_mut().warn(format!(
+                "in {unit}, `{name}` follows nobody for a year; tests do not depend on the unit, but axes of time do, \
+                 so give it with --time-unit"
+            ));
+        }
+        Ok(())
     }
 
     /// Refuses one half of a split time, which would leave out the dead or the living.
-    fn check_both_halves(&self, times: &[Times], samples: &[usize]) -> Result<()> {
-        let [Times { column, days, .. }] = times else { return Ok(()) };
-        let Some(other) = self.clinical.other_half(column.name) else { return Ok(()) };
-        let others = self.clinical_column(other)?.cells(samples)?;
-        let lost = days.iter().zip(others).filter(|(own, other)| own.is_none() && other.is_some()).count();
-        if lost == 0 {
-            return Ok(());
+    fn check_both_halves(
+        &self,
+        follow_up: &FollowUp,
+        observed: &[Observed],
+        samples: &[usize],
+    ) -> Result<()> {
+        let [Times { column, .. }] = &follow_up.times[..] else { return Ok(()) };
+        let lacking = || samples.iter().copied().filter(|&sample| column.given(sample).next().is_none());
+        if let Some(other) = self.clinical.other_half(column.name) {
+            let others = self.clinical_column(other)?;
+            let lost = lacking().filter(|&sample| others.given(sample).next().is_some()).count();
+            if lost > 0 {
+                let problem = format!(
+                    "`{}` lacks the time of {} that `{other}` has",
+                    column.name,
+                    count(lost, "patient")
+                );
+                return Err(column.fault(problem, &format!("give both, as --time {},{other}", column.name)));
+            }
         }
-        let problem =
-            format!("`{}` lacks the time of {} that `{other}` has", column.name, count(lost, "patient"));
-        Err(column.fault(problem, &format!("give both, as --time {},{other}", column.name)))
+        let is_censored =
+            |&sample: &usize| follow_up.coding.ever_seen(&follow_up.event, sample) == Some(false);
+        let lost = lacking().filter(is_censored).count();
+        if lost > 2 && observed.iter().flatten().all(|&(_, seen)| seen) {
+            let problem =
+                format!("`{}` has no time for any of the {lost} patients without the event", column.name);
+            let remedy = format!("add the column of their last follow-up, as --time {},COLUMN", column.name);
+            return Err(column.fault(problem, &remedy));
+        }
+        Ok(())
     }
 }
 
-/// A sample's time in days, or why it has none: the first that is given, but for a death only the death date.
-fn time_of(times: &[Times], position: usize, seen: bool) -> std::result::Result<f64, String> {
-    let is_split = times.len() > 1 && names_death_date(times[0].column.name);
-    let fitting = if is_split && seen { &times[..1] } else { &times[usize::from(is_split)..] };
-    match fitting.iter().find_map(|own| Some((own.days[position]?, own.column.name))) {
-        Some((days, _)) if days > 0.0 => Ok(days),
-        Some((_, name)) => Err(format!("{name} is not above 0")),
-        None => Err(format!("no {}", list(fitting.iter().map(|own| own.column.name), 5))),
-    }
+fn longest(survival: &Survival) -> f64 {
+    survival.days.iter().copied().fold(0.0, f64::max)
 }

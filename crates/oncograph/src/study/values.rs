@@ -46,31 +46,79 @@ pub enum TimeUnit {
     Days,
     Months,
     Years,
+    Weeks,
+    Hours,
+    Minutes,
+    Seconds,
 }
 
 impl TimeUnit {
-    const ALL: [Self; 3] = [Self::Days, Self::Months, Self::Years];
+    const ALL: [Self; 7] =
+        [Self::Days, Self::Months, Self::Years, Self::Weeks, Self::Hours, Self::Minutes, Self::Seconds];
 
     /// The unit's name, in the plural.
     pub fn name(self) -> &'static str {
-        ["days", "months", "years"][self as usize]
+        ["days", "months", "years", "weeks", "hours", "minutes", "seconds"][self as usize]
     }
 
     /// Its length in days.
     pub fn days(self) -> f64 {
-        [1.0, 365.25 / 12.0, 365.25][self as usize]
+        [1.0, 365.25 / 12.0, 365.25, 7.0, 1.0 / 24.0, 1.0 / 1440.0, 1.0 / 86400.0][self as usize]
     }
 
-    /// The unit that a column's name mentions, as in `OS_MONTHS` or `time (yrs)`.
-    pub(crate) fn in_name(column: &str) -> Option<Self> {
-        let name = column.to_lowercase();
-        let short =
-            |forms: &[&str]| name.split(|c: char| !c.is_alphabetic()).any(|word| forms.contains(&word));
-        let spelled = Self::ALL.into_iter().find(|unit| name.contains(unit.name().trim_end_matches('s')));
-        spelled
-            .or(short(&["mo", "mos", "mths"]).then_some(Self::Months))
-            .or(short(&["yr", "yrs"]).then_some(Self::Years))
+    /// How a column's name may write it, longest first. `second`, `min` and `s` mostly mean something else.
+    pub(crate) fn spellings(self) -> impl Iterator<Item = &'static str> {
+        let spellings = [
+            "days day dys d",
+            "months month mnths mnth mths mons mth mos mon mo m",
+            "years year yrs yr y",
+            "weeks week wks wk w",
+            "hours hour hrs h",
+            "minutes minute mins",
+            "seconds secs sec",
+        ];
+        spellings[self as usize].split(' ')
     }
+
+    /// The unit that a column's name mentions, as in `OS_MONTHS`, `time (yrs)`, `daystodeath` or `os_m`.
+    pub(crate) fn in_name(column: &str) -> Option<Self> {
+        let words = words(column);
+        let of_word = |at: usize| {
+            let (word, is_last) = (&*words[at], at + 1 == words.len());
+            let fits = |spelling: &str| match spelling.len() {
+                1 => word == spelling && is_last && at > 0,
+                _ if spelling == word => true,
+                // Some names are written without any gaps.
+                _ => {
+                    let is_spelled =
+                        Self::ALL[..5].iter().any(|unit| unit.name().trim_end_matches('s') == spelling);
+                    is_spelled
+                        && word.contains(spelling)
+                        && !word.ends_with("ly")
+                        && !NO_UNITS.contains(&word)
+                }
+            };
+            Self::ALL.into_iter().find(|unit| unit.spellings().any(fits))
+        };
+        // In `os_5_year`, the year is that of a limit. `os2_months` and `os_60_months` have nothing else to go by.
+        let follows_number = |at: &usize| *at > 0 && words[at - 1].starts_with(|c: char| c.is_ascii_digit());
+        let (limits, others): (Vec<_>, Vec<_>) = (0..words.len()).rev().partition(follows_number);
+        let mut plurals = limits.into_iter().filter(|&at| words[at].ends_with('s'));
+        others.into_iter().find_map(of_word).or_else(|| plurals.find_map(of_word))
+    }
+}
+
+const NO_UNITS: [&str; 2] = ["birthday", "today"];
+
+/// The runs of letters and of digits in a name, in lower case. A capital after a small letter starts one too.
+fn words(name: &str) -> Vec<String> {
+    let letters: Vec<char> = name.chars().collect();
+    let is_joined = |a: &char, b: &char| {
+        (a.is_ascii_digit() && b.is_ascii_digit())
+            || (a.is_alphabetic() && b.is_alphabetic() && !(a.is_lowercase() && b.is_uppercase()))
+    };
+    let runs = letters.chunk_by(is_joined).filter(|run| run[0].is_alphanumeric());
+    runs.map(|run| String::from_iter(run).to_lowercase()).collect()
 }
 
 /// A length of follow-up, such as `3y`.
@@ -89,7 +137,8 @@ impl Horizon {
 
     /// Such as `18m`.
     pub(crate) fn short_name(self) -> String {
-        format!("{}{}", self.amount, &self.unit.name()[..1])
+        let letters = if self.unit == TimeUnit::Minutes { 3 } else { 1 };
+        format!("{}{}", self.amount, &self.unit.name()[..letters])
     }
 }
 
@@ -171,20 +220,32 @@ mod tests {
 
     #[test]
     fn horizons_need_a_unit() {
-        for text in ["3y", "3 Years", "36m", "36 mo", "3yrs", "1095.75d"] {
+        for text in ["3y", "3 Years", "36m", "36 mo", "3yrs", "1095.75d", "26298h"] {
             let horizon: Horizon = text.parse().unwrap();
             assert_eq!(horizon.days(), 1095.75, "{text}");
             assert_eq!(horizon.to_string().parse(), Ok(horizon));
         }
-        for text in ["3", "y", "-1y", "0d", "3 weeks"] {
+        for text in ["3", "y", "-1y", "0d", "3 moons"] {
             assert!(text.parse::<Horizon>().is_err(), "{text}");
         }
     }
 
     #[test]
     fn a_column_may_name_its_unit() {
-        assert_eq!(TimeUnit::in_name("OS_MONTHS"), Some(TimeUnit::Months));
-        assert_eq!(TimeUnit::in_name("Follow-up (yrs)"), Some(TimeUnit::Years));
-        assert_eq!(TimeUnit::in_name("mortality.time"), None);
+        let names = [
+            (Some(TimeUnit::Days), "daystodeath os_d timeDays os_5yr_days 5_years_os_days OS2.days"),
+            (Some(TimeUnit::Months), "OS_MONTHS os_m OSmonths time(mo) FU.mths monthsOS timeMo os_3y_m"),
+            (Some(TimeUnit::Years), "Follow-up(yrs) os_y survivalyears"),
+            (Some(TimeUnit::Weeks), "os_weeks PFS.wk time[w]"),
+            (Some(TimeUnit::Hours), "hours_to_event time_hrs time_h"),
+            (Some(TimeUnit::Seconds), "time_seconds"),
+            (
+                None,
+                "mortality.time y m_time os_5y os_5_year time_to_second_relapse time_min monthly_fu time_today",
+            ),
+        ];
+        for (unit, names) in names {
+            names.split(' ').for_each(|name| assert_eq!(TimeUnit::in_name(name), unit, "{name}"));
+        }
     }
 }

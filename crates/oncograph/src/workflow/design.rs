@@ -159,7 +159,7 @@ impl<'a> Design<'a> {
         for column in required {
             cohort.require_column(column, &mut selection)?;
         }
-        let response = cohort.study.has_outcome().then(|| response(cohort, &mut selection)).transpose()?;
+        let response = cohort.has_outcome()?.then(|| response(cohort, &mut selection)).transpose()?;
         ensure!(
             selection.used.len() >= 4,
             "{} are too few; at least 4 are needed",

@@ -74,7 +74,7 @@ fn without_pathways(cohort: &Cohort) -> Result<(Selection, Option<Response>)> {
     let is_needed = |layer: &&Layer| layer.kind != LayerKind::Mirna || cohort.layers.len() == 1;
     let mut patients =
         cohort.select(Role::Patient, &cohort.layers.iter().filter(is_needed).collect::<Vec<_>>());
-    let has_outcome = cohort.study.has_outcome() && !patients.used.is_empty();
+    let has_outcome = cohort.has_outcome()? && !patients.used.is_empty();
     let response = has_outcome.then(|| cohort.response(&mut patients)).transpose()?;
     Ok((patients, response))
 }
