@@ -298,7 +298,7 @@ def test_random_state_follows_the_glossary(kind, X, y):
     generator = np.random.RandomState(5)
     first, second = fitted(generator), fitted(generator)
     assert not np.array_equal(first, second)
-    np.random.seed(5)  # noqa: NPY002
+    np.random.seed(5)
     assert np.array_equal(fitted(None), first)
     assert np.array_equal(fitted(None), second)
     with pytest.raises(ValueError, match="cannot be used to seed"):
