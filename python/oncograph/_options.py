@@ -48,7 +48,7 @@ class Clinical(TypedDict, total=False):
     event: str
     event_value: object
     no_outcome: bool
-    time_unit: Literal["days", "months", "years"]
+    time_unit: Literal["days", "months", "years", "weeks", "hours", "minutes", "seconds"]
     horizon: str
     class_: str
     positive: object
@@ -237,6 +237,7 @@ class Report(Effort, total=False):
 
 class Fetch(TypedDict, total=False):
     layers: Names
+    datasets: Names
     accept_terms: bool
     cache: Path
     refresh: bool

@@ -134,8 +134,7 @@ impl Connection {
                 )
             }
             _ => format!(
-                "no secure connection could be agreed on ({error}); the server may offer only outdated encryption, so \
-                 download the file with a browser"
+                "no secure connection could be agreed on ({error}); the server may offer only outdated encryption"
             ),
         }
     }

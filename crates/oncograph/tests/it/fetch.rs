@@ -9,19 +9,19 @@ use sha2::{Digest, Sha256};
 
 use crate::folder::Folder;
 use crate::server::{Reply, Server};
-use crate::small_study::{TUMOURS, barcode, small_study};
 
-const TARGETS: &str = "awi.cuhk.edu.cn/miRTarBase/downloads/files/10.0/hsa_MTI.csv";
-const TABLE: &str = "miRTarBase ID,miRNA,Target Gene\nMIRT1,hsa-miR-21-5p,PTEN\nMIRT2,hsa-miR-21-5p,PDCD4\n";
+pub const TARGETS: &str = "awi.cuhk.edu.cn/miRTarBase/downloads/files/10.0/hsa_MTI.csv";
+pub const TABLE: &str =
+    "miRTarBase ID,miRNA,Target Gene\nMIRT1,hsa-miR-21-5p,PTEN\nMIRT2,hsa-miR-21-5p,PDCD4\n";
 const REACTOME: &str = "reactome.org/download/current/ReactomePathways.gmt.zip";
 
-struct Site {
-    folder: Folder,
-    server: Server,
+pub struct Site {
+    pub folder: Folder,
+    pub server: Server,
 }
 
 impl Site {
-    fn with(path: &str, replies: impl Into<Vec<Reply>>) -> Self {
+    pub fn with(path: &str, replies: impl Into<Vec<Reply>>) -> Self {
         let site = Self { folder: Folder::new(), server: Server::start() };
         site.server.on(path, replies);
         site
@@ -29,7 +29,7 @@ impl Site {
 
     /// Fetches into `out`, expects a status, and gives the messages.
     #[track_caller]
-    fn fetch(&self, arguments: &str, expected: i32) -> String {
+    pub fn fetch(&self, arguments: &str, expected: i32) -> String {
         let arguments = format!("fetch {arguments} --base-url {} --cache cache --out out", self.server.url);
         let (status, messages) = self.folder.attempt(&arguments);
         assert_eq!(status, Some(expected), "{arguments}: {messages}");
@@ -37,7 +37,7 @@ impl Site {
     }
 
     #[track_caller]
-    fn assert_fails(&self, arguments: &str, words: &str, calls: usize) {
+    pub fn assert_fails(&self, arguments: &str, words: &str, calls: usize) {
         let messages = self.fetch(arguments, 1);
         assert!(messages.contains(words), "{messages}");
         assert_eq!(self.server.calls().len(), calls);
@@ -45,7 +45,7 @@ impl Site {
     }
 }
 
-fn gzip(text: &str) -> Vec<u8> {
+pub fn gzip(text: &str) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
     encoder.write_all(text.as_bytes()).unwrap();
     encoder.finish().unwrap()
@@ -56,46 +56,6 @@ fn zip(name: &str, text: &str) -> Vec<u8> {
     archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
     archive.write_all(text.as_bytes()).unwrap();
     archive.finish().unwrap().into_inner()
-}
-
-#[test]
-fn a_cohort_comes_with_a_study_that_runs() {
-    let site = Site { folder: small_study(), server: Server::start() };
-    let serve = |file: &str, body: Vec<u8>| {
-        site.server
-            .on(&format!("tcga-xena-hub.s3.us-east-1.amazonaws.com/download/{file}"), [Reply::file(body)]);
-    };
-    let [expression, methylation] = ["expression.tsv", "methylation.tsv"]
-        .map(|name| site.folder.read(name).replacen("gene", "sample", 1));
-    let layers = [
-        ("HiSeqV2.gz", expression.clone()),
-        ("Gistic2_CopyNumber_Gistic2_all_data_by_genes.gz", methylation.replacen("sample", "Gene Symbol", 1)),
-        ("HumanMethylation450.gz", methylation.replace("node", "cg000000")),
-        ("miRNA_HiSeq_gene.gz", expression.replace("node", "MIMAT00000")),
-    ];
-    layers.iter().for_each(|(file, text)| serve(&format!("TCGA.LGG.sampleMap%2F{file}"), gzip(text)));
-    let probes: String = (0..48).map(|i| format!("cg000000{i}\tnode{i}\tchr1\t{i}\t{i}\t.\n")).collect();
-    let probes = format!("#id\tgene\tchrom\tchromStart\tchromEnd\tstrand\n{probes}");
-    serve("probeMap%2FilluminaMethyl450_hg19_GPL16304_TCGAlegacy", probes.into());
-    let rows = site.folder.cells("clinical.tsv").split_off(1);
-    let outcome = |i: usize| format!("{}\t{}\t{}\t{}\t\n", barcode(i), rows[i][0], rows[i][2], rows[i][1]);
-    let outcomes: String = (0..TUMOURS).map(outcome).collect();
-    serve(
-        "survival%2FLGG_survival.txt",
-        format!("sample\t_PATIENT\tOS\tOS.time\tRedaction\n{outcomes}").into(),
-    );
-    let ages: String =
-        (0..TUMOURS).rev().map(|i| format!("{}\t{}\tMALE\n", barcode(i), rows[i][3])).collect();
-    let phenotypes = format!("sampleID\tage_at_initial_pathologic_diagnosis\tgender\n{ages}");
-    serve("TCGA.LGG.sampleMap%2FLGG_clinicalMatrix", phenotypes.into());
-
-    site.fetch("TCGA-LGG --layers expression,methylation,cnv,mirna", 0);
-    assert_eq!(site.folder.column("out/clinical.tsv", "age"), site.folder.column("clinical.tsv", "age"));
-    site.folder.run("run out/study.toml --graph graph.tsv --pathways sets.gmt --repeats 1 --out results");
-    assert_eq!(site.folder.column("results/pathways/pathways.tsv", "pathway")[0], "P0");
-    site.fetch("lgg", 0);
-    assert!(!site.folder.read("out/study.toml").contains("cnv"));
-    assert_eq!(site.server.calls().len(), 7);
 }
 
 #[test]
@@ -129,7 +89,7 @@ fn a_cut_a_stall_a_429_and_a_redirect_are_overcome() {
                 site.fetch("mirtarbase --timeout 1", 0);
                 assert_eq!(site.folder.read("out/hsa_MTI.csv"), TABLE);
                 let calls = site.server.calls();
-                assert!(calls[1].1 - calls[0].1 >= Duration::from_millis(950 * least_wait));
+                assert!(calls[1].time - calls[0].time >= Duration::from_millis(950 * least_wait));
             });
         }
     });
@@ -208,16 +168,22 @@ fn kegg_needs_its_terms_accepted_and_is_called_three_times_a_second_at_most() {
     let listing = "hsa00001\tOne\nhsa00002\tTwo\n../hsa00009\tNone\nhsa00003\tThree\npath:hsa00004\tFour\n";
     let site = Site::with("rest.kegg.jp/list/pathway/hsa", [Reply::file(listing)]);
     for number in [1, 2, 4] {
-        let kgml = format!(
-            r#"<pathway name="path:hsa0000{number}"><entry id="1" name="hsa:7157" type="gene"/></pathway>"#
-        );
+        // The map of all metabolism has 2.5 MB.
+        let entries = (0..if number == 1 { 60_000 } else { 1 })
+            .map(|id| format!(r#"<entry id="{id}" name="hsa:7157" type="gene"/>"#));
+        let kgml =
+            format!(r#"<pathway name="path:hsa0000{number}">{}</pathway>"#, entries.collect::<String>());
         site.server.on(&format!("rest.kegg.jp/get/hsa0000{number}/kgml"), [Reply::file(kgml)]);
     }
     assert!(site.fetch("kegg", 2).contains("academic use") && site.server.calls().is_empty());
     assert!(site.fetch("kegg --accept-terms", 0).contains("no KGML file for hsa00003"));
     let calls = site.server.calls();
-    assert!(calls.len() == 5 && calls.windows(4).all(|four| four[3].1 - four[0].1 > Duration::from_secs(1)));
+    assert!(
+        calls.len() == 5 && calls.windows(4).all(|four| four[3].time - four[0].time > Duration::from_secs(1))
+    );
     assert_eq!(read::gene_sets(&site.folder.path("out")).unwrap().value.len(), 3);
+    site.server.on("rest.kegg.jp/get/hsa00001/kgml", [Reply::raw("200 OK", "<pathway>\n<entry/>\n")]);
+    assert!(site.fetch("kegg --accept-terms --refresh --retries 0", 1).contains("lacks `</pathway>`"));
 }
 
 #[test]

@@ -2,6 +2,8 @@
 
 mod classify;
 mod clinical;
+#[cfg(feature = "fetch")]
+mod connections;
 mod description;
 mod determinism;
 mod differential;
@@ -31,3 +33,5 @@ mod small_study;
 mod stored;
 mod studies;
 mod to_genes;
+#[cfg(feature = "fetch")]
+mod xena;

@@ -1,34 +1,27 @@
 //! A TCGA cohort from UCSC Xena's TCGA hub, with a study file that names its parts.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use foldhash::HashMap;
-use oncograph_core::data::{Records, Table};
+use oncograph_core::data::Table;
+use oncograph_core::ensure;
 use oncograph_io::{read, write};
 use serde::Serialize;
 
-use super::{FetchOptions, Session};
+use super::clinical::Clinical;
+use super::xena::{Dataset, HUB, TcgaCohort};
+use super::{FetchOptions, Session, platforms};
+use crate::error::invalid;
 use crate::study::StatedScale;
+use crate::words::{count, list};
 use crate::{Analysis, Job, Result, Study};
 
-const HUB: &str = "tcga-xena-hub.s3.us-east-1.amazonaws.com/download";
 const CLINICAL: &str = "clinical.tsv";
-/// Our name for a column of the phenotypes, and the names that cohorts have for it.
-const PHENOTYPES: [(&str, &[&str]); 3] = [
-    ("age", &["age_at_initial_pathologic_diagnosis"]),
-    ("sex", &["gender"]),
-    ("stage", &["pathologic_stage", "clinical_stage"]),
-];
-
-macro_rules! commands {
-    ($($code:ident)+) => { &[$(concat!("fetch tcga-", stringify!($code))),+] };
-}
-
-pub const COMMANDS: &[&str] = commands!(
-    acc blca brca cesc chol coad dlbc esca gbm hnsc kich kirc kirp laml lgg lihc luad lusc meso ov paad pcpg prad read
-    sarc skcm stad tgct thca thym ucec ucs uvm
-);
+/// Fewer samples allow neither an analysis nor an estimate of their platform's effect.
+const FEWEST_SAMPLES: usize = 30;
+/// Analyses of all layers use the patients who have them all, so the study leaves out a layer that is this many
+/// times smaller than another.
+const MOST_SHRINKAGE: usize = 4;
 
 /// A layer that can be fetched.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -37,85 +30,174 @@ pub const COMMANDS: &[&str] = commands!(
 pub enum CohortLayer {
     /// RNA-seq, as log2 of normalised counts
     Expression,
-    /// Illumina 450K probes, with their genes
+    /// Illumina 450K or 27K probes, with their genes
     Methylation,
     /// GISTIC's copy number of genes
     Cnv,
     /// Mature miRNAs, as log2 of reads per million
     Mirna,
+    /// Somatic mutations
+    Mutations,
 }
 
-pub fn fetch(command: &str, options: &FetchOptions, job: &Job) -> Result<Analysis> {
-    let code = command.trim_start_matches("fetch tcga-").to_uppercase();
-    let mut session = options.session(Duration::ZERO, job)?;
-    let of_cohort = |file: &str| format!("{HUB}/TCGA.{code}.sampleMap%2F{file}");
-    let survival = session.add(format!("{HUB}/survival%2F{code}_survival.txt"), "survival.tsv", "OS.time")?;
-    let phenotypes =
-        session.add(of_cohort(&format!("{code}_clinicalMatrix")), "phenotypes.tsv", "sampleID")?;
-    let clinical = clinical_table(read::clinical(&survival)?.value, &phenotypes, &mut session);
+impl CohortLayer {
+    const ALL: [Self; 5] = [Self::Expression, Self::Methylation, Self::Cnv, Self::Mirna, Self::Mutations];
 
+    fn name(self) -> &'static str {
+        ["expression", "methylation", "cnv", "mirna", "mutations"][self as usize]
+    }
+
+    fn file_of(self, study: &mut Study) -> &mut Option<PathBuf> {
+        match self {
+            Self::Expression => &mut study.expression,
+            Self::Methylation => &mut study.methylation,
+            Self::Cnv => &mut study.cnv,
+            Self::Mirna => &mut study.mirna,
+            Self::Mutations => &mut study.mutations,
+        }
+    }
+}
+
+/// The datasets of a layer, with their numbers of samples.
+struct Choice {
+    layer: CohortLayer,
+    taken: Vec<(&'static Dataset, usize)>,
+    others: Vec<(&'static Dataset, usize)>,
+}
+
+impl Choice {
+    /// Those that are `named`, or else the sequenced ones, or else the largest.
+    fn new(cohort: &TcgaCohort, layer: CohortLayer, named: &[&Dataset]) -> Result<Self> {
+        let all: Vec<_> = cohort.datasets().filter(|(dataset, _)| dataset.layer == layer).collect();
+        let is_named = named.iter().any(|dataset| dataset.layer == layer);
+        let has_joinable = all.iter().any(|(dataset, _)| dataset.is_joinable);
+        let largest = all.iter().rev().max_by_key(|(_, samples)| samples).map(|&(dataset, _)| dataset);
+        let (taken, others): (Vec<_>, Vec<_>) = all.iter().partition(|&&(dataset, samples)| match is_named {
+            true => named.contains(&dataset),
+            false => {
+                samples >= FEWEST_SAMPLES
+                    && if has_joinable { dataset.is_joinable } else { largest == Some(dataset) }
+            }
+        });
+        ensure!(
+            taken.len() < 2
+                || taken.iter().all(|&(dataset, samples)| dataset.is_joinable && samples >= FEWEST_SAMPLES),
+            "{} cannot be joined; give one of them as --datasets",
+            sized(&taken)
+        );
+        Ok(Self { layer, taken, others })
+    }
+
+    fn samples(&self) -> usize {
+        self.taken.iter().map(|(_, samples)| samples).sum()
+    }
+}
+
+fn sized(datasets: &[(&Dataset, usize)]) -> String {
+    let each =
+        datasets.iter().map(|(dataset, samples)| format!("{} ({})", dataset.name, count(*samples, "sample")));
+    each.collect::<Vec<_>>().join(" and ")
+}
+
+/// What to fetch of each layer that is asked for, and a warning for each that the cohort lacks.
+fn choose(cohort: &TcgaCohort, options: &FetchOptions) -> Result<(Vec<Choice>, Vec<String>)> {
+    let datasets = || cohort.datasets().map(|(dataset, _)| dataset);
+    let find = |name: &String| {
+        datasets().find(|dataset| dataset.name.eq_ignore_ascii_case(name.trim())).ok_or_else(|| {
+            let known = list(datasets().map(|dataset| dataset.name), 10);
+            invalid(format!("`{name}` cannot be fetched for {}; give --datasets from {known}", cohort.code()))
+        })
+    };
+    let named = options.datasets.iter().map(find).collect::<Result<Vec<_>>>()?;
     let layers = if options.layers.is_empty() { &[CohortLayer::Expression][..] } else { &options.layers };
-    let mut layer = |layer, file: &str, name: &str| -> Result<Option<PathBuf>> {
-        let added = layers.contains(&layer).then(|| session.add(of_cohort(file), name, "TCGA-"));
-        Ok(added.transpose()?.map(|_| name.into()))
+    let is_wanted =
+        |layer: &CohortLayer| layers.contains(layer) || named.iter().any(|dataset| dataset.layer == *layer);
+    let choices =
+        CohortLayer::ALL.into_iter().filter(is_wanted).map(|layer| Choice::new(cohort, layer, &named));
+    let (choices, lacking): (Vec<_>, Vec<_>) =
+        choices.collect::<Result<Vec<_>>>()?.into_iter().partition(|choice| !choice.taken.is_empty());
+    let lacks = |choice: &Choice| {
+        format!(
+            "the {} layer of {} is too small to analyse: Xena has only {}",
+            choice.layer.name(),
+            cohort.code(),
+            sized(&choice.others)
+        )
     };
-    let mut study = Study {
-        expression: layer(CohortLayer::Expression, "HiSeqV2.gz", "expression.tsv.gz")?,
-        mirna: layer(CohortLayer::Mirna, "miRNA_HiSeq_gene.gz", "mirna.tsv.gz")?,
-        cnv: layer(CohortLayer::Cnv, "Gistic2_CopyNumber_Gistic2_all_data_by_genes.gz", "cnv.tsv.gz")?,
-        methylation: layer(CohortLayer::Methylation, "HumanMethylation450.gz", "methylation.tsv.gz")?,
-        clinical: vec![CLINICAL.into()],
-        time: Some("OS.time".into()),
-        event: Some("OS".into()),
-        covariates: clinical.column("age").map(|_| "age".to_owned()).into_iter().collect(),
-        ..Study::default()
-    };
+    ensure!(!choices.is_empty(), "{}; choose other --layers", lacks(&lacking[0]));
+    Ok((choices, lacking.iter().map(lacks).collect()))
+}
+
+pub fn fetch(cohort: &TcgaCohort, options: &FetchOptions, job: &Job) -> Result<Analysis> {
+    let (choices, warnings) = choose(cohort, options)?;
+    let mut session = options.session(Duration::ZERO, job)?;
+    session.warnings = warnings;
+    let mut clinical = Clinical::fetch(cohort, &mut session)?;
+    let (mut study, mut summary, mut tables) = (Study::default(), Vec::new(), Vec::new());
+    let most_samples = choices.iter().map(Choice::samples).max().unwrap_or(0);
+    for choice in &choices {
+        let (layer, name) = (choice.layer, choice.layer.name());
+        let mut line = format!("The {name} layer is {}.", sized(&choice.taken));
+        let file = match choice.taken[..] {
+            [(newer, _), (older, _)] => {
+                let mut matrix = |dataset: &Dataset| -> Result<_> {
+                    let file = format!("{}.tsv.gz", dataset.name);
+                    Ok(read::matrix(&add(cohort, dataset, &file, &mut session)?)
+                        .map_err(|error| error.renamed(file.as_ref()))?
+                        .value)
+                };
+                let matrices = [matrix(newer)?, matrix(older)?];
+                clinical.add_platforms(name, [(newer.name, &matrices[0]), (older.name, &matrices[1])]);
+                let file = format!("{name}.tsv");
+                tables.push((
+                    file.clone(),
+                    Table::from_matrix("feature", platforms::join(&matrices[0], &matrices[1])?),
+                ));
+                line +=
+                    &format!(" The second is shifted to the first one's mean of each feature, in {file}.");
+                file
+            }
+            _ => {
+                let (dataset, file) = (choice.taken[0].0, format!("{name}.tsv.gz"));
+                add(cohort, dataset, &file, &mut session)?;
+                if let Some(map) = dataset.probe_map {
+                    session.add(format!("{HUB}/probeMap%2F{map}"), "probes.tsv", "gene")?;
+                }
+                file
+            }
+        };
+        if !choice.others.is_empty() {
+            line += &format!(" Xena also has {}, for --datasets.", sized(&choice.others));
+        }
+        summary.push(line);
+        match choice.samples() * MOST_SHRINKAGE >= most_samples {
+            true => *layer.file_of(&mut study) = Some(file.into()),
+            false => session.warnings.push(format!(
+                "study.toml leaves out {file}, whose {} would shrink every analysis of all layers; to use it, add \
+                 --{name} with that file",
+                count(choice.samples(), "sample")
+            )),
+        }
+    }
     study.scale = study.expression.as_ref().map(|_| StatedScale::Log);
     study.mirna_scale = study.mirna.as_ref().map(|_| StatedScale::Log);
-    if study.methylation.is_some() {
-        session.add(
-            format!("{HUB}/probeMap%2FilluminaMethyl450_hg19_GPL16304_TCGAlegacy"),
-            "probes.tsv",
-            "gene",
-        )?;
-        study.probes = Some("probes.tsv".into());
-    }
+    study.probes = study.methylation.as_ref().map(|_| "probes.tsv".into());
+    study.sample_types = cohort.sample_types().iter().map(|&code| code.to_owned()).collect();
+    study.clinical = vec![CLINICAL.into()];
+    summary.push(clinical.complete(&mut study));
+    summary.push(
+        "The data is from the TCGA Research Network (https://www.cancer.gov/tcga), through UCSC Xena.".into(),
+    );
+
+    tables.push((CLINICAL.into(), clinical.table));
     let text = study.to_toml()?;
-    Ok(session
-        .into_analysis(options)?
-        .with_file(CLINICAL, move |mut out| write::tsv(&mut out, &clinical))
-        .with_file("study.toml", move |out| out.write_all(text.as_bytes()))
-        .with_summary([
-            "Analyse it with `oncograph run` and its study.toml, whose outcome is overall survival."
-                .to_owned(),
-            "The data is from the TCGA Research Network (https://www.cancer.gov/tcga), through UCSC Xena."
-                .to_owned(),
-        ]))
+    let analysis =
+        session.into_analysis(options)?.with_file("study.toml", move |out| out.write_all(text.as_bytes()));
+    Ok(tables.into_iter().fold(analysis.with_summary(summary), |analysis, (file, table)| {
+        analysis.with_file(&file, move |mut out| write::tsv(&mut out, &table))
+    }))
 }
 
-/// The outcomes, with the phenotypes that most analyses adjust for.
-fn clinical_table(survival: Records, phenotypes: &Path, session: &mut Session) -> Table {
-    let shown = |cell: Option<&String>| cell.map_or("NA", String::as_str).to_owned();
-    let mut table = Table::new().text("sample", &survival.ids);
-    for (name, cells) in &survival.columns {
-        table = table.text(name, cells.iter().map(|cell| shown(cell.as_ref())));
-    }
-    let phenotypes = match read::clinical(phenotypes) {
-        Ok(loaded) => loaded.value,
-        Err(error) => {
-            session.warnings.push(format!("{CLINICAL} lacks age, sex and stage: {error}"));
-            return table;
-        }
-    };
-    let rows: HashMap<&String, usize> = phenotypes.ids.iter().zip(0..).collect();
-    for (name, theirs) in PHENOTYPES {
-        let is_filled = |cells: &[Option<String>]| cells.iter().any(Option::is_some);
-        let find =
-            |their: &&str| phenotypes.columns.iter().find(|(own, cells)| own == their && is_filled(cells));
-        if let Some((_, cells)) = theirs.iter().find_map(find) {
-            let cell = |id| shown(rows.get(id).and_then(|&row| cells[row].as_ref()));
-            table = table.text(name, survival.ids.iter().map(cell));
-        }
-    }
-    table
+fn add(cohort: &TcgaCohort, dataset: &Dataset, file: &str, session: &mut Session) -> Result<PathBuf> {
+    session.add(cohort.address(dataset), file, "TCGA-")
 }

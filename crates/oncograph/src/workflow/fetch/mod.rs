@@ -1,7 +1,10 @@
 //! `fetch`: a public cohort or resource, with the address and checksum of each file.
 
+mod clinical;
 mod cohort;
+mod platforms;
 mod resources;
+mod xena;
 
 use std::env;
 use std::fs::File;
@@ -15,6 +18,7 @@ use serde::Serialize;
 
 pub use self::cohort::CohortLayer;
 use self::resources::{RESOURCES, Resource};
+use self::xena::{COHORTS, TcgaCohort};
 use crate::error::invalid;
 use crate::words::count;
 use crate::{Analysis, Job, Result};
@@ -28,6 +32,9 @@ pub struct FetchOptions {
     /// The layers of a cohort [default: expression]
     #[cfg_attr(feature = "cli", arg(long, value_name = "A,B", value_delimiter = ',', ignore_case = true))]
     pub layers: Vec<CohortLayer>,
+    /// Xena's datasets to take for their layers, such as HT_HG-U133A [default: RNA-seq, and else the largest]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "A,B", value_delimiter = ','))]
+    pub datasets: Vec<String>,
     /// Accept KEGG's terms, which `fetch kegg` shows
     #[cfg_attr(feature = "cli", arg(long))]
     pub accept_terms: bool,
@@ -56,6 +63,7 @@ impl Default for FetchOptions {
         Self {
             name: String::new(),
             layers: Vec::new(),
+            datasets: Vec::new(),
             accept_terms: false,
             cache: None,
             refresh: false,
@@ -68,7 +76,7 @@ impl Default for FetchOptions {
 }
 
 enum Target {
-    Cohort(&'static str),
+    Cohort(&'static TcgaCohort),
     Resource(&'static Resource),
 }
 
@@ -76,7 +84,7 @@ impl FetchOptions {
     /// The command with the standard form of the name, such as `fetch tcga-brca`. Each has a folder of its own.
     pub fn command(&self) -> Result<&'static str> {
         Ok(match self.target()? {
-            Target::Cohort(command) => command,
+            Target::Cohort(cohort) => cohort.command,
             Target::Resource(resource) => resource.command,
         })
     }
@@ -87,13 +95,16 @@ impl FetchOptions {
             ["fetch ", "fetch tcga-"].iter().any(|start| command.strip_prefix(start) == Some(&name))
         };
         let resource = RESOURCES.iter().find(|resource| is_named(resource.command)).map(Target::Resource);
-        resource
-            .or(cohort::COMMANDS.iter().copied().find(|command| is_named(command)).map(Target::Cohort))
-            .ok_or_else(|| {
-                let commands = RESOURCES.iter().map(|resource| &resource.command).chain(cohort::COMMANDS);
+        resource.or(COHORTS.iter().find(|cohort| is_named(cohort.command)).map(Target::Cohort)).ok_or_else(
+            || {
+                let commands = RESOURCES
+                    .iter()
+                    .map(|resource| resource.command)
+                    .chain(COHORTS.iter().map(|cohort| cohort.command));
                 let names: Vec<_> = commands.map(|command| command.trim_start_matches("fetch ")).collect();
                 invalid(format!("`{}` cannot be fetched; name one of {}", self.name, names.join(", ")))
-            })
+            },
+        )
     }
 
     fn session<'a>(&self, pause: Duration, job: &'a Job) -> Result<Session<'a>> {
@@ -167,7 +178,7 @@ impl Session<'_> {
 /// Downloads into the cache. The files are copied from there when the analysis is written.
 pub fn fetch(options: &FetchOptions, job: &Job) -> Result<Analysis> {
     match options.target()? {
-        Target::Cohort(command) => cohort::fetch(command, options, job),
+        Target::Cohort(cohort) => cohort::fetch(cohort, options, job),
         Target::Resource(resource) => resources::fetch(resource, options, job),
     }
 }

@@ -8,7 +8,7 @@ use oncograph_io::download::is_absent;
 use super::{FetchOptions, Session};
 use crate::error::invalid;
 use crate::words::list;
-use crate::{Analysis, Job, Result};
+use crate::{Analysis, Error, Job, Result};
 
 pub struct Resource {
     pub command: &'static str,
@@ -48,7 +48,11 @@ pub static RESOURCES: [Resource; 5] = [
 ];
 
 pub fn fetch(resource: &Resource, options: &FetchOptions, job: &Job) -> Result<Analysis> {
-    ensure!(options.layers.is_empty(), "--layers is for cohorts; leave it out for `{}`", resource.command);
+    ensure!(
+        options.layers.is_empty() && options.datasets.is_empty(),
+        "--layers and --datasets are for cohorts; leave them out for `{}`",
+        resource.command
+    );
     ensure!(
         options.accept_terms || !resource.must_accept,
         "{} If you accept these terms, add --accept-terms",
@@ -114,8 +118,16 @@ fn reactome(session: &mut Session) -> Result<String> {
 
 fn mirtarbase(session: &mut Session) -> Result<String> {
     let name = "hsa_MTI.csv";
-    session.add(format!("awi.cuhk.edu.cn/miRTarBase/downloads/files/10.0/{name}"), name, "Target Gene")?;
-    Ok(format!("Give {name} as --mirna-targets."))
+    let address = format!("awi.cuhk.edu.cn/miRTarBase/downloads/files/10.0/{name}");
+    // The server is often down, and is reported to offer only RSA key exchange, which rustls does not do.
+    match session.add(address.clone(), name, "Target Gene") {
+        Err(Error::System { path, source }) => {
+            let advice =
+                format!("{source}. A browser may get https://{address}; give that file as --mirna-targets");
+            Err(Error::System { path, source: std::io::Error::new(source.kind(), advice) })
+        }
+        added => added.map(|_| format!("Give {name} as --mirna-targets.")),
+    }
 }
 
 fn is_digits(text: &str, length: usize) -> bool {
