@@ -148,8 +148,8 @@ fn several_values_mark_the_event() {
 
     let kinds = ["none", "local, early", "local", "distant"];
     folder.outcome("time|status", |patient| format!("{}|{}", patient.days, kinds[patient.number % 4]));
-    folder.write("kinds.toml", "event_value = ['distant', 'local, early', 'LOCAL']");
-    folder.assert_outcome(&format!("--study kinds.toml {NAMED}"));
+    folder.write("kinds.toml", "event = 'status'\nevent_value = ['distant', 'local, early', 'LOCAL']");
+    folder.assert_outcome("--study kinds.toml --time time");
     let messages =
         folder.run(&format!("{COMMAND} --clinical outcome.tsv {NAMED} --event-value local,early -o one"));
     assert!(messages.contains("with 15 events"), "{messages}");

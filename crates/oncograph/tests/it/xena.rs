@@ -185,7 +185,8 @@ impl Site {
     /// How many patients the study's analyses of the outcome have.
     fn patients(&self) -> usize {
         self.folder.run(&format!("check out/study.toml {KNOWLEDGE} --out checked"));
-        self.folder.column("checked/samples.tsv", "used").iter().filter(|used| *used == "true").count()
+        let [roles, used] = ["role", "used"].map(|name| self.folder.column("checked/samples.tsv", name));
+        roles.iter().zip(used).filter(|(role, used)| *role == "patient" && used == "true").count()
     }
 
     fn assert_runs(&self) {
