@@ -6,6 +6,7 @@ use oncograph_core::data::{Classes, Outcome, Response, Survival};
 use oncograph_core::ensure;
 
 use super::clinical::label_key;
+use super::endpoint::Endpoint;
 use super::{Cohort, Selection};
 use crate::study::Horizon;
 use crate::words::{count, list, thousands};
@@ -47,7 +48,7 @@ impl Cohort {
         let mut by_time = Study { time: time.clone(), ..Study::default() };
         time.is_some()
             && event_value.is_none()
-            && event.as_deref().is_some_and(super::endpoint::names_death)
+            && event.as_deref().is_some_and(|event| Endpoint::of(event) == Endpoint::Death)
             && self.clinical.complete_outcome(&mut by_time)
     }
 
