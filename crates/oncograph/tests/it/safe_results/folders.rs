@@ -169,3 +169,13 @@ fn ids_that_begin_like_a_formula_stay_text_and_come_back_as_they_were() {
     assert!(page.contains("\"=1+1\"") && page.contains("\"@SUM(1)\"") && !page.contains("'@SUM"));
     assert!(folder.run(&run).contains("Reused") && folder.contents("out") == first);
 }
+
+#[test]
+fn a_table_that_is_given_back_has_its_ids() {
+    let folder = Folder::new();
+    folder.write("x.tsv", "gene\t@SUM(1)\tS2\n=1+1\t1.5\t-2.5\nTP53\t3.5\t4.5\n");
+    folder.run("convert x.tsv -o once.tsv");
+    folder.run("convert once.tsv -o twice.parquet");
+    folder.run("convert twice.parquet -o thrice.tsv");
+    assert_eq!(folder.read("thrice.tsv"), "feature\t'@SUM(1)\tS2\n'=1+1\t1.5\t-2.5\nTP53\t3.5\t4.5\n");
+}
