@@ -55,7 +55,7 @@ def cases(data: Path, results: Path) -> list[Case]:
         Case("inspect", "inspect", paths=(Path(matrix),)),
         Case("convert", "convert", paths=(Path(matrix),)),
         Case("check", "read_inputs", cohort),
-        Case("differential, two groups", "deseq2" if kind == "counts" else "t_test", expression | groups),
+        Case("differential, two groups", "limma" if kind == "counts" else "t_test", expression | groups),
         Case("differential, Cox", "cox", expression | survival),
         Case("pathways", "pathways", cohort),
         Case("evaluate", "evaluate", cohort | {"repeats": "1"}),

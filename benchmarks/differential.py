@@ -1,5 +1,6 @@
-"""`differential` against DESeq2 and a loop over coxph.fit: the same answers, and the time they take."""
+"""`differential` against limma, DESeq2 and a loop over coxph.fit: the same answers, and the time they take."""
 
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from harness import HERE, apart, bench
 COX_GENES = 16_000
 SURVIVAL = ["--time", "os_days", "--event", "os_event"]
 # Cohort, oncograph's outcome, the peer's outcome, covariates.
-DESEQ_CASES: list[tuple[str, list[str], str, list[str]]] = [
+COUNT_CASES: list[tuple[str, list[str], str, list[str]]] = [
     ("tcga-brca", [*SURVIVAL, "--horizon", "3y"], "3y", []),
     ("airway", ["--class", "dex", "--positive", "trt"], "dex=trt", []),
     ("airway", ["--class", "dex", "--positive", "trt"], "dex=trt", ["cell"]),
@@ -28,7 +29,7 @@ def joined(ours: Path, peer: Path) -> pl.DataFrame:
     return both
 
 
-def same_deseq(ours: Path, peer: Path) -> str:
+def same_counts(ours: Path, peer: Path) -> str:
     both = joined(ours, peer)
     effects = ((both["effect"] - both["effect_peer"]).abs() < 1e-3).sum() / len(both)
     statistics = ((both["statistic"] / both["statistic_peer"] - 1).abs() < 0.005).sum() / len(both)
@@ -78,7 +79,7 @@ def main() -> None:
             same_cox,
             8,
         )
-        for name, outcome, peer_outcome, covariates in DESEQ_CASES:
+        for test, (name, outcome, peer_outcome, covariates) in product(["limma", "deseq2"], COUNT_CASES):
             folder = run.cohorts / name
             files: list[str | Path] = [
                 "--counts",
@@ -87,11 +88,11 @@ def main() -> None:
                 folder / "clinical.tsv",
             ]
             run.compare(
-                f"DESeq2 on {' with '.join([name, *covariates])}",
-                ["differential", *files, *outcome, *(f"--covariates={column}" for column in covariates)],
-                ["Rscript", HERE / "peers/deseq2.R", folder, peer_outcome, *covariates],
-                same_deseq,
-                100 if name == "tcga-brca" else 40,
+                f"{test} on {' with '.join([name, *covariates])}",
+                ["differential", f"--test={test}", *files, *outcome, *(f"--covariates={column}" for column in covariates)],
+                ["Rscript", HERE / "peers/count_tests.R", test, folder, peer_outcome, *covariates],
+                same_counts,
+                20 if test == "limma" else 100 if name == "tcga-brca" else 40,
             )
 
 

@@ -1,7 +1,7 @@
-# Simulates small cohorts, and records what DESeq2, survival, lm and anova say of them.
+# Simulates small cohorts, and records what DESeq2, limma, survival, lm and anova say of them.
 #
 # Rscript validation/differential.R > crates/oncograph-core/src/stats/differential_values.json
-suppressPackageStartupMessages({library(DESeq2); library(survival)})
+suppressPackageStartupMessages({library(DESeq2); library(edgeR); library(survival)})
 set.seed(1)
 json <- function(x) {
   if (is.matrix(x)) x <- split(x, row(x)) |> unname()
@@ -36,6 +36,32 @@ values_case <- function(test, ...) {
   found <- apply(values, 1, test)
   list(values = values, covariates = list(x), effect = found[1, ], statistic = found[2, ], p = found[3, ], ...)
 }
+# Counts, or with `logs` their logarithms, in some classes; with pairs, each patient has a sample in every class.
+limma_case <- function(labels, adjusted = FALSE, paired = FALSE, logs = FALSE, genes = 150) {
+  n <- length(labels)
+  patients <- if (paired) ave(labels, labels, FUN = seq_along) else seq_len(n)
+  samples <- data.frame(group = factor(labels), x = round(rnorm(n), 2), patient = factor(patients))
+  base <- exp(runif(genes, 0, 8))
+  effects <- outer(rnorm(genes, 0, 0.4), labels) + matrix(rnorm(genes * n, 0, 0.3), genes)[, patients]
+  means <- base * exp(effects + rep(rnorm(n, 0, 0.3), each = genes))
+  counts <- matrix(rnbinom(genes * n, mu = means, size = exp(rnorm(genes, 0, 0.6)) / (0.05 + 1 / base)), genes)
+  design <- model.matrix(reformulate(c(if (paired) "patient", if (adjusted) "x", "group")), samples)
+  values <- if (logs) round(log2(counts + runif(genes * n)), 2) else counts
+  kept <- if (logs) rep(TRUE, genes) else filterByExpr(counts, group = samples$group)
+  data <- if (logs) values else voom(calcNormFactors(DGEList(counts[kept, ]), method = "upperquartile"), design)
+  classes <- grep("^group", colnames(design))
+  fit <- eBayes(lmFit(data, design), trend = logs)
+  found <- topTable(fit, classes, n = Inf, sort.by = "none")
+  each <- function(x) replace(rep(NA, genes), kept, x)
+  spread <- apply(cbind(0, fit$coefficients[, classes]), 1, \(x) diff(range(x)))
+  covariates <- design[, -c(1, classes), drop = FALSE]
+  list(
+    values = values, labels = labels, patients = patients, covariates = if (ncol(covariates)) t(covariates) else list(),
+    effect = each(if (length(classes) > 1) spread else found$logFC),
+    statistic = each(if (length(classes) > 1) found$F else found$t), p = each(found$P.Value)
+  )
+}
+
 cat(json(list(
   replaced = counts_case(24), flagged = counts_case(10), adjusted = counts_case(16, adjusted = TRUE),
   zeros = counts_case(20, zeros = TRUE), few = counts_case(4),
@@ -47,5 +73,10 @@ cat(json(list(
   anova = values_case(
     \(y) c(diff(range(tapply(y, three, mean))), unlist(anova(lm(y ~ x + factor(three)))[2, 4:5])),
     labels = three
-  )
+  ),
+  voom_small = limma_case(rep(0:1, 2)), voom_adjusted = limma_case(rep(0:1, c(18, 12)), adjusted = TRUE),
+  voom_paired = limma_case(rep(0:1, 6), adjusted = TRUE, paired = TRUE), voom_three = limma_case(rep(0:2, c(3, 4, 6))),
+  voom_three_paired = limma_case(rep(0:2, 4), paired = TRUE), voom_few_genes = limma_case(rep(0:1, 4), genes = 40),
+  trend = limma_case(rep(0:1, 4), adjusted = TRUE, logs = TRUE), trend_three = limma_case(rep(0:2, 3), logs = TRUE),
+  trend_few_genes = limma_case(rep(0:1, 4), logs = TRUE, genes = 12)
 )), "\n", sep = "")

@@ -65,6 +65,7 @@ def evaluate(program: Path, data: Path, cohort: Cohort, out: Path) -> Results:
         "--graph": knowledge / "kegg_edges.tsv.gz",
         "--pathways": knowledge / "kegg_symbols.gmt",
         "--diseases": knowledge / "disgenet_curated_2015.tsv.gz",
+        "--test": "deseq2" if cohort.expression_flag == "--counts" else "t",
         "--models": "all",
         "--repeats": cohort.repeats,
         "--permutations": cohort.shuffles,

@@ -30,13 +30,13 @@ def t_test(job: Job) -> str:
     return "NumPy's t-tests, as one product"
 
 
-def deseq2(job: Job) -> str:
+def limma(job: Job) -> str:
     clinical = job.clinical()
     counts = job.frame().select(clinical["sample"].to_list()).to_numpy()
     counts = counts[(counts > 0).mean(axis=1) >= 0.5]
-    part = counts[: max(30, 200_000 // len(clinical))].astype(int)
-    job.in_r("deseq2", part, clinical, len(counts))
-    return f"R's DESeq2 on one core, on {share(len(part), len(counts), 'genes')}"
+    part = counts[: max(30, 2_000_000 // len(clinical))].astype(int)
+    job.in_r("limma", part, clinical, len(counts))
+    return f"R's limma on one core, on {share(len(part), len(counts), 'genes')}"
 
 
 def cox(job: Job) -> str:

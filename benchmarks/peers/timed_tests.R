@@ -1,13 +1,14 @@
 # Prints the seconds that TOTAL tests would take, from those of the columns of values.csv, with clinical.csv.
 #
-# Rscript timed_tests.R deseq2|cox|rewiring TOTAL
+# Rscript timed_tests.R limma|cox|rewiring TOTAL
 arguments <- commandArgs(trailingOnly = TRUE)
 values <- as.matrix(data.table::fread("values.csv"))
 clinical <- read.csv("clinical.csv", stringsAsFactors = TRUE)
-suppressPackageStartupMessages(if (arguments[1] == "deseq2") library(DESeq2) else library(survival))
+suppressPackageStartupMessages(if (arguments[1] == "limma") library(edgeR) else library(survival))
 
-if (arguments[1] == "deseq2") {
-  test <- function(n) results(DESeq(DESeqDataSetFromMatrix(t(values[, 1:n]), clinical, ~group), quiet = TRUE))
+if (arguments[1] == "limma") {
+  design <- model.matrix(~group, clinical)
+  test <- function(n) eBayes(lmFit(voom(calcNormFactors(DGEList(t(values[, 1:n])), method = "upperquartile"), design), design))
 } else {
   outcome <- Surv(clinical$os_days, clinical$os_event)
   control <- coxph.control()

@@ -40,7 +40,7 @@ def check(study: Path | None = None, **options: Unpack[_options.Cohort]) -> Resu
 
 @documented
 def differential(study: Path | None = None, **options: Unpack[_options.Differential]) -> Result:
-    """Tests each feature against the outcome: DESeq2, t-test, ANOVA or Cox regression.
+    """Tests each feature against the outcome: limma, DESeq2, t-test, ANOVA or Cox regression.
 
     Tables: `differential`, `samples`, `features`.
     """

@@ -148,6 +148,7 @@ class Correlate(Cohort, total=False):
 class _Background(TypedDict, total=False):
     background: Graph
     min_r: float
+    same_batch: bool
 
 
 class _Networks(_Background, total=False):
@@ -196,6 +197,7 @@ class Classify(Cohort, Divisible, total=False):
     folds: int
     repeats: int
     min_r: float
+    same_batch: bool
 
 
 class Demo(Running, _Networks, _Propagation, _Evaluation, total=False):

@@ -41,7 +41,7 @@ class PathwayActivity(TransformerMixin, Stored):  # type: ignore[misc]
         pathways: Any = None,
         links: Literal["all", "anti", "none"] = "all",
         restart: float | None = None,
-        test: Literal["auto", "deseq2", "t", "anova", "cox"] = "auto",
+        test: Literal["auto", "limma", "deseq2", "t", "anova", "cox"] = "auto",
         random_state: RandomState = 1,
         threads: int | None = None,
     ) -> None:

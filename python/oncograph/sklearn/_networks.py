@@ -87,7 +87,8 @@ class PatientNetworks(TransformerMixin, Stored):  # type: ignore[misc]
 
     def _apply(self, frame: pd.DataFrame) -> Result:
         with self._model_file() as store:
-            return networks(**self._layers(frame), reference=store, pathways=self.pathways)
+            # Each row is scored alone, so a duplicate distorts nothing.
+            return networks(**self._layers(frame), reference=store, pathways=self.pathways, keep_samples=True)
 
     def _adopt(self, result: Result) -> None:
         super()._adopt(result)

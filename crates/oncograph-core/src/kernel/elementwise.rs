@@ -5,6 +5,9 @@ use std::f64::consts::{FRAC_1_SQRT_2, LN_2, LOG2_E};
 
 use super::lanes::vectorised;
 
+/// Adding this leaves the nearest whole number in the lowest bits, which unlike a cast vectorises.
+pub(crate) const ROUNDER: f64 = (3_u64 << 51) as f64;
+
 /// Applies `f` to each row of some columns of one length. Mark `f` as `#[inline(always)]`, and as `move` if it captures.
 #[inline(always)]
 pub fn map_rows<const IN: usize, const OUT: usize>(
@@ -42,6 +45,24 @@ pub fn map_rows<const IN: usize, const OUT: usize>(
     results
 }
 
+/// The products of two columns, row by row.
+pub fn times(left: &[f64], right: &[f64]) -> Vec<f64> {
+    let [products] = map_rows(
+        [left, right],
+        #[inline(always)]
+        |[a, b]| [a * b],
+    );
+    products
+}
+
+/// A function at a `position` from 0 to below `N`, from its value at each whole one and the change to the next.
+#[inline(always)]
+pub fn interpolate<const N: usize>(steps: &[[f64; 2]; N], position: f64) -> f64 {
+    let step = position - 0.5 + ROUNDER;
+    let [low, change] = steps[step.to_bits() as usize % N];
+    low + (position - (step - ROUNDER)) * change
+}
+
 /// The natural logarithm of a positive, finite, normal number.
 #[inline(always)]
 pub fn ln(x: f64) -> f64 {
@@ -65,8 +86,6 @@ pub fn ln(x: f64) -> f64 {
 /// The exponential of a number, which is first brought within ±700.
 #[inline(always)]
 pub fn exp(x: f64) -> f64 {
-    // Adding this leaves the nearest whole number in the lowest bits.
-    const ROUNDER: f64 = (3_u64 << 51) as f64;
     let x = x.clamp(-700.0, 700.0);
     let rounded = x * LOG2_E + ROUNDER;
     let series = const {

@@ -94,6 +94,22 @@ pub fn symmetric_eigen(matrix: &[f64], n: usize) -> Result<(Vec<f64>, Vec<f64>)>
     ))
 }
 
+/// Inverts a small positive-definite `p` × `p` matrix in place, and returns its log determinant, which is not finite
+/// if it is singular. At this size elimination takes a fraction of the time that a library needs to set up.
+pub fn invert(matrix: &mut [f64], p: usize) -> f64 {
+    let mut log_determinant = 0.0;
+    for j in 0..p {
+        let pivot = std::mem::replace(&mut matrix[j * p + j], 1.0);
+        log_determinant += pivot.ln();
+        matrix[j * p..][..p].iter_mut().for_each(|value| *value /= pivot);
+        for row in (0..p).filter(|&row| row != j) {
+            let factor = std::mem::take(&mut matrix[row * p + j]);
+            (0..p).for_each(|k| matrix[row * p + k] -= factor * matrix[j * p + k]);
+        }
+    }
+    log_determinant
+}
+
 /// The sum of the products of two slices of one length.
 pub fn dot(left: &[f64], right: &[f64]) -> f64 {
     assert_eq!(left.len(), right.len());

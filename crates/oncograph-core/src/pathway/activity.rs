@@ -80,7 +80,7 @@ pub fn cross_fitted(
     let contrasts = response.outcome.contrasts();
     let mut activities: Activities = vec![vec![None; contrasts]; omics.members().len()];
     for split in splits {
-        let evidence = Evidence::fit(omics, Some(response), &split.training);
+        let evidence = Evidence::try_fit(omics, Some(response), &split.training)?;
         let scorer = Scorer::fit(&evidence, &evidence.walk(&omics.all_layers(), settings), Some(contrasts))?;
         let fitted = scorer.apply(&omics.values());
         for (kept, fitted) in activities.iter_mut().flatten().zip(fitted.iter().flatten()) {

@@ -6,11 +6,13 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use super::{Feature, Omics, Signature};
+use super::{Feature, Omics, SIGNIFICANT, Signature};
+use crate::Result;
 use crate::data::{Response, pick};
 use crate::kernel::panels::Panels;
-use crate::prep::{Filter, Scaling, Unusable, standardise_panel};
-use crate::stats::differential::{Estimate, of_counts};
+use crate::prep::{Filter, Scaling, Unusable, Zero, standardise_panel};
+use crate::stats::differential::{Estimate, PooledTest};
+use crate::stats::rare::PermutationTest;
 use crate::stats::screen::{Screen, Statistics};
 
 /// The tests of one layer's features. A feature without a test has p = NaN.
@@ -59,7 +61,7 @@ impl GeneTests {
 #[derive(Debug, Clone)]
 pub struct LayerEvidence {
     /// Each feature's scaling, or why it is not used.
-    pub scalings: Vec<Result<Scaling, Unusable>>,
+    pub scalings: Vec<std::result::Result<Scaling, Unusable>>,
     /// Each feature's test. Without an outcome, every usable feature has p = 0 and no score.
     pub tests: GeneTests,
 }
@@ -78,7 +80,7 @@ impl LayerEvidence {
             })
             .unzip();
         let scalings: Vec<_> = scalings.into_iter().flatten().take(values.features()).collect();
-        let is_usable: Vec<bool> = scalings.iter().map(Result::is_ok).collect();
+        let is_usable: Vec<bool> = scalings.iter().map(|scaling| scaling.is_ok()).collect();
         let tests = match screen {
             Some(screen) => GeneTests::collect(
                 &statistics.into_iter().flatten().collect::<Vec<_>>(),
@@ -93,25 +95,44 @@ impl LayerEvidence {
         Self { scalings, tests }
     }
 
-    /// Tests the usable features again, by DESeq2. Samples too few for it keep the tests that they have.
-    fn test_counts(&mut self, values: &Panels, factors: &[f64], response: &Response, training: &[usize]) {
+    /// Tests the usable features again, all together. If that fails, none has a test.
+    fn test_pooled(
+        &mut self,
+        values: &Panels,
+        test: &PooledTest,
+        response: &Response,
+        training: &[usize],
+    ) -> Result<()> {
         let rows: Vec<usize> = (0..values.features()).filter(|&row| self.scalings[row].is_ok()).collect();
         let of_row = |position: usize| pick(&values.row(rows[position]).collect::<Vec<_>>(), training);
-        let Ok(found) = of_counts(rows.len(), of_row, &pick(factors, training), &response.subset(training))
-        else {
-            return;
-        };
+        let found = test.subset(training).run(rows.len(), of_row, &response.subset(training));
         let mut estimates = vec![Estimate::UNTESTED; values.features()];
-        rows.iter()
-            .zip(found)
-            .filter(|(_, found)| !found.p.is_nan())
-            .for_each(|(&row, found)| estimates[row] = found);
+        let tested = rows.iter().zip(found.iter().flatten()).filter(|(_, found)| !found.p.is_nan());
+        tested.for_each(|(&row, found)| estimates[row] = *found);
         let column = |field: fn(&Estimate) -> f64| estimates.iter().map(field).collect();
-        self.tests = GeneTests {
-            statistics: column(|e| e.statistic),
-            p: column(|e| e.p),
-            scores: vec![column(|e| e.effect)],
-        };
+        self.tests.statistics = column(|estimate| estimate.statistic);
+        self.tests.p = column(|estimate| estimate.p);
+        if response.outcome.contrasts() == 1 && !matches!(test, PooledTest::Trend) {
+            self.tests.scores = vec![column(|estimate| estimate.effect)];
+        }
+        found.map(drop)
+    }
+
+    /// Raises the p of each mutation that might count to that of permutations, where that is greater.
+    fn test_mutations(&mut self, values: &Panels, test: &PermutationTest, training: &[usize]) {
+        let tests =
+            self.tests.p.par_iter_mut().zip(&mut self.tests.statistics).zip(&self.scalings).enumerate();
+        tests.filter(|(_, ((p, _), _))| **p < 2.0 * SIGNIFICANT).for_each(
+            |(row, ((p, statistic), scaling))| {
+                let (calls, Ok(scaling)) = (values.row(row).collect::<Vec<_>>(), scaling) else { return };
+                let carriers: Vec<usize> =
+                    (0..training.len()).filter(|&i| scaling.apply(calls[training[i]]) > 0.0).collect();
+                let tail = test.of_carriers(&carriers);
+                if tail.p > *p {
+                    (*p, *statistic) = (tail.p, tail.statistic);
+                }
+            },
+        );
     }
 }
 
@@ -129,24 +150,41 @@ pub struct Evidence<'a> {
 impl<'a> Evidence<'a> {
     /// Learns from the `training` samples, with their outcome if there is one.
     pub fn fit(omics: &'a Omics, response: Option<&Response>, training: &[usize]) -> Self {
-        let mut evidence = Self::fit_without_deseq2(omics, response, training);
-        if let (Some((layer, factors)), Some(response)) = (&omics.counts, response) {
-            evidence.layers[*layer].test_counts(&omics.layers[*layer].values, factors, response, training);
-        }
-        evidence
+        Self::fit_pooled(omics, response, training).0
     }
 
-    /// As [`fit`](Self::fit), with the far quicker t-test on counts too.
-    pub(super) fn fit_without_deseq2(
-        omics: &'a Omics,
-        response: Option<&Response>,
-        training: &[usize],
-    ) -> Self {
-        let screen = response.map(|response| Screen::new(&response.subset(training)));
-        let layers = omics
-            .layers
-            .iter()
-            .map(|layer| LayerEvidence::fit(&layer.values, layer.filter, training, screen.as_ref()));
+    /// As [`fit`](Self::fit), but an error if a layer's test cannot be done on these samples, and so finds nothing.
+    pub fn try_fit(omics: &'a Omics, response: Option<&Response>, training: &[usize]) -> Result<Self> {
+        let (evidence, outcome) = Self::fit_pooled(omics, response, training);
+        outcome.map(|()| evidence)
+    }
+
+    fn fit_pooled(omics: &'a Omics, response: Option<&Response>, training: &[usize]) -> (Self, Result<()>) {
+        let (mut evidence, mut outcome) = (Self::fit_quickly(omics, response, training), Ok(()));
+        if let Some(response) = response {
+            for (layer, test) in &omics.pooled_tests {
+                outcome = outcome.and(evidence.layers[*layer].test_pooled(
+                    &omics.layers[*layer].values,
+                    test,
+                    response,
+                    training,
+                ));
+            }
+        }
+        (evidence, outcome)
+    }
+
+    /// As [`fit`](Self::fit), with the far quicker t-test in place of limma and DESeq2.
+    pub(super) fn fit_quickly(omics: &'a Omics, response: Option<&Response>, training: &[usize]) -> Self {
+        let response = response.map(|response| response.subset(training));
+        let screen = response.as_ref().map(Screen::new);
+        let layers = omics.layers.iter().map(|layer| {
+            let mut evidence = LayerEvidence::fit(&layer.values, layer.filter, training, screen.as_ref());
+            if let (Zero::Unmutated, Some(response)) = (layer.filter.zero, &response) {
+                evidence.test_mutations(&layer.values, &PermutationTest::new(response), training);
+            }
+            evidence
+        });
         let z = omics.layers.iter().map(|layer| vec![OnceLock::new(); layer.values.features()]).collect();
         Self { omics, training: training.to_vec(), layers: layers.collect(), z }
     }

@@ -2,6 +2,7 @@
 
 use crate::kernel::panels::Panels;
 use crate::prep::Filter;
+use crate::stats::differential::PooledTest;
 
 /// The directed graph and the pathways.
 #[derive(Debug, Clone, Default)]
@@ -60,9 +61,8 @@ pub struct Omics {
     pub layers: Vec<OmicsLayer>,
     /// The graph and pathways.
     pub knowledge: Knowledge,
-    /// The layer that DESeq2 tests, if any, with each sample's factor in log2(factor · count + 1). The outcome
-    /// must then be two classes.
-    pub counts: Option<(usize, Vec<f64>)>,
+    /// The layers that limma or DESeq2 test. The outcome must then be classes.
+    pub pooled_tests: Vec<(usize, PooledTest)>,
     members: Vec<Vec<Member>>,
 }
 
@@ -77,7 +77,12 @@ impl Omics {
             };
             nodes.filter_map(member).collect()
         };
-        Self { members: knowledge.pathways.iter().map(measured).collect(), layers, knowledge, counts: None }
+        Self {
+            members: knowledge.pathways.iter().map(measured).collect(),
+            layers,
+            knowledge,
+            pooled_tests: Vec::new(),
+        }
     }
 
     /// The number of samples.

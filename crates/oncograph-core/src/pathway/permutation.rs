@@ -6,6 +6,7 @@
 //! The observed statistic goes through the same code, with the features of the graph only, t-tests for counts, and
 //! sums in single precision.
 
+use std::collections::{HashMap, HashSet};
 use std::hint::select_unpredictable;
 
 use rayon::prelude::*;
@@ -14,18 +15,21 @@ use super::signature::SIGNIFICANT;
 use super::{Evidence, GeneTests, Member, Omics, OmicsLayer, WalkSettings, Weights};
 use crate::data::Response;
 use crate::kernel::cache::prefetch;
-use crate::kernel::elementwise::map_rows;
+use crate::kernel::elementwise::{interpolate, map_rows};
 use crate::kernel::lanes::{LANES, Lanes, vectorised};
 use crate::kernel::walk::Walk;
 use crate::learn::folds::{Split, shuffle_within};
-use crate::prep::standardise_panel;
+use crate::prep::{Zero, standardise_panel};
 use crate::random::Seed;
 use crate::stats::permutation_p;
+use crate::stats::rare::{CarrierTable, PermutationTest};
 use crate::stats::screen::{Places, Screen};
 use crate::{Observer, Result};
 
 /// The walk need be no more exact than the tests that it starts from. This is for a restart of 1, and shrinks with it.
 const WALK_TOLERANCE: f64 = 1e-5;
+/// A small study has few ways to be shuffled, so permutations repeat the true outcome, to within this rounding.
+const TIED: f64 = 1e-4;
 
 /// The result for each pathway.
 #[derive(Debug, Clone)]
@@ -43,7 +47,8 @@ impl PathwayTests {
         let nulls = (0..rounds[0].len())
             .map(|pathway| rounds[1..].iter().map(|round| round[pathway]).collect())
             .collect();
-        Self { p: permutation_p(&rounds[0], nulls), statistics: rounds.swap_remove(0) }
+        let observed: Vec<f64> = rounds[0].iter().map(|statistic| statistic * (1.0 - TIED)).collect();
+        Self { p: permutation_p(&observed, nulls), statistics: rounds.swap_remove(0) }
     }
 
     /// The number of batches that hold the true outcome and so many permutations.
@@ -89,8 +94,49 @@ struct Shared {
     screen: Screen,
     p: TabulatedP,
     graph: Walk,
-    /// Each layer's z-scores, panel by panel, and which of its features are usable.
-    layers: Vec<(Vec<Panel>, Vec<bool>)>,
+    /// Each layer, and which of its features are usable.
+    layers: Vec<(Features, Vec<bool>)>,
+}
+
+enum Features {
+    /// z-scores, panel by panel.
+    Values(Vec<Panel>),
+    Mutations(Box<Mutations>),
+}
+
+/// Each gene's carriers, and the table for each number of them.
+struct Mutations {
+    test: PermutationTest,
+    carriers: Vec<Vec<usize>>,
+    tables: HashMap<usize, CarrierTable>,
+}
+
+impl Mutations {
+    fn new(z: &[Panel], features: usize, response: &Response) -> Self {
+        let of_gene = |gene: usize| {
+            let panel = &z[gene / LANES];
+            (0..panel.len()).filter(|&sample| panel[sample][gene % LANES] > 0.0).collect()
+        };
+        let (test, carriers) =
+            (PermutationTest::new(response), (0..features).map(of_gene).collect::<Vec<Vec<_>>>());
+        let sizes: HashSet<usize> = carriers.iter().map(Vec::len).filter(|&size| size > 0).collect();
+        Self {
+            tables: sizes.into_par_iter().map(|size| (size, test.tabulate(size))).collect(),
+            test,
+            carriers,
+        }
+    }
+
+    /// Each gene's statistic when the outcome of sample i meets the mutations of sample `places[i]`.
+    fn statistics(&self, places: &[usize]) -> Vec<f64> {
+        let mut outcome_of = vec![0; places.len()];
+        places.iter().enumerate().for_each(|(outcome, &sample)| outcome_of[sample] = outcome);
+        let of_gene = |carriers: &Vec<usize>| match self.tables.get(&carriers.len()) {
+            Some(table) => self.test.look_up(table, carriers.iter().map(|&sample| outcome_of[sample])),
+            None => f64::NAN,
+        };
+        self.carriers.iter().map(of_gene).collect()
+    }
 }
 
 type Panel = Vec<[f32; LANES]>;
@@ -110,7 +156,13 @@ impl Shared {
                 values.par_iter().map_init(Vec::new, narrow).unzip();
             let is_usable = is_usable.as_flattened()[..values.features()].to_vec();
             *values = values.of_features(&[]);
-            (panels, is_usable)
+            let features = match filter.zero {
+                Zero::Unmutated => {
+                    Features::Mutations(Mutations::new(&panels, is_usable.len(), response).into())
+                }
+                Zero::Ordinary | Zero::Undetected => Features::Values(panels),
+            };
+            (features, is_usable)
         };
         let layers = omics.layers.iter_mut().map(prepare).collect();
         Self { omics, restart: settings.restart, p: TabulatedP::new(&screen), screen, graph, layers }
@@ -120,8 +172,20 @@ impl Shared {
     /// sample i meets the omics of sample `places[i]`.
     fn statistics(&self, permutations: &[Vec<usize>]) -> Vec<Vec<f64>> {
         let places: Vec<Places> = permutations.iter().map(|places| self.screen.places(places)).collect();
-        let by_layer: Vec<Vec<GeneTests>> =
-            self.layers.iter().map(|(z, is_usable)| self.test(z, is_usable, &places)).collect();
+        let test = |(features, is_usable): &(Features, Vec<bool>)| {
+            let statistics = match features {
+                Features::Values(z) => self.test(z, &places),
+                Features::Mutations(genes) => {
+                    permutations.iter().map(|places| genes.statistics(places)).collect()
+                }
+            };
+            let p = |statistics: &[f64]| self.p.of(statistics, &self.screen);
+            statistics
+                .into_iter()
+                .map(|statistics| GeneTests::without_scores(statistics, is_usable, p))
+                .collect()
+        };
+        let by_layer: Vec<Vec<GeneTests>> = self.layers.iter().map(test).collect();
         let tests = |lane: usize| by_layer.iter().map(|tests| &tests[lane]).collect::<Vec<_>>();
         let start = |lane: usize| Weights::starting(&self.omics, &self.omics.all_layers(), &tests(lane));
         let starts: Vec<Weights> = (0..permutations.len()).map(start).collect();
@@ -147,7 +211,7 @@ impl Shared {
     }
 
     /// Tests a layer under each permutation, a panel at a time so that it is read from memory once.
-    fn test(&self, z: &[Panel], is_usable: &[bool], permutations: &[Places]) -> Vec<GeneTests> {
+    fn test(&self, z: &[Panel], permutations: &[Places]) -> Vec<Vec<f64>> {
         let mut statistics: Vec<Vec<f64>> =
             permutations.iter().map(|_| Vec::with_capacity(LANES * z.len())).collect();
         for (panel, next) in z.iter().zip(z.iter().cycle().skip(1)) {
@@ -159,8 +223,7 @@ impl Shared {
                 pair.iter_mut().zip(&found).for_each(|(own, found)| own.extend_from_slice(found));
             }
         }
-        let p = |statistics: &[f64]| self.p.of(statistics, &self.screen);
-        statistics.into_iter().map(|own| GeneTests::without_scores(own, is_usable, p)).collect()
+        statistics
     }
 }
 
@@ -197,18 +260,11 @@ impl TabulatedP {
     }
 
     fn of(&self, statistics: &[f64], screen: &Screen) -> Vec<f64> {
-        // Adding this leaves the nearest whole number in the lowest bits, which unlike a cast vectorises.
-        const ROUNDER: f64 = (3_u64 << 51) as f64;
         let steps = &*self.0;
         let [mut p] = map_rows(
             [statistics],
             #[inline(always)]
-            move |[statistic]| {
-                let position = statistic.abs() * Self::STEPS_A_UNIT;
-                let step = position - 0.5 + ROUNDER;
-                let [low, change] = steps[step.to_bits() as usize % Self::STEPS];
-                [low + (position - (step - ROUNDER)) * change]
-            },
+            move |[statistic]| [interpolate(steps, statistic.abs() * Self::STEPS_A_UNIT)],
         );
         let is_beyond = |statistic: f64| statistic.abs() * Self::STEPS_A_UNIT >= Self::STEPS as f64;
         for (p, &statistic) in p.iter_mut().zip(statistics).filter(|own| is_beyond(*own.1)) {

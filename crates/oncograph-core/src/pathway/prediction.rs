@@ -71,7 +71,7 @@ pub fn predict_fold(
     });
     let inner_splits = split.inner(response, INNER_FOLDS, seed);
     let searches = LazyCell::new(|| {
-        let fit = |split: &Split| Evidence::fit_without_deseq2(omics, Some(&unadjusted), &split.training);
+        let fit = |split: &Split| Evidence::fit_quickly(omics, Some(&unadjusted), &split.training);
         let evidence: &Vec<Evidence> = inner.get_or_init(|| inner_splits.iter().map(fit).collect());
         evidence.iter().map(|evidence| Learned::new(evidence, settings).rewired(&rewired)).collect::<Vec<_>>()
     });

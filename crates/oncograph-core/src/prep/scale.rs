@@ -175,17 +175,26 @@ fn log2(x: f64) -> f64 {
     if x < f64::INFINITY { ln(x) * LOG2_E } else { x }
 }
 
-/// Undoes [`log_transform`] for one feature, and rounds to whole counts as R does: halves go to the even number.
-pub fn whole_counts(values: &[f64], factors: &[f64]) -> Vec<f64> {
+/// Undoes [`log_transform`] for one feature.
+pub fn raw_counts(values: &[f64], factors: &[f64]) -> Vec<f64> {
     let [counts] = map_rows(
         [values, factors],
         #[inline(always)]
         |[value, factor]| {
             let count = (exp(value * std::f64::consts::LN_2) - 1.0) / factor;
-            // Rounding to 20 binary places first makes an exact half of what the logarithm blurred.
-            let count = ((count * 1_048_576.0).round_ties_even() / 1_048_576.0).round_ties_even();
-            [if value > 0.0 { count } else { 0.0 }]
+            // Rounding to 20 binary places makes an exact whole or half of what the logarithm blurred.
+            [if value > 0.0 { (count * 1_048_576.0).round_ties_even() / 1_048_576.0 } else { 0.0 }]
         },
+    );
+    counts
+}
+
+/// The same as whole counts, rounded as R does: halves go to the even number.
+pub fn whole_counts(values: &[f64], factors: &[f64]) -> Vec<f64> {
+    let mut counts = raw_counts(values, factors);
+    vectorised(
+        #[inline(always)]
+        || counts.iter_mut().for_each(|count| *count = count.round_ties_even()),
     );
     counts
 }

@@ -16,6 +16,13 @@ impl Basis {
         Self { columns: vec![vec![1.0 / (samples as f64).sqrt(); samples]] }
     }
 
+    /// The intercept and those of `columns` that add anything.
+    pub fn of(samples: usize, columns: &[Vec<f64>]) -> Self {
+        let mut basis = Self::new(samples);
+        columns.iter().for_each(|column| _ = basis.add(column));
+        basis
+    }
+
     /// What is left of `values` beside the basis, at unit length; `None` if nothing is.
     pub fn direction(&self, values: &[f64]) -> Option<Vec<f64>> {
         let mut rest = values.to_vec();

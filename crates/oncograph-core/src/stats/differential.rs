@@ -1,4 +1,4 @@
-//! Each feature's effect on an outcome, with its standard error: by a linear model, Cox's model or DESeq2.
+//! Each feature's effect on an outcome, with its standard error: by a linear model, Cox's model, limma or DESeq2.
 
 use std::fmt;
 
@@ -7,13 +7,14 @@ use rayon::prelude::*;
 use super::cox::RiskSets;
 use super::cox_batch::{self, BATCH, Fit};
 use super::likelihood::Maximum;
+use super::rare::{PermutationTest, Tail};
 use super::screen::{NULL_RIDGE, Screen, standardised_covariates};
-use super::{Basis, deseq, dot, mean, normal_p, variance};
-use crate::data::{Classes, Outcome, Response, Survival};
+use super::{Basis, deseq, dot, limma, mean, normal_p, variance};
+use crate::data::{Classes, Outcome, Response, Survival, pick};
 use crate::kernel::lanes::LANES;
 use crate::kernel::panels::Panels;
-use crate::prep::{Filter, fill_with_median, standardise_panel, whole_counts};
-use crate::{Result, ensure};
+use crate::prep::{Filter, fill_with_median, raw_counts, standardise_panel, whole_counts};
+use crate::{Error, Result, ensure};
 
 /// A standard error above this, for one standard deviation of a feature, means that the likelihood has no maximum.
 const SEPARATED: f64 = 100.0;
@@ -28,6 +29,9 @@ pub enum Remark {
     NoCounts,
     Outlier,
     Replaced,
+    FewCounts,
+    LongTail,
+    Trend,
 }
 
 impl fmt::Display for Remark {
@@ -39,6 +43,9 @@ impl fmt::Display for Remark {
             Self::NoCounts => "no counts are left after rounding and replacing outliers",
             Self::Outlier => "one count is an outlier by Cook's distance",
             Self::Replaced => "refitted with outlying counts replaced",
+            Self::FewCounts => "too few counts for limma",
+            Self::LongTail => "p from permutations, since a few patients decide the test",
+            Self::Trend => "p from limma's trend, since a small class seemed too precise",
         })
     }
 }
@@ -81,20 +88,77 @@ pub fn check(response: &Response) -> Result<()> {
     ensure!(
         (1..classes.names.len()).any(|class| basis.direction(&indicator(class)).is_some()),
         "the groups are collinear with the covariates ({}); leave out the one that repeats them",
-        response.covariates.names.join(", ")
+        response.covariates.names[..response.covariates.names.len().min(10)].join(", ")
     );
     Ok(())
 }
 
-/// DESeq2's test of `features` features that are stored as log2(factor · count + 1), one factor for each sample.
-pub fn of_counts(
+/// A test that learns from all features together, and so needs classes.
+#[derive(Debug, Clone)]
+pub enum PooledTest {
+    /// DESeq2's, of counts that are stored as log2(factor · count + 1), with these factors for the samples.
+    Deseq2(Vec<f64>),
+    /// limma's voom, of the same.
+    Voom(Vec<f64>),
+    /// limma's trend, of log values.
+    Trend,
+}
+
+impl PooledTest {
+    /// The same test of some samples.
+    pub fn subset(&self, samples: &[usize]) -> Self {
+        match self {
+            Self::Deseq2(factors) => Self::Deseq2(pick(factors, samples)),
+            Self::Voom(factors) => Self::Voom(pick(factors, samples)),
+            Self::Trend => Self::Trend,
+        }
+    }
+
+    /// Tests `features` features.
+    pub fn run(
+        &self,
+        features: usize,
+        values: impl Fn(usize) -> Vec<f64> + Sync,
+        response: &Response,
+    ) -> Result<Vec<Estimate>> {
+        let Outcome::Classes(classes) = &response.outcome else {
+            return Err(Error::Invalid("limma and DESeq2 need classes".into()));
+        };
+        let values = |feature: usize| filled(values(feature));
+        let counts = |factors: &[f64], undo: fn(&[f64], &[f64]) -> Vec<f64>| {
+            (0..features).into_par_iter().map(|feature| undo(&values(feature), factors)).collect::<Vec<_>>()
+        };
+        match self {
+            Self::Deseq2(factors) => deseq::wald_tests(&counts(factors, whole_counts), response),
+            Self::Voom(factors) => Ok(limma::voom(&mut counts(factors, raw_counts), classes, response)),
+            Self::Trend => Ok(limma::trend(features, values, classes, response)),
+        }
+    }
+}
+
+/// Tests mutations, as 0 and 1, by permutation. The effect is that of [`of_values`], where it has one.
+pub fn of_mutations(
     features: usize,
     values: impl Fn(usize) -> Vec<f64> + Sync,
-    factors: &[f64],
     response: &Response,
-) -> Result<Vec<Estimate>> {
-    let counts = |feature: usize| whole_counts(&filled(values(feature)), factors);
-    deseq::wald_tests(&(0..features).into_par_iter().map(counts).collect::<Vec<_>>(), response)
+) -> Vec<Estimate> {
+    let (test, is_adjusted) = (PermutationTest::new(response), !response.covariates.columns.is_empty());
+    let retest = |(feature, estimate): (usize, Estimate)| {
+        if estimate.remark == Some(Remark::Collinear) {
+            return estimate;
+        }
+        let calls = filled(values(feature));
+        let carriers: Vec<usize> = (0..calls.len()).filter(|&sample| calls[sample] > 0.5).collect();
+        let Tail { statistic, p } = test.of_carriers(&carriers);
+        // Permutations take every patient to be as likely a carrier as any other, which the model does not.
+        Estimate {
+            statistic,
+            p: if is_adjusted { p.max(estimate.p) } else { p },
+            mean: mean(&calls),
+            ..estimate
+        }
+    };
+    of_values(features, &values, response).into_par_iter().enumerate().map(retest).collect()
 }
 
 /// The t-test, ANOVA or Cox's Wald test, as suits the outcome, of features that each vary.
@@ -111,14 +175,10 @@ pub fn of_values(
 }
 
 fn adjustment(response: &Response) -> Basis {
-    let mut basis = Basis::new(response.outcome.samples());
-    for column in standardised_covariates(response) {
-        basis.add(&column);
-    }
-    basis
+    Basis::of(response.outcome.samples(), &standardised_covariates(response))
 }
 
-fn filled(mut values: Vec<f64>) -> Vec<f64> {
+pub(super) fn filled(mut values: Vec<f64>) -> Vec<f64> {
     fill_with_median(&mut values);
     values
 }

@@ -1,7 +1,7 @@
 use serde_json::Value;
 
 use super::deseq::wald_tests;
-use super::differential::{Estimate, Remark, check, of_values};
+use super::differential::{Estimate, PooledTest, Remark, check, of_values};
 use crate::data::{Classes, Matrix, Outcome, Response, Survival};
 use crate::prep::{log_transform, whole_counts};
 
@@ -25,6 +25,9 @@ fn case(name: &str) -> (Vec<Vec<f64>>, Response, [Vec<f64>; 3]) {
         })
     });
     response.covariates.columns = rows("covariates");
+    if all[name].get("patients").is_some() {
+        response.patients = whole("patients");
+    }
     (rows("values"), response, ["effect", "statistic", "p"].map(list))
 }
 
@@ -50,6 +53,47 @@ fn deseq_equals_r() {
         let has = |remark| found.iter().any(|estimate| estimate.remark == Some(remark));
         assert!((name != "replaced" || has(Remark::Replaced)) && (name != "flagged" || has(Remark::Outlier)));
     }
+}
+
+#[test]
+fn limma_equals_r() {
+    let voom = ["small", "adjusted", "paired", "three", "three_paired", "few_genes"]
+        .map(|name| format!("voom_{name}"));
+    for name in voom.iter().map(String::as_str).chain(["trend", "trend_three", "trend_few_genes"]) {
+        let (mut values, response, [effects, statistics, p]) = case(name);
+        let test = if name.starts_with("voom") {
+            values.iter_mut().flatten().for_each(|count| *count = (0.3 * *count + 1.0).log2());
+            PooledTest::Voom(vec![0.3; values[0].len()])
+        } else {
+            PooledTest::Trend
+        };
+        for (i, found) in
+            test.run(values.len(), |row| values[row].clone(), &response).unwrap().iter().enumerate()
+        {
+            assert_eq!(found.remark, p[i].is_nan().then_some(Remark::FewCounts), "{name}: gene {i}");
+            let gaps = [
+                found.effect - effects[i],
+                (found.statistic - statistics[i]) / (1.0 + statistics[i].abs()),
+                (found.p / p[i]).ln() / 10.0,
+            ];
+            assert!(p[i].is_nan() || gaps.iter().all(|gap| gap.abs() < 1e-4), "{name}: gene {i}: {gaps:?}");
+        }
+    }
+}
+
+/// Pairs are fitted by taking out each patient's mean; the naive way has a column for each.
+#[test]
+fn pairs_equal_a_column_for_each_patient() {
+    let (counts, paired, _) = case("voom_paired");
+    let Outcome::Classes(classes) = &paired.outcome else { unreachable!() };
+    let plain = Response { patients: paired.everyone(), ..paired.clone() };
+    let [fast, naive] =
+        [&paired, &plain].map(|response| super::limma::voom(&mut counts.clone(), classes, response));
+    let tested: Vec<_> = fast.iter().zip(&naive).filter(|(fast, _)| fast.remark.is_none()).collect();
+    assert!(
+        tested.len() > 100
+            && tested.iter().all(|(fast, naive)| (fast.statistic - naive.statistic).abs() < 1e-8)
+    );
 }
 
 #[test]

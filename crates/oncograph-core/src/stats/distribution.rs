@@ -2,6 +2,7 @@
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
 use statrs::function::beta::checked_beta_reg;
+use statrs::function::gamma::checked_gamma_ur;
 
 /// The two-sided p of a standard normal statistic.
 pub fn normal_p(z: f64) -> f64 {
@@ -17,6 +18,11 @@ pub fn t_p(t: f64, df: f64) -> f64 {
 pub fn f_p(f: f64, df_between: f64, df_within: f64) -> f64 {
     checked_beta_reg(df_within / 2.0, df_between / 2.0, df_within / (df_within + df_between * f))
         .unwrap_or(f64::NAN)
+}
+
+/// The upper tail of a chi-square.
+pub fn chi_square_p(value: f64, df: f64) -> f64 {
+    if value == 0.0 { 1.0 } else { checked_gamma_ur(df / 2.0, value / 2.0).unwrap_or(f64::NAN) }
 }
 
 /// The two-sided p of Pearson's r among `n` samples.

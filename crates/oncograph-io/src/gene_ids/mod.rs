@@ -47,8 +47,14 @@ impl GeneIndex {
     }
 
     /// The position of this very id, which is all that a gene of another species may match.
-    pub fn find_exact(&self, id: &str) -> Option<usize> {
+    fn find_exact(&self, id: &str) -> Option<usize> {
         self.exact.get(id).copied()
+    }
+
+    /// [`find`](Self::find) for each id of a list, which may be of another species.
+    pub fn find_each(&self, ids: &[String]) -> Vec<Option<usize>> {
+        let find = if are_rodent(ids) { Self::find_exact } else { Self::find };
+        ids.iter().map(|id| find(self, id)).collect()
     }
 
     /// [`find`](Self::find) for each id, but no position is given twice.

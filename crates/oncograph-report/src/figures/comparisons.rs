@@ -77,7 +77,7 @@ pub fn models(request: Request) -> Option<Drawing> {
 pub fn classifiers(request: Request) -> Option<Drawing> {
     let caption =
         "How well each kind of feature tells tumour from normal tissue, as a mean over the test folds.";
-    by_metric(request, "The classifiers side by side", caption, &["expression"])
+    by_metric(request, "The classifiers side by side", caption, &["expression", "expression-cancer"])
 }
 
 /// Blue if the interval lies above 0, and red if below.
@@ -138,6 +138,8 @@ pub fn contributions(Request { results, command, .. }: Request) -> Option<Drawin
 pub fn effect_name(row: Row) -> &'static str {
     match &*row.text("test") {
         "cox" => "Log hazard ratio per unit",
+        "permutation" => "Effect of the mutation",
+        "limma" if row.has("standard_error") => "log₂ fold change",
         "deseq2" => "log₂ fold change",
         "t" => "Difference of means",
         _ => "Range of the group means",

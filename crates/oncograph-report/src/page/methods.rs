@@ -269,7 +269,8 @@ fn method(command: &str, saved: &Saved) -> String {
         "differential" => {
             let name = |test| match test {
                 "deseq2" => "the Wald test of DESeq2 (Love et al. 2014)",
-                "limma" | "voom" => "limma's moderated tests, with voom's weights for counts (Law et al. 2014; Ritchie et al. 2015)",
+                "limma" => "limma's moderated tests, with voom's weights for counts (Law et al. 2014; Ritchie et al. 2015)",
+                "permutation" => "a permutation test of the carriers of each mutation",
                 "cox" => "Cox regression",
                 "anova" => "analysis of variance",
                 "t" => "the t-test",

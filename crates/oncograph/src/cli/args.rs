@@ -40,7 +40,7 @@ pub enum Command {
         #[command(flatten)]
         args: AnalysisArgs<CheckOptions>,
     },
-    /// Test each gene against the outcome: DESeq2, t-test, ANOVA or Cox regression
+    /// Test each gene against the outcome: limma, DESeq2, t-test, ANOVA or Cox regression
     Differential(AnalysisArgs<DifferentialOptions>),
     /// Show how a file is read
     Inspect(super::files::InspectArgs),

@@ -29,7 +29,7 @@ impl Cohort {
         let targets: Vec<usize> = nodes().filter(|&node| is_target[node]).collect();
 
         let index = GeneIndex::new(genes);
-        let gene_of: Vec<_> = table.nodes.iter().map(|node| index.find(node)).collect();
+        let gene_of: Vec<_> = index.find_each(&table.nodes);
         require_overlap(
             &pick(&gene_of, &targets),
             (&source, &pick(&table.nodes, &targets)),

@@ -216,12 +216,11 @@ impl<'a> Design<'a> {
     pub fn omics(&self) -> Omics {
         let mut omics =
             Omics::new(self.layers.iter().map(|own| self.copy(own)).collect(), self.knowledge.clone());
-        omics.counts = self.layers.iter().enumerate().find_map(|(position, DesignLayer { layer, .. })| {
-            let (test, factors) =
-                (self.test.resolve(self.response.as_ref()?, layer), layer.count_factors.as_ref()?);
-            let factor = |&sample: &usize| layer.column(sample).map_or(f64::NAN, |column| factors[column]);
-            (test == GeneTest::Deseq2).then(|| (position, self.selection.used.iter().map(factor).collect()))
-        });
+        let pooled = |(position, DesignLayer { layer, .. }): (usize, &DesignLayer)| {
+            let test = self.test.resolve(self.response.as_ref()?, layer);
+            Some((position, test.pooled(layer, &self.selection.used)?))
+        };
+        omics.pooled_tests = self.layers.iter().enumerate().filter_map(pooled).collect();
         omics
     }
 
@@ -263,7 +262,7 @@ impl<'a> Design<'a> {
     }
 }
 
-/// The warning for an outcome on which a single patient can decide a gene's test.
+/// The warning for an outcome that allows only rough estimates.
 fn small_cohort(response: &Response) -> Option<String> {
     let few = match &response.outcome {
         Outcome::Survival(survival) => Some(survival.events.iter().filter(|&&seen| seen).count())
@@ -276,7 +275,9 @@ fn small_cohort(response: &Response) -> Option<String> {
             .filter(|&size| size < 10)
             .map(|size| format!("{} in one class", count(size, "patient"))),
     };
-    few.map(|few| format!("with only {few}, one unusual patient can make a pathway significant and accuracy is very uncertain; treat these results as leads"))
+    few.map(|few| {
+        format!("with only {few}, only strong effects can be found, and accuracy is very uncertain")
+    })
 }
 
 /// Refuses a layer of which the filter would leave nothing.

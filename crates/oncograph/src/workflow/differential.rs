@@ -2,14 +2,14 @@
 
 use oncograph_core::Observer;
 use oncograph_core::data::{Response, Table, pick};
-use oncograph_core::prep::{Filter, Unusable};
-use oncograph_core::stats::differential::{Estimate, of_counts, of_values};
-use oncograph_core::stats::{ascending, benjamini_hochberg};
+use oncograph_core::prep::Filter;
+use oncograph_core::stats::differential::{Estimate, PooledTest, Remark, of_mutations, of_values};
+use oncograph_core::stats::{ascending, benjamini_hochberg, safeguards};
 use serde::{Deserialize, Serialize};
 
 use super::features::feature_table;
 use super::gene_test::GeneTest;
-use crate::cohort::{Layer, Selection};
+use crate::cohort::{Layer, LayerKind, Selection};
 use crate::words::{count, list, thousands};
 use crate::{Analysis, Cohort, Job, Result};
 
@@ -54,6 +54,8 @@ struct Plan<'a> {
     selection: Selection,
     response: Response,
     test: GeneTest,
+    /// A test that is asked for by name gives the textbook's p; the default one is checked.
+    is_checked: bool,
 }
 
 impl<'a> Plan<'a> {
@@ -61,24 +63,47 @@ impl<'a> Plan<'a> {
         let mut selection = cohort.patients(&[layer])?;
         let response = cohort.independent_response(&mut selection)?;
         test.check(Some(&response), cohort)?;
-        let test = test.resolve(&response, layer);
-        Ok(Self { layer, selection, response, test })
+        let is_checked = test == GeneTest::Auto;
+        Ok(Self { layer, selection, test: test.resolve(&response, layer), response, is_checked })
     }
 
-    fn run(self) -> Result<Tested<'a>> {
-        let (layer, columns) = (self.layer, self.layer.columns(&self.selection.used));
-        let (rows, dropped) = layer.usable_rows(&self.selection.used, Filter::FOR_TESTS);
-        let values = |feature: usize| pick(layer.values.row(rows[feature]), &columns);
-        let mut estimates = match (self.test, &layer.count_factors) {
-            (GeneTest::Deseq2, Some(factors)) => {
-                of_counts(rows.len(), values, &pick(factors, &columns), &self.response)?
+    fn test_name(&self) -> &'static str {
+        if self.layer.kind == LayerKind::Mutations { "permutation" } else { self.test.name() }
+    }
+
+    fn estimates(&self, rows: &[usize], pooled: Option<&PooledTest>) -> Result<Vec<Estimate>> {
+        let (response, columns) = (&self.response, self.layer.columns(&self.selection.used));
+        let values = |feature: usize| pick(self.layer.values.row(rows[feature]), &columns);
+        let mut estimates = match pooled {
+            _ if self.layer.kind == LayerKind::Mutations => {
+                return Ok(of_mutations(rows.len(), values, response));
             }
-            _ => of_values(rows.len(), values, &self.response),
+            Some(test) => test.run(rows.len(), values, response)?,
+            None => of_values(rows.len(), values, response),
         };
-        if self.test == GeneTest::Anova && self.response.outcome.contrasts() == 1 {
+        if self.test == GeneTest::Anova && response.outcome.contrasts() == 1 {
             // The F of two groups is the square of their t.
             estimates.iter_mut().for_each(|estimate| estimate.statistic *= estimate.statistic);
         }
+        if self.is_checked {
+            safeguards::check(&mut estimates, values, response, pooled.is_some())?;
+        }
+        Ok(estimates)
+    }
+
+    fn run(self) -> Result<Tested<'a>> {
+        let (layer, samples) = (self.layer, &self.selection.used);
+        let pooled = self.test.pooled(layer, samples);
+        // voom has a filter of its own, which keeps a gene that only the smallest class expresses.
+        let max_absent = if matches!(pooled, Some(PooledTest::Voom(_))) { 1.0 } else { Filter::FOR_TESTS };
+        let (rows, dropped) = layer.usable_rows(samples, max_absent);
+        let mut dropped: Vec<_> =
+            dropped.into_iter().map(|(row, reason)| (row, reason.to_string())).collect();
+        let all = rows.iter().copied().zip(self.estimates(&rows, pooled.as_ref())?);
+        let (few, tested): (Vec<_>, Vec<_>) =
+            all.partition(|(_, estimate)| estimate.remark == Some(Remark::FewCounts));
+        dropped.extend(few.into_iter().map(|(row, _)| (row, Remark::FewCounts.to_string())));
+        let (rows, estimates): (Vec<usize>, Vec<Estimate>) = tested.into_iter().unzip();
         let p: Vec<f64> = estimates.iter().map(|estimate| estimate.p).collect();
         let mut order = ascending(&p);
         order.extend((0..p.len()).filter(|&i| p[i].is_nan()));
@@ -93,7 +118,7 @@ struct Tested<'a> {
     rows: Vec<usize>,
     estimates: Vec<Estimate>,
     q: Vec<f64>,
-    dropped: Vec<(usize, Unusable)>,
+    dropped: Vec<(usize, String)>,
 }
 
 impl Tested<'_> {
@@ -102,7 +127,7 @@ impl Tested<'_> {
     }
 
     fn summary(&self, cohort: &Cohort) -> [String; 2] {
-        let Plan { layer, selection, response, test } = &self.plan;
+        let Plan { layer, selection, response, .. } = &self.plan;
         let found = self.q.iter().filter(|&&q| q < 0.05).count();
         let strongest = match found {
             0 => String::new(),
@@ -117,7 +142,7 @@ impl Tested<'_> {
             format!(
                 "  {} of {tested} pass a false discovery rate of 5% (test: {}).{strongest}",
                 thousands(found),
-                test.name()
+                self.plan.test_name()
             ),
         ]
     }
@@ -133,7 +158,7 @@ fn test_table(layers: &[Tested]) -> Table {
         .numbers("statistic", estimates().map(|estimate| estimate.statistic))
         .numbers("p", estimates().map(|estimate| estimate.p))
         .numbers("q", layers.iter().flat_map(|own| own.q.iter().copied()))
-        .text("test", rows().map(|(own, _)| own.plan.test.name()))
+        .text("test", rows().map(|(own, _)| own.plan.test_name()))
         .numbers("standard_error", estimates().map(|estimate| estimate.standard_error))
         .numbers("mean", estimates().map(|estimate| estimate.mean))
         .text(

@@ -85,7 +85,7 @@ impl<'a> Plan<'a> {
 
         job.begin("Testing genes and walking", 0);
         let everyone: Vec<usize> = (0..omics.samples()).collect();
-        let evidence = Evidence::fit(&omics, response, &everyone);
+        let evidence = Evidence::try_fit(&omics, response, &everyone)?;
         let weights = evidence.walk(&omics.all_layers(), &design.settings);
         let scorer = Scorer::fit(&evidence, &weights, response.map(|response| response.outcome.contrasts()))?;
         let limits = |(layer, values)| DriftLimits::fit(&scorer, layer, values);

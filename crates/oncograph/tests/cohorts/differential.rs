@@ -1,4 +1,4 @@
-//! DESeq2's test on airway and pasilla, against summaries of what `benchmarks/peers/deseq2.R` gives.
+//! DESeq2's test on airway and pasilla, against summaries of what `benchmarks/peers/count_tests.R` gives.
 
 use crate::folder::Folder;
 
@@ -19,7 +19,7 @@ fn airway_and_pasilla_agree_with_r() {
             "study.toml",
             format!("counts = '{files}/counts.tsv.gz'\nclinical = '{files}/clinical.tsv'"),
         );
-        folder.run(&format!("differential --study study.toml --class {design} -o out"));
+        folder.run(&format!("differential --study study.toml --class {design} --test deseq2 -o out"));
         let p = folder.numbers("out/differential.tsv", "p");
         assert_eq!([p.len(), p.iter().filter(|p| p.is_nan()).count()], [genes, flagged], "{design}");
         assert!(

@@ -1,4 +1,6 @@
-//! What `differential` writes, and DESeq2 inside the folds of `evaluate`.
+//! What `differential` writes, how its tests hold, and DESeq2 inside the folds of `evaluate`.
+
+use oncograph_core::random::Seed;
 
 use crate::folder::Folder;
 use crate::small_study::{SURVIVAL, small_study};
@@ -26,7 +28,10 @@ fn cell(folder: &Folder, feature: &str, column: &str) -> String {
 fn each_test_finds_the_planted_genes() {
     let folder = study_with_counts();
     for (arguments, test) in [
-        (format!("--counts counts.tsv {GROUPS}"), "deseq2"),
+        (format!("--counts counts.tsv {GROUPS}"), "limma"),
+        ("--counts counts.tsv --clinical clinical.tsv --class grade".into(), "limma"),
+        (format!("--expression expression.tsv {GROUPS} --test limma"), "limma"),
+        (format!("--counts counts.tsv {GROUPS} --test deseq2"), "deseq2"),
         (format!("--counts counts.tsv {GROUPS} --test t"), "t"),
         (format!("--expression expression.tsv {GROUPS}"), "t"),
         ("--expression expression.tsv --clinical clinical.tsv --class grade".into(), "anova"),
@@ -67,7 +72,7 @@ fn separation_and_a_copy_of_a_covariate_get_na_and_a_reason() {
 fn an_outlying_count_is_replaced_in_large_groups() {
     let folder = study_with_counts();
     folder.edit("counts.tsv", "spike.tsv", |rows| rows[21][1] = "9000000".into());
-    folder.run(&format!("differential --counts spike.tsv {GROUPS} -o out"));
+    folder.run(&format!("differential --counts spike.tsv {GROUPS} --test deseq2 -o out"));
     assert!(cell(&folder, "node20", "reason").contains("replaced"));
     assert!(cell(&folder, "node20", "effect").parse::<f64>().unwrap().abs() < 1.0);
 }
@@ -94,7 +99,7 @@ fn shuffled_outcomes_give_chance_with_deseq2_inside_the_folds() {
     let folder = study_with_counts();
     folder.run(&format!(
         "evaluate --counts counts.tsv --graph graph.tsv --pathways sets.gmt {GROUPS} --models idrw,genes \
-         --repeats 1 --permutations 12 -o out"
+         --test deseq2 --repeats 1 --permutations 12 -o out"
     ));
     // A t-test would score each gene by its sign.
     assert!(folder.numbers("out/pathway_genes.tsv", "score").iter().any(|score| score.abs() > 1.5));
@@ -105,20 +110,58 @@ fn shuffled_outcomes_give_chance_with_deseq2_inside_the_folds() {
 }
 
 #[test]
-fn a_patients_second_sample_adds_no_evidence_unless_the_design_is_paired() {
-    let folder = crate::folder::Folder::new();
-    let values: String = (0..16).map(|sample| format!("\t{}", 5.0 + f64::from(sample / 2 * 7 % 5))).collect();
-    let header: String = (0..16).map(|sample| format!("\ts{sample:02}")).collect();
-    folder.write("x.tsv", format!("gene{header}\ng{values}\n"));
-    let row = |sample: u32| format!("s{sample:02}\tp{}\t{}\t{}\n", sample / 2, sample / 8, sample % 2);
-    folder.write("c.tsv", format!("sample\tpatient\tarm\tvisit\n{}", (0..16).map(row).collect::<String>()));
-    for (class, used) in [("arm", 8), ("visit", 16)] {
-        folder.run(&format!("differential --expression x.tsv --clinical c.tsv --class {class} -o out"));
-        assert_eq!(
-            folder.column("out/samples.tsv", "used").iter().filter(|own| *own == "true").count(),
-            used
-        );
-    }
+fn the_default_for_counts_finds_nothing_between_random_groups_where_deseq2_does() {
+    let (folder, noise) = (Folder::new(), Seed(1).normals(2 * 1000 * 100));
+    let count = |gene: usize, sample: usize| {
+        let [z, tail] = [0, 1].map(|k| noise[2 * (gene * 100 + sample) + k]);
+        (4.0 + (gene % 5) as f64 + (0.9 * z * (0.4 * tail).exp()).clamp(-5.0, 5.0)).exp().round()
+    };
+    folder.write_matrix("counts.tsv", [1000, 100], count);
+    folder.write_clinical(100, "group", |sample| (sample % 2).to_string());
+    let found = |test: &str| folder.discoveries(&format!("--counts counts.tsv --class group --test {test}"));
+    let found = ["auto", "deseq2"].map(found);
+    assert!(found[0] == 0 && found[1] >= 5, "{found:?}");
+}
+
+#[test]
+fn a_small_class_is_not_decided_by_outliers() {
+    let (folder, noise) = (Folder::new(), Seed(2).normals(2000 * 100));
+    let value = |gene: usize, sample: usize| {
+        3.0 + (0.7 * noise[gene * 100 + sample]).exp() + 6.0 * f64::from(gene == 0 && sample < 5)
+    };
+    folder.write_matrix("x.tsv", [2000, 100], value);
+    folder.write_clinical(100, "group", |sample| (sample < 5).to_string());
+    assert!(folder.discoveries("--expression x.tsv --class group --test t") > 5);
+    assert_eq!(folder.discoveries("--expression x.tsv --class group"), 1);
+    assert_eq!(folder.column(TABLE, "feature")[0], "g0");
+}
+
+#[test]
+fn every_gene_of_a_paired_study_gets_a_p_from_deseq2() {
+    let (folder, noise) = (Folder::new(), Seed(3).normals(2 * 1500 * 24));
+    let count = |gene: usize, sample: usize| {
+        let (donor, spread) = (noise[gene * 24 + sample / 2], 0.3 + (gene % 7) as f64 / 2.0);
+        let change = if gene.is_multiple_of(5) { -8.0 * (sample % 2) as f64 } else { 0.0 };
+        (4.0 + (gene % 4) as f64 + 2.0 * donor + change + spread * noise[(1500 + gene) * 24 + sample])
+            .exp()
+            .min(1e7)
+            .floor()
+    };
+    folder.write_matrix("counts.tsv", [1500, 24], count);
+    folder.write_clinical(24, "donor\tgroup", |sample| format!("d{}\t{}", sample / 2, sample % 2));
+    folder.discoveries("--counts counts.tsv --class group --test deseq2 --keep-samples");
+    assert!(folder.numbers(TABLE, "p").iter().all(|p| !p.is_nan()));
+}
+
+#[test]
+fn deseq2_is_never_replaced_by_another_test() {
+    let folder = study_with_counts();
+    folder.edit("counts.tsv", "empty.tsv", |rows| rows[1..].iter_mut().for_each(|row| row[1] = "0".into()));
+    let knowledge = "--graph graph.tsv --pathways sets.gmt --test deseq2 --keep-samples";
+    folder.assert_refused(
+        &format!("pathways --counts empty.tsv {GROUPS} {knowledge}"),
+        &["DESeq2", "no counts"],
+    );
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod classify;
 mod clinical;
 #[cfg(feature = "fetch")]
 mod connections;
+mod covariates;
 mod description;
 mod determinism;
 mod differential;
@@ -15,6 +16,8 @@ mod formats;
 #[cfg(unix)]
 mod interruptions;
 mod layouts;
+mod made_up;
+mod mutations;
 mod network_methods;
 mod network_nulls;
 mod networks;
@@ -26,6 +29,7 @@ mod real_files;
 mod refusals;
 mod report;
 mod safe_results;
+mod samples;
 #[cfg(feature = "fetch")]
 mod server;
 mod shards;

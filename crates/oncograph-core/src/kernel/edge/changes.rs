@@ -115,6 +115,6 @@ fn score<S: Simd, const GAPS: bool>(simd: S, edge: &Edge, [i, j]: [&mut Gene; 2]
     let delta = simd.reduce_sum_f64s(sizes) - size * (groups * FIELDS * S::F64_LANES) as f64;
     let marks = bytemuck::cast_slice::<_, u64>(std::slice::from_ref(&marks)).iter().sum();
     // Beside 1.5·2⁵² a number is rounded to a whole one, which the low bits then hold.
-    const ROUNDER: f64 = (3u64 << 51) as f64;
+    use crate::kernel::elementwise::ROUNDER;
     Sum { delta: (delta / QUANTUM + ROUNDER).to_bits() as i64 - ROUNDER.to_bits() as i64, marks }
 }

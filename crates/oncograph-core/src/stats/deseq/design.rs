@@ -1,8 +1,9 @@
 //! What all genes share: the size factors and the model's columns, with the small algebra on them.
 
 use crate::data::{Outcome, Response};
-use crate::kernel::elementwise::{exp, map_rows};
+use crate::kernel::elementwise::{exp, map_rows, times};
 use crate::kernel::lanes::vectorised;
+use crate::kernel::linalg::invert;
 use crate::stats::screen::standardised_covariates;
 use crate::stats::{Basis, add_scaled, dot};
 use crate::{Error, Result, ensure};
@@ -111,27 +112,9 @@ impl Design {
     }
 
     /// The inverse of [`gram`](Self::gram) and the gram's log determinant, which is not finite if it is singular.
-    /// At this size elimination in place takes a fraction of the time that a library needs to set up.
     pub fn inverse_gram(&self, weights: &[f64]) -> (Vec<f64>, f64) {
-        let (p, mut matrix, mut log_determinant) = (self.columns.len(), self.gram(weights), 0.0);
-        for j in 0..p {
-            let pivot = std::mem::replace(&mut matrix[j * p + j], 1.0);
-            log_determinant += pivot.ln();
-            matrix[j * p..][..p].iter_mut().for_each(|value| *value /= pivot);
-            for row in (0..p).filter(|&row| row != j) {
-                let factor = std::mem::take(&mut matrix[row * p + j]);
-                (0..p).for_each(|k| matrix[row * p + k] -= factor * matrix[j * p + k]);
-            }
-        }
+        let mut matrix = self.gram(weights);
+        let log_determinant = invert(&mut matrix, self.columns.len());
         (matrix, log_determinant)
     }
-}
-
-pub(super) fn times(left: &[f64], right: &[f64]) -> Vec<f64> {
-    let [products] = map_rows(
-        [left, right],
-        #[inline(always)]
-        |[a, b]| [a * b],
-    );
-    products
 }

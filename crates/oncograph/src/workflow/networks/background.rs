@@ -49,7 +49,7 @@ impl Background {
             Self::Pooled => background::pooled(patients(), reference, min_r, job)?,
             Self::All => return Err(invalid("all pairs are too many to list")),
             Self::String => return noted_pairs(cohort, cohort.interactions()?, reference),
-            Self::File(path) if !cohort.locate(path).exists() => {
+            Self::File(path) if !oncograph_io::read::file_of(&cohort.locate(path)).exists() => {
                 let remedy = "give --background as cancer, pooled, string, all or the path of an edge list";
                 return Err(Error::input(path, "there is no such file or background", remedy));
             }

@@ -47,7 +47,7 @@ impl GeneList {
     }
 
     pub fn find(&self, genes: &GeneIndex) -> Matched {
-        let positions: Vec<Option<usize>> = self.ids.iter().map(|id| genes.find(id)).collect();
+        let positions: Vec<Option<usize>> = genes.find_each(&self.ids);
         let absent: Vec<usize> = (0..positions.len()).filter(|&i| positions[i].is_none()).collect();
         let found: BTreeSet<usize> = positions.into_iter().flatten().collect();
         Matched { found: found.into_iter().collect(), absent: pick(&self.ids, &absent) }

@@ -143,7 +143,11 @@ fn parts(cohort: &Cohort, options: &RunOptions, steps: &mut Steps, job: &Job) ->
     parts.extend([built, compared, clustered, propagated].into_iter().flatten());
 
     let defaults = ClassifyOptions::default();
-    let classifiers = ClassifyOptions { min_r: options.networks.min_r.unwrap_or(defaults.min_r), ..defaults };
+    let classifiers = ClassifyOptions {
+        min_r: options.networks.min_r.unwrap_or(defaults.min_r),
+        same_batch: options.networks.same_batch,
+        ..defaults
+    };
     parts.extend(steps.stage("classify", false, &classifiers, || classify(cohort, &classifiers, job))?);
     let tests = DifferentialOptions { test: walk.test };
     parts.extend(steps.stage("differential", false, &tests, || differential(cohort, &tests, job))?);

@@ -30,4 +30,6 @@ fn against_survival() {
 fn between_classes() {
     let data = brca().select(4, &brca().tumours(60)).with_column("group", |sample| sample < 15);
     check(&data, &classes(&[]), &["group"], ["BRCA, 15 and 45", "shuffled classes"]);
+    let data = brca().select(4, &brca().tumours(8)).with_column("group", |sample| sample < 4);
+    check(&data, &classes(&[]), &["group"], ["BRCA, 4 and 4", "shuffled classes"]);
 }

@@ -55,3 +55,16 @@ fn validation_of_predict() {
         },
     );
 }
+
+#[test]
+#[ignore = "needs the shared cohorts"]
+fn log_rank_of_evaluate() {
+    let data = luad().select(40, &luad().tumours(120));
+    let options =
+        EvaluateOptions { models: vec!["default".into()], repeats: 1, ..EvaluateOptions::default() };
+    holds(["`evaluate`", "LUAD, 120", "shuffled survival"], ["log-rank"], 100, |seed| {
+        let cohort = data.shuffled(&SURVIVAL, seed).load(&survival(&[]));
+        let analysis = evaluate(&cohort, &options, &job(seed)).unwrap();
+        [look_up(&analysis, ["log_rank", "p"], &[["model", "default"]]) <= LEVEL]
+    });
+}
