@@ -83,6 +83,9 @@ fn fit<'a>(cohort: &'a Cohort, options: &TrainOptions, job: &Job) -> Result<(Tra
     );
     let design = Design::new(cohort, &options.walk, models::scope(&requested), &[])?;
     let response = design.require_response("train")?;
+    if let oncograph_core::data::Outcome::Survival(survival) = &response.outcome {
+        cohort.require_time_unit(survival)?;
+    }
     let named = models::resolve(&requested, &design, EvaluateOptions::default().hidden)?;
     if named.first().is_none_or(|(_, model)| *model == Model::Clinical) {
         risk::predictors(&design)?;
