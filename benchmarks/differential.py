@@ -89,7 +89,13 @@ def main() -> None:
             ]
             run.compare(
                 f"{test} on {' with '.join([name, *covariates])}",
-                ["differential", f"--test={test}", *files, *outcome, *(f"--covariates={column}" for column in covariates)],
+                [
+                    "differential",
+                    f"--test={test}",
+                    *files,
+                    *outcome,
+                    *(f"--covariates={column}" for column in covariates),
+                ],
                 ["Rscript", HERE / "peers/count_tests.R", test, folder, peer_outcome, *covariates],
                 same_counts,
                 20 if test == "limma" else 100 if name == "tcga-brca" else 40,

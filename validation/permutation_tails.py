@@ -37,7 +37,13 @@ small_classes = [[0, 1, 2, 5], [0, 2, 9, 20], [1, 4, 7, 30], [50, 53, 56, 59]]
 cases = {
     "classes": [
         in_classes(*case)
-        for case in [(500, 50, 5, 5), (500, 50, 5, 3), (200, 100, 8, 8), (80, 20, 30, 1), (1000, 300, 200, 110)]
+        for case in [
+            (500, 50, 5, 5),
+            (500, 50, 5, 3),
+            (200, 100, 8, 8),
+            (80, 20, 30, 1),
+            (1000, 300, 200, 110),
+        ]
     ],
     "events": events.tolist(),
     "survival": [{"chosen": chosen, "p": twice_the_tail(residuals, chosen, 0.5)} for chosen in carriers],

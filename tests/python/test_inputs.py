@@ -322,3 +322,20 @@ def test_counts_come_from_their_layer_and_p_values_are_no_samples():
         oncograph.correlate(methylation=export, top=0.5).edges,
         oncograph.correlate(methylation=betas, top=0.5).edges,
     )
+
+
+def test_a_categorical_covariate_is_categories_whatever_its_labels(tmp_path):
+    rng, samples = np.random.default_rng(1), pd.Index([f"S{number}" for number in range(30)], name="sample")
+    values = pd.DataFrame(rng.normal(8, 1, (5, 30)), GENES[:5], samples)
+    numbers = pd.DataFrame({"group": ["a", "b"] * 15, "grade": [1, 2, 3] * 10}, samples)
+    factors = numbers.astype({"grade": "category"})
+    pl.DataFrame({"sample": list(samples)} | {name: list(map(str, numbers[name])) for name in numbers}).cast(
+        {"grade": pl.Categorical}
+    ).write_parquet(tmp_path / "factors.parquet")
+
+    def p(clinical, **options):
+        design = {"class_": "group", "covariates": ["grade"]} | options
+        return list(oncograph.differential(expression=values, clinical=clinical, **design).differential["p"])
+
+    assert p(factors) == p(tmp_path / "factors.parquet") == p(numbers, categorical="grade") != p(numbers)
+    assert p(factors, numeric="grade") == p(numbers)

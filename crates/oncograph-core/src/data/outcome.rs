@@ -16,6 +16,15 @@ impl Survival {
     pub fn new(days: Vec<f64>, events: Vec<bool>) -> Self {
         Self { strata: vec![0; days.len()], days, events }
     }
+
+    /// That of the given samples, in that order.
+    pub fn subset(&self, samples: &[usize]) -> Self {
+        Self {
+            days: pick(&self.days, samples),
+            events: pick(&self.events, samples),
+            strata: pick(&self.strata, samples),
+        }
+    }
 }
 
 /// The class of each sample. Of two classes, the second is the positive one.
@@ -63,11 +72,7 @@ impl Outcome {
                 names: classes.names.clone(),
                 labels: pick(&classes.labels, samples),
             }),
-            Self::Survival(survival) => Self::Survival(Survival {
-                days: pick(&survival.days, samples),
-                events: pick(&survival.events, samples),
-                strata: pick(&survival.strata, samples),
-            }),
+            Self::Survival(survival) => Self::Survival(survival.subset(samples)),
         }
     }
 

@@ -13,6 +13,8 @@ pub struct Records {
     pub lines: Vec<usize>,
     /// The other columns, with their headers. Numbers have a decimal point, whatever the file had.
     pub columns: Vec<(String, Vec<Option<String>>)>,
+    /// The headers of those that were stored as categories, as R's factors are in Parquet.
+    pub categorical: Vec<String>,
 }
 
 impl From<&Table> for Records {
@@ -31,7 +33,13 @@ impl From<&Table> for Records {
         let mut columns = table.columns().iter().map(|(name, column)| (name.clone(), cells(column)));
         let (id_column, ids) = columns.next().unwrap_or_default();
         let ids = ids.into_iter().map(Option::unwrap_or_default).collect();
-        Self { id_column, ids, lines: (2..table.rows() + 2).collect(), columns: columns.collect() }
+        Self {
+            id_column,
+            ids,
+            lines: (2..table.rows() + 2).collect(),
+            columns: columns.collect(),
+            categorical: Vec::new(),
+        }
     }
 }
 

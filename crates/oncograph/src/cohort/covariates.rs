@@ -132,7 +132,14 @@ impl Cohort {
             "`{}` is in both --categorical and --numeric; choose one",
             column.name
         );
-        Ok(is_categorical.then_some(Stated::Categorical).or(is_numeric.then_some(Stated::Numeric)))
+        let is_factor = self
+            .clinical
+            .sheets
+            .iter()
+            .any(|sheet| sheet.records.categorical.iter().any(|name| name == column.name));
+        Ok(is_numeric
+            .then_some(Stated::Numeric)
+            .or((is_categorical || is_factor).then_some(Stated::Categorical)))
     }
 
     /// A model's covariates for new samples. One that no clinical table has is missing throughout.

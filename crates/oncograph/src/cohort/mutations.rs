@@ -12,7 +12,6 @@ use crate::{Error, Result};
 pub(super) fn settle_kind(stated: LayerKind, path: &Path, values: &mut Matrix) -> Result<LayerKind> {
     let present = || values.values().iter().copied().filter(|value| !value.is_nan());
     let is_binary = || present().all(|value| value == 0.0 || value == 1.0) && present().next().is_some();
-    let varies = || present().any(|value| value == 0.0) && present().any(|value| value == 1.0);
     match stated {
         LayerKind::Mutations => {
             if let Some(value) = present().find(|value| *value < 0.0 || value.fract() != 0.0) {
@@ -27,13 +26,6 @@ pub(super) fn settle_kind(stated: LayerKind, path: &Path, values: &mut Matrix) -
             Ok(stated)
         }
         LayerKind::Other if is_binary() => Ok(LayerKind::Mutations),
-        LayerKind::Expression | LayerKind::Mirna | LayerKind::Methylation if is_binary() && varies() => {
-            Err(Error::input(
-                path,
-                "its values are all 0 or 1, as those of a MAF file are",
-                "give it with --mutations",
-            ))
-        }
         _ => Ok(stated),
     }
 }

@@ -131,6 +131,9 @@ impl Sources {
                     if stated.is_none() { self.oriented(matrix, name, path, first, log)? } else { matrix };
                 Ok((self.with_samples(matrix, are_files, path, first, log)?, Vec::new()))
             }
+            Measurements::Sightings(_) if !matches!(kind, LayerKind::Mutations | LayerKind::Other) => {
+                Err(Error::input(path, "it has mutations", "give it with --mutations"))
+            }
             Measurements::Sightings(matrix) => Ok((matrix, Vec::new())),
             Measurements::Segments(_) if !matches!(kind, LayerKind::CopyNumber | LayerKind::Other) => {
                 Err(Error::input(path, "it has copy-number segments", "give it with --cnv"))

@@ -83,17 +83,20 @@ fn across_folds(test: LogRank) -> LogRank {
     LogRank { p: if test.freedom == 1 { normal_p(halved.sqrt()) } else { (-halved / 2.0).exp() }, ..test }
 }
 
-/// The tables `kaplan_meier`, `log_rank` and `calibration`.
+/// The tables `kaplan_meier`, `log_rank` and `calibration`, of the first sample of each of `patients`.
 pub(super) fn survival_tables(
     survival: &Survival,
+    patients: &[Vec<usize>],
     models: &[Grouped],
     horizons: &[f64],
     folds: Folds,
 ) -> [(&'static str, Table); 3] {
+    let mut firsts: Vec<usize> = patients.iter().map(|samples| samples[0]).collect();
+    firsts.sort_unstable();
     let mut curves = Vec::new();
     for (own, group) in models.iter().flat_map(|own| (0..RISK_GROUPS.len()).map(move |group| (own, group))) {
         let members: Vec<usize> =
-            (0..own.groups.len()).filter(|&sample| own.groups[sample] == group).collect();
+            firsts.iter().copied().filter(|&sample| own.groups[sample] == group).collect();
         let curve = KaplanMeier::new(&Survival::new(
             pick(&survival.days, &members),
             pick(&survival.events, &members),
@@ -108,7 +111,8 @@ pub(super) fn survival_tables(
     let labels = Table::new().text("model", steps().map(|row| row.0)).text("group", steps().map(|row| row.1));
     let kaplan_meier = with_steps(labels, steps().map(|row| row.2));
 
-    let tests = models.iter().map(|own| log_rank(survival, &own.groups));
+    let independent = survival.subset(&firsts);
+    let tests = models.iter().map(|grouped| log_rank(&independent, &pick(&grouped.groups, &firsts)));
     let tests: Vec<LogRank> =
         tests.map(|test| if folds == Folds::Shared { across_folds(test) } else { test }).collect();
     let log_rank = with_log_rank(Table::new().text("model", models.iter().map(|own| own.model)), &tests);

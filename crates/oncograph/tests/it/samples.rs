@@ -165,3 +165,26 @@ fn a_cohort_of_metastases_is_analysed_and_sample_types_choose() {
     folder.assert_refused("check --expression x.tsv --sample-types 02", &["--sample-types", "01", "06"]);
     folder.assert_refused("check --expression x.tsv --sample-types primary", &["`primary`", "01,06"]);
 }
+
+#[test]
+fn a_second_sample_adds_nothing_to_the_log_rank_test_of_a_model() {
+    let (folder, noise) = (Folder::new(), noise(8, [30, 120]));
+    let value = |gene, sample| {
+        8.0 + noise(gene, sample % 60) + if sample < 60 { 0.0 } else { 0.5 * noise(gene, sample) }
+    };
+    folder.write_clinical(120, "patient\tos_days\tos_event", |sample| {
+        format!(
+            "p{}\t{}\t1",
+            sample % 60,
+            (500.0 * (noise(1, sample % 60 + 60) - noise(0, sample % 60)).exp()).ceil()
+        )
+    });
+    folder.write_matrix("once.tsv", [30, 60], value);
+    folder.write_matrix("twice.tsv", [30, 120], value);
+    folder.run("train --expression once.tsv --clinical c.tsv -o model");
+    let tests = ["once", "twice"].map(|file| {
+        folder.run(&format!("predict model --expression {file}.tsv --clinical c.tsv -o out"));
+        folder.numbers("out/log_rank.tsv", "p")
+    });
+    assert!(tests[0][0] < 0.05 && tests[0] == tests[1], "{tests:?}");
+}

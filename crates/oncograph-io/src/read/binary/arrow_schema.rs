@@ -1,13 +1,20 @@
-//! Which columns are durations. Parquet has no such type, so pandas, Polars and R store a count of units, and name the
-//! unit in a copy of Arrow's schema: a message of FlatBuffers, in Base64.
+//! Which columns are durations or categories. Parquet has no such types, so pandas, Polars and R say it in a copy of
+//! Arrow's schema: a message of FlatBuffers, in Base64.
 
 use base64::Engine;
 
 /// The number of `Duration` in Arrow's union of types.
 const DURATION: u8 = 18;
 
-/// For each field that is a duration, how many of its units make a day.
-pub fn units_in_a_day(encoded: &str) -> Option<Vec<Option<f64>>> {
+/// What Parquet does not say of a column.
+pub struct Field {
+    /// If it is a duration, how many of its units make a day.
+    pub units_in_a_day: Option<f64>,
+    /// Whether it is a factor of R or a categorical of pandas, which Arrow calls a dictionary.
+    pub is_categorical: bool,
+}
+
+pub fn fields(encoded: &str) -> Option<Vec<Field>> {
     let bytes = base64::engine::general_purpose::STANDARD.decode(encoded).ok()?;
     // A mark, which early writers lack, and the length.
     let message = Buffer(bytes.strip_prefix(&[0xff; 4]).unwrap_or(&bytes).get(4..)?);
@@ -21,7 +28,11 @@ pub fn units_in_a_day(encoded: &str) -> Option<Vec<Option<f64>>> {
         Some(86_400.0 * [1.0, 1e3, 1e6, 1e9].get(usize::from(*unit))?)
     };
     let count = u32::from_le_bytes(message.bytes(fields)?) as usize;
-    (1..=count).map(|place| Some(units(message.follow(fields + 4 * place)?))).collect()
+    let describe = |field: usize| Field {
+        units_in_a_day: units(field),
+        is_categorical: message.field(field, 4).is_some(),
+    };
+    (1..=count).map(|place| Some(describe(message.follow(fields + 4 * place)?))).collect()
 }
 
 struct Buffer<'a>(&'a [u8]);

@@ -32,7 +32,6 @@ const CELLS_PER_PIECE: usize = 1 << 20;
 
 type Fault = Box<dyn std::error::Error + Send + Sync>;
 type Text = Box<dyn Read + Send>;
-type Decoder = fn(&Path, Vec<u8>, Wanted, &mut Vec<String>) -> std::result::Result<Text, Fault>;
 
 /// Which table of a file that may hold several.
 #[derive(Clone, Copy, Default)]
@@ -77,20 +76,32 @@ impl Binary {
         }
     }
 
-    /// The file's table as text.
-    pub fn text(self, path: &Path, file: impl Read, wanted: Wanted, notes: &mut Vec<String>) -> Result<Text> {
+    /// The file's table as text. The names of the columns that it holds as categories go to `categorical`.
+    pub fn text(
+        self,
+        path: &Path,
+        file: impl Read,
+        wanted: Wanted,
+        notes: &mut Vec<String>,
+        categorical: &mut Vec<String>,
+    ) -> Result<Text> {
         let mut bytes = Vec::new();
         file.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(Error::system(path))?;
         if bytes.len() as u64 > MAX_BYTES {
             let problem = format!("it is larger than the limit of {} GiB", MAX_BYTES >> 30);
             return Err(Error::input(path, problem, "export it as TSV, which is streamed"));
         }
-        let (decode, name): (Decoder, _) = match self {
-            Self::Workbook => (workbook::text, "an Excel workbook; a zip archive must be unpacked first"),
-            Self::Parquet => (parquet::text, "a Parquet file"),
-            Self::H5ad => (h5ad::text, "an h5ad file"),
+        let name = match self {
+            Self::Workbook => "an Excel workbook; a zip archive must be unpacked first",
+            Self::Parquet => "a Parquet file",
+            Self::H5ad => "an h5ad file",
         };
-        contained(|| decode(path, bytes, wanted, notes)).map_err(|fault| {
+        let decode = || match self {
+            Self::Workbook => workbook::text(path, bytes, wanted, notes),
+            Self::Parquet => parquet::text(path, bytes, notes, categorical),
+            Self::H5ad => h5ad::text(path, bytes, wanted, notes),
+        };
+        contained(decode).map_err(|fault| {
             let fault = fault.downcast::<oncograph_core::Error>().map_or_else(
                 |fault| fault,
                 |core| {

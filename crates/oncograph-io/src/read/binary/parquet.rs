@@ -11,15 +11,15 @@ use rayon::prelude::*;
 
 use super::guard::contained;
 use super::parquet_pages::{CheckedFile, CheckedPages};
-use super::{CELLS_PER_PIECE, Fault, Text, Wanted, arrow_schema, parquet_footer, pieces};
+use super::{CELLS_PER_PIECE, Fault, Text, arrow_schema, parquet_footer, pieces};
 use crate::memory::require_to_read;
 use crate::read::quote;
 
 pub fn text(
     path: &std::path::Path,
     bytes: Vec<u8>,
-    _: Wanted,
     notes: &mut Vec<String>,
+    categorical: &mut Vec<String>,
 ) -> Result<Text, Fault> {
     if parquet_footer::is_too_deep(&bytes).ok_or("its footer is missing or damaged")? {
         return Err("its columns hold lists or records".into());
@@ -31,7 +31,10 @@ pub fn text(
     let pandas: serde_json::Value =
         entry("pandas").and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default();
     let columns = ordered_columns(metadata, &pandas)?;
-    let units_in_a_day = entry("ARROW:schema").and_then(arrow_schema::units_in_a_day).unwrap_or_default();
+    let fields = entry("ARROW:schema").and_then(arrow_schema::fields).unwrap_or_default();
+    let units_in_a_day: Vec<Option<f64>> = fields.iter().map(|field| field.units_in_a_day).collect();
+    let factors = columns.iter().filter(|(at, _)| fields.get(*at).is_some_and(|field| field.is_categorical));
+    categorical.extend(factors.map(|(_, column)| column.name().to_owned()));
     notes.push("a Parquet file".into());
     for (_, column) in columns.iter().filter(|(at, _)| matches!(units_in_a_day.get(*at), Some(Some(_)))) {
         notes.push(format!("the durations in {} were read as days", quote(column.name())));

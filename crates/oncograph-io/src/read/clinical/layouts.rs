@@ -28,7 +28,7 @@ pub fn transpose(records: Records, notes: &mut Vec<String>) -> Records {
         records.ids.into_iter().enumerate().filter(|(_, name)| name_key(name) != "compositeelementref");
     notes.push("a clinical table with samples in columns, as Firehose and LinkedOmics write it".into());
     let columns = named.map(|(row, name)| (name, column(row))).collect();
-    Records { id_column: records.id_column, ids, lines: Vec::new(), columns }
+    Records { id_column: records.id_column, ids, columns, ..Records::default() }
 }
 
 /// Takes Biotab's second and third header rows out of the data, and gives the line of the last header row. Where
@@ -175,5 +175,5 @@ pub fn series_samples(source: &mut Source, block: &Block, most_cells: usize) -> 
         }
     }
     source.notes.push("the sample characteristics of a GEO series matrix".into());
-    Ok(Records { id_column: "geo_accession".into(), ids, lines: Vec::new(), columns })
+    Ok(Records { id_column: "geo_accession".into(), ids, columns, ..Records::default() })
 }

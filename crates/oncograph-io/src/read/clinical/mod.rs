@@ -106,7 +106,8 @@ fn table(source: &mut Source, block: &Block) -> Result<(Records, u8)> {
         }
     }
     columns.retain(|(name, cells)| !name.is_empty() || cells.iter().any(Option::is_some));
-    let mut records = Records { id_column: id_name, ids, lines, columns };
+    let mut records =
+        Records { id_column: id_name, ids, lines, columns, categorical: source.categorical.clone() };
     if is_transposed {
         records = layouts::transpose(records, &mut source.notes);
     } else {

@@ -39,6 +39,8 @@ pub struct Source<'a> {
     pub notes: Vec<String>,
     /// Whether the numbers were stored as numbers, so that a point in one is a decimal point.
     pub is_typed: bool,
+    /// The columns that were stored as categories.
+    pub categorical: Vec<String>,
     reader: Box<dyn Read + Send>,
     seen: Seen,
     file_bytes: u64,
@@ -107,6 +109,7 @@ impl<'a> Source<'a> {
         max_text_bytes: u64,
     ) -> Result<Self> {
         let seen = Seen::default();
+        let mut categorical = Vec::new();
         let mut hashed = Hashed(file, seen.clone());
         let mut magic = Vec::new();
         hashed.by_ref().take(8).read_to_end(&mut magic).map_err(|error| unreadable(path, error))?;
@@ -128,7 +131,7 @@ impl<'a> Source<'a> {
                 return Err(Error::input(path, "this is a bzip2 or xz archive", remedy));
             }
             _ => match binary {
-                Some(binary) => binary.text(path, raw, wanted, &mut notes)?,
+                Some(binary) => binary.text(path, raw, wanted, &mut notes, &mut categorical)?,
                 None => Box::new(raw),
             },
         };
@@ -136,6 +139,7 @@ impl<'a> Source<'a> {
             path,
             notes,
             is_typed: binary.is_some(),
+            categorical,
             reader: Box::new(
                 DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes),
             ),

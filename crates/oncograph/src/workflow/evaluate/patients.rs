@@ -78,6 +78,7 @@ impl Results<'_> {
         };
         let tables = survival_tables(
             survival,
+            &self.plan.response.by_patient(),
             &self.plan.in_order().map(grouped).collect::<Vec<_>>(),
             &self.plan.horizons,
             Folds::Shared,

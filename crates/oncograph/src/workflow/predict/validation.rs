@@ -120,7 +120,7 @@ pub(super) fn validate(
     let groups = scores[0].iter().map(|&risk| baseline.unwrap_or(&own).group(risk)).collect();
     let grouped =
         Grouped { model: &model.name, groups, chances: known.iter().zip(&scores[0]).map(chances).collect() };
-    tables.extend(survival_tables(survival, &[grouped], &days, Folds::None));
+    tables.extend(survival_tables(survival, &patients, &[grouped], &days, Folds::None));
     Ok((summary, tables))
 }
 
