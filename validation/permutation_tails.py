@@ -29,7 +29,7 @@ def in_classes(samples: int, members: int, carriers: int, both: int) -> dict[str
 
 # Times 1 to 50. Without covariates or ties, a martingale residual is the event less the Nelson-Aalen hazard.
 events = rng.random(50) < 0.6
-residuals = events - np.cumsum(events / np.arange(50, 0, -1))
+residuals: NDArray[np.float64] = events - np.cumsum(events / np.arange(50, 0, -1))
 ranked = np.argsort(-residuals).tolist()
 carriers = [ranked[:5], ranked[2:12:2], ranked[1:21:4], ranked[-12::3] + [ranked[-1]]]
 skewed = np.round(np.sort(rng.lognormal(0, 1, 60))[::-1], 3)

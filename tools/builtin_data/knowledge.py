@@ -83,7 +83,7 @@ def mirna_targets(msigdb: pd.DataFrame, genes: Genes) -> list[Row]:
 def mirna_names(files: list[Path]) -> list[Row]:
     """The accession and the name of each mature human miRNA."""
     headers = re.findall(r"^>(hsa-\S+) (MIMAT\d+)", files[0].read_text(), re.MULTILINE)
-    return sorted((accession, name) for name, accession in headers)
+    return [*sorted((accession, name) for name, accession in headers)]
 
 
 def string(table: pd.DataFrame, genes: Genes) -> list[Row]:

@@ -20,6 +20,8 @@ const MOST_UNDETECTED: f64 = 0.2;
 const MOST_ABSENT: f64 = 0.5;
 /// A library may be this many times shallower than the median one.
 const SHALLOWEST: f64 = 30.0;
+/// A failed sample is at least this many times worse than the worst of the others.
+const GAP: f64 = 2.0;
 /// Samples that are far from the rest are a group of their own if they are over this share.
 const LARGEST_STRAY_SHARE: f64 = 0.1;
 
@@ -79,6 +81,11 @@ pub fn find(values: &Matrix, zero: Zero, is_profile: bool, depths: Option<&[f64]
     failures
 }
 
+/// A limit, raised to stand clear of the values below it. The end of an unbroken range is biology, and no failure.
+fn beyond_gap(values: &[f64], limit: f64) -> f64 {
+    limit.max(GAP * values.iter().copied().filter(|&value| value <= limit).fold(0.0, f64::max))
+}
+
 fn shallow(depths: &[f64], samples: &[usize]) -> Vec<Option<Failure>> {
     let typical = median(samples.iter().map(|&sample| depths[sample]));
     let times = samples.iter().map(|&sample| typical / depths[sample]);
@@ -104,7 +111,8 @@ fn sparse(values: &Matrix, zero: Zero, samples: &[usize]) -> Vec<Option<Failure>
         }
     }
     // In shallow data, such as that of miRNAs, every sample lacks some.
-    let most_undetected = MOST_UNDETECTED.max(3.0 * quantile(&mut undetected.clone(), COMMON));
+    let most_undetected =
+        beyond_gap(&undetected, MOST_UNDETECTED.max(3.0 * quantile(&mut undetected.clone(), COMMON)));
     let judge = |(undetected, missing): (&f64, &f64)| {
         let absent = undetected + missing;
         (*undetected > most_undetected || absent > MOST_ABSENT).then_some(Failure::Sparse(absent))
@@ -129,7 +137,8 @@ fn stray(values: &Matrix, samples: &[usize]) -> Vec<Option<Failure>> {
     let distances: Vec<f64> = squares.iter().zip(terms).map(|(sum, terms)| sum / terms).collect();
     let typical = median(distances.iter().copied());
     let flat = variance(&profile.into_iter().filter(|centre| !centre.is_nan()).collect::<Vec<_>>());
-    let farthest = if flat > typical { flat.max(9.0 * typical) } else { 25.0 * typical };
+    let farthest =
+        beyond_gap(&distances, if flat > typical { flat.max(9.0 * typical) } else { 25.0 * typical });
     let strays = distances.iter().filter(|&&distance| distance > farthest).count();
     let is_rare = typical > 0.0 && strays as f64 <= (LARGEST_STRAY_SHARE * samples.len() as f64).max(1.0);
     let judge = |distance: &f64| {
@@ -179,6 +188,15 @@ mod tests {
         );
         assert!(matches!(found[2].1, Failure::Sparse(share) if (share - 0.5).abs() < 1e-9));
         assert!(matches!([found[3].1, found[4].1], [Failure::Stray(_), Failure::Stray(_)]));
+    }
+
+    #[test]
+    fn the_end_of_a_range_is_no_failure() {
+        let is_zero = |feature: usize, sample: usize| sample < 5 && feature < 10 * (sample + 1);
+        assert_eq!(
+            failures(|feature, sample, value| if is_zero(feature, sample) { 0.0 } else { value }, None),
+            []
+        );
     }
 
     #[test]

@@ -143,10 +143,7 @@ impl Cumulants {
                     let largest = (tilt * extremes[0]).zip(tilt * extremes[1], f64::max);
                     let mut moments = [Lanes::<LANES>::ZERO; 3];
                     for (&score, &size) in scores.values.iter().zip(&scores.sizes) {
-                        let weight = (tilt * score - largest).map(
-                            #[inline(always)]
-                            |power| exp(power),
-                        ) * (size / n);
+                        let weight = (tilt * score - largest).map(exp) * (size / n);
                         moments[0] += weight;
                         moments[1] += weight * score;
                         moments[2] += weight * (score * score);
@@ -154,11 +151,7 @@ impl Cumulants {
                     let inverse = moments[0].map(f64::recip);
                     let mean = moments[1] * inverse;
                     let variance = (moments[2] * inverse - mean * mean) * sizes;
-                    sums[0] += (moments[0].map(
-                        #[inline(always)]
-                        |total| ln(total),
-                    ) + largest)
-                        * sizes;
+                    sums[0] += (moments[0].map(ln) + largest) * sizes;
                     sums[1] += mean * sizes * x;
                     sums[2] += mean * sizes;
                     sums[3] += variance * x * x;

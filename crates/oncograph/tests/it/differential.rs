@@ -131,8 +131,10 @@ fn a_small_class_is_not_decided_by_outliers() {
     };
     folder.write_matrix("x.tsv", [2000, 100], value);
     folder.write_clinical(100, "group", |sample| (sample < 5).to_string());
-    assert!(folder.discoveries("--expression x.tsv --class group --test t") > 5);
-    assert_eq!(folder.discoveries("--expression x.tsv --class group"), 1);
+    let found = ["t", "auto"]
+        .map(|test| folder.discoveries(&format!("--expression x.tsv --class group --test {test}")));
+    // Beside one true finding, an exact test lets a false one through in a tenth of all studies.
+    assert!(found[0] > 5 && (1..=2).contains(&found[1]), "{found:?}");
     assert_eq!(folder.column(TABLE, "feature")[0], "g0");
 }
 

@@ -194,7 +194,7 @@ fn log_values_are_refused_as_counts_but_fractional_counts_are_rounded() {
     for (fraction, out) in [(0.0, "whole"), (0.25, "rsem")] {
         folder.write_counts(|count, _, _| count + fraction);
         let messages = folder.run(&format!(
-            "differential --counts counts.tsv --clinical clinical.tsv --class halves -o {out}"
+            "differential --counts counts.tsv --clinical clinical.tsv --class halves --test deseq2 -o {out}"
         ));
         assert_eq!(messages.contains("RSEM"), fraction > 0.0);
     }

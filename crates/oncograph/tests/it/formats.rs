@@ -56,7 +56,7 @@ fn models_of_format_1_withhold_what_their_training_did_not_cover() {
     assert!(folder.column("out/predictions.tsv", "withheld")[0].contains("`age` is outside"));
     folder.edit("expression.tsv", "expression.tsv", |cells| {
         let cells = cells[1..].iter_mut().flat_map(|row| &mut row[1..]);
-        cells.for_each(|cell| *cell = (cell.parse::<f64>().unwrap() * 0.30103).to_string());
+        cells.for_each(|cell| *cell = (cell.parse::<f64>().unwrap() * std::f64::consts::LOG10_2).to_string());
     });
     folder.assert_refused("predict activity.ogm --study study.toml -o other", &["unlike the training data"]);
 }

@@ -22,7 +22,7 @@ pub fn recognise<'p>(
     notes: &mut Vec<String>,
 ) -> Result<Option<(Wide<'p>, bool)>> {
     let is_stated = options.layout == Some(Layout::OneSample);
-    if (options.layout.is_some() && !is_stated) || (head.first.cells.len() > 64 && !is_stated) {
+    if !is_stated && (options.layout.is_some() || head.first.cells.len() > 64) {
         return Ok(None);
     }
     let has_header = !starts_with_data(head);

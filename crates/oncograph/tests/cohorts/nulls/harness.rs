@@ -179,7 +179,8 @@ pub fn holds<const N: usize>(
     let share = |(test, count): (&&str, usize)| format!("{test} {:.1}%", 100.0 * count as f64 / runs as f64);
     let shares = tests.iter().zip(counts).map(share).collect::<Vec<_>>().join(", ");
     // The test runner hides only what the printing macros write.
-    writeln!(std::io::stdout(), "\n| {command} | {data} | {null} | {runs} | {shares} |").unwrap();
+    let row = format!("\n| {command} | {data} | {null} | {runs} | {shares} |\n");
+    std::io::stdout().write_all(row.as_bytes()).unwrap();
     for (test, count) in tests.iter().zip(counts) {
         assert!(
             count <= most_by_chance(runs),
