@@ -38,7 +38,13 @@ impl Cohort {
                     column.name,
                     count(samples.len(), "patient")
                 );
-                return Err(column.fault(problem, "remove it from --covariates"));
+                let has_repeats = !self.clinical.patient_columns.is_empty();
+                let cause = if has_repeats {
+                    ", or note that a test takes only one sample of a patient in each class"
+                } else {
+                    ""
+                };
+                return Err(column.fault(problem, &format!("remove it from --covariates{cause}")));
             }
             for (name, values) in encoded {
                 let mut filled = values.clone();

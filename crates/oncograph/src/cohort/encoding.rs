@@ -21,7 +21,7 @@ const ORDERED: &str = "stage figo grade gleason score karnofsky performance node
 const ORDERED_WORDS: &str = "age ecog kps ps who t pt ct pn cn isup ipi iss clark breslow bmi time";
 /// Words that name a code, however many values it has.
 const CODES: &str = "batch plate site center centre hospital lane run pair id code cluster subtype cohort study platform \
-    region group block";
+    region group block flowcell chip slide";
 /// What people write in a column of numbers or stages where they have none.
 const NOT_KNOWN: &str = "pending tbd nd notdone notdetermined notassessed notevaluated notevaluable notstaged unstaged \
     notknown undetermined unspecified x gx";
@@ -93,7 +93,11 @@ pub(super) fn encoding(
         }
         let numbers: Vec<(f64, usize)> =
             known.iter().filter_map(|(level, size)| Some((number(level)?, *size))).collect();
-        if stated == Some(Stated::Numeric) || (are_mostly(&is_number) && !are_codes(column, &numbers)?) {
+        if stated == Some(Stated::Numeric) {
+            return Ok(Encoding::Numeric);
+        }
+        if are_mostly(&is_number) && !are_codes(column, &numbers)? {
+            refuse_codes_for_unknown(column, &numbers)?;
             return Ok(Encoding::Numeric);
         }
     }
@@ -118,16 +122,36 @@ fn are_codes(column: &ClinicalColumn, numbers: &[(f64, usize)]) -> Result<bool> 
         return Ok(is_called_code);
     }
     let repeats = 2 * numbers.len() <= numbers.iter().map(|(_, size)| size).sum();
-    let is_numbering = numbers[0].0 <= 1.0 && numbers.windows(2).all(|pair| pair[1].0 == pair[0].0 + 1.0);
-    if numbers.len() > FEW_NUMBERS && is_numbering && repeats {
-        let (first, last) = (numbers[0].0, numbers[numbers.len() - 1].0);
+    let is_run = numbers.windows(2).all(|pair| pair[1].0 == pair[0].0 + 1.0);
+    // An amount has gaps in its tails, or values that only one patient has.
+    if numbers.len() > FEW_NUMBERS && repeats && (is_run || numbers.iter().all(|&(_, size)| size > 1)) {
         let problem = format!(
-            "the covariate `{}` has every whole number from {first} to {last}, so it may be a code or an amount",
-            column.name
+            "the covariate `{}` has {} whole numbers that repeat, so it may be a code or an amount",
+            column.name,
+            numbers.len()
         );
         return Err(column.fault(problem, "say which with --categorical or --numeric"));
     }
-    Ok(numbers.len() <= FEW_NUMBERS && (repeats || is_numbering))
+    Ok(numbers.len() <= FEW_NUMBERS && (repeats || (is_run && numbers[0].0 <= 1.0)))
+}
+
+/// Refuses a row of nines far from all other values, such as an age of 999 or a stage of 9.
+fn refuse_codes_for_unknown(column: &ClinicalColumn, numbers: &[(f64, usize)]) -> Result<()> {
+    let is_nines = |number: f64| [9.0, 99.0, 999.0, 9999.0, 99999.0].contains(&number.abs());
+    let others = || numbers.iter().map(|(number, _)| *number).filter(|&number| !is_nines(number));
+    let largest = others().map(f64::abs).fold(0.0, f64::max);
+    let is_far = |number: f64| match number.abs() {
+        _ if number < 0.0 && others().all(|other| other >= 0.0) => true,
+        ..100.0 => (is_called_stage(column) || has_word(column.name, "grade ecog")) && number > 2.0 * largest,
+        size => size > 5.0 * largest,
+    };
+    match numbers.iter().find(|&&(number, _)| largest > 0.0 && is_nines(number) && is_far(number)) {
+        Some((code, _)) => {
+            let problem = format!("{code} in the covariate `{}` looks like a code for unknown", column.name);
+            Err(column.fault(problem, "write NA in its place, or if it is real give --numeric"))
+        }
+        None => Ok(()),
+    }
 }
 
 /// A column's one or more named columns of numbers.
@@ -145,10 +169,12 @@ pub(super) fn encode(
         Encoding::Stage => column.parse(samples, "a stage", |cell| or_unknown(cell, stage(cell, true)))?,
         Encoding::Categories(levels) => {
             let position = |cell: &str| levels.iter().position(|level| label_key(level) == label_key(cell));
-            let labels = column.parse(samples, &format!("one of {}", list(levels, 10)), position)?;
+            let label = |cell: &str| position(cell).map(Some).or(is_not_known(cell).then_some(None));
+            let labels = column.parse(samples, &format!("one of {}", list(levels, 10)), label)?;
             let indicator = |level: usize| {
-                let values =
-                    labels.iter().map(|label| label.map_or(f64::NAN, |label| f64::from(label == level)));
+                let values = labels
+                    .iter()
+                    .map(|label| label.flatten().map_or(f64::NAN, |label| f64::from(label == level)));
                 (format!("{}={}", column.name, levels[level]), values.collect())
             };
             return Ok((1..levels.len()).map(indicator).collect());

@@ -119,6 +119,7 @@ impl Cohort {
         };
         cohort.assign_reference()?;
         cohort.assign_marked_tissues();
+        cohort.admit_normals_as_a_class();
         if !study.keep_samples {
             cohort.drop_failed_samples()?;
             cohort.mark_duplicates();

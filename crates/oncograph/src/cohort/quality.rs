@@ -1,7 +1,7 @@
 //! Failed measurements and duplicates, which no analysis uses.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use oncograph_core::data::{Matrix, pick};
 use oncograph_core::prep::{duplicates, failures};
@@ -123,39 +123,59 @@ impl Cohort {
         };
         for layer in self.layers.iter().filter(|layer| layer.is_profile() || !has_profile) {
             let pairs = layer.duplicates(&self.measured_in(layer));
-            for &(pair, is_identical) in &pairs {
-                if is_identical || self.is_unexplained(pair, &classes, &pairs) {
+            if pairs.is_empty() {
+                continue;
+            }
+            let explained = self.replicates(&classes, &pairs);
+            for &(pair @ [a, b], is_identical) in &pairs {
+                let (first, second) = (&self.samples[a], &self.samples[b]);
+                // Tests allow for a patient's samples, and likeness across classes or roles is that of a pair.
+                let is_suspect =
+                    first.patient != second.patient && first.role == second.role && classes[a] == classes[b];
+                if is_identical || (is_suspect && !explained[a]) {
                     let mut roots = pair.map(|sample| root(&kept, sample));
                     roots.sort_by_key(|&sample| worth(sample));
                     kept[roots[0]] = roots[1];
                 }
             }
         }
-        let originals: Vec<_> =
-            everyone.iter().map(|&sample| Some(root(&kept, sample)).filter(|&root| root != sample)).collect();
-        self.samples.iter_mut().zip(originals).for_each(|(sample, original)| sample.duplicate_of = original);
+        for sample in everyone {
+            let original = root(&kept, sample);
+            if original != sample {
+                self.samples[sample].duplicate_of = Some(original);
+                // One of two different labels is wrong, and nothing says which.
+                if classes[sample].zip(classes[original]).is_some_and(|(first, second)| first != second) {
+                    self.samples[original].duplicate_of = Some(sample);
+                }
+            }
+        }
     }
 
-    /// Whether the study gives no reason for two samples to be alike. They may be one patient's, which tests allow for;
-    /// a pair across classes or roles; or replicates that make up a whole class.
-    fn is_unexplained(
-        &self,
-        [a, b]: [usize; 2],
-        classes: &[Option<usize>],
-        pairs: &[([usize; 2], bool)],
-    ) -> bool {
-        let (first, second) = (&self.samples[a], &self.samples[b]);
-        let is_like_a = |other: usize| {
-            other == a || pairs.iter().any(|(pair, _)| *pair == [a, other] || *pair == [other, a])
+    /// Whether each sample is a replicate by design: it is near all others of its class, or most samples are near all
+    /// others of their class and categories, as in triplicates of a few cell lines.
+    fn replicates(&self, classes: &[Option<usize>], pairs: &[([usize; 2], bool)]) -> Vec<bool> {
+        let everyone = Vec::from_iter(0..classes.len());
+        let near: HashSet<[usize; 2]> = pairs.iter().flat_map(|&([a, b], _)| [[a, b], [b, a]]).collect();
+        let fills_its_cell = |columns: &[Vec<Option<usize>>]| {
+            let mut cells: HashMap<Vec<Option<usize>>, Vec<usize>> = HashMap::new();
+            let cell_of = |sample: usize| columns.iter().map(|labels| labels[sample]).collect::<Vec<_>>();
+            everyone.iter().for_each(|&sample| cells.entry(cell_of(sample)).or_default().push(sample));
+            let fills = |&sample: &usize| {
+                let cell = &cells[&cell_of(sample)];
+                classes[sample].is_some()
+                    && cell.len() > 1
+                    && cell.iter().all(|&other| other == sample || near.contains(&[sample, other]))
+            };
+            everyone.iter().map(fills).collect::<Vec<bool>>()
         };
-        let is_whole_class = || {
-            classes[a].is_some()
-                && (0..classes.len()).filter(|&other| classes[other] == classes[a]).all(is_like_a)
-        };
-        first.patient != second.patient
-            && first.role == second.role
-            && classes[a] == classes[b]
-            && !is_whole_class()
+        let covariates =
+            self.study.covariates.iter().filter_map(|name| self.clinical_levels(name, &everyone).ok());
+        let categories =
+            covariates.filter(|(levels, _)| 4 * levels.len() <= everyone.len()).map(|(_, labels)| labels);
+        let design: Vec<_> = [classes.to_vec()].into_iter().chain(categories).collect();
+        let is_replicated =
+            2 * fills_its_cell(&design).iter().filter(|&&fills| fills).count() > everyone.len();
+        if is_replicated { vec![true; everyone.len()] } else { fills_its_cell(&design[..1]) }
     }
 
     /// Leaves out the samples that repeat another, and says so.

@@ -89,7 +89,7 @@ impl Cohort {
         selection.exclude(|sample| kept[&sample].map(str::to_owned));
         if is_paired {
             self.note(format!(
-                "the design is paired: classes are compared within each of {}",
+                "the design is paired: classes are compared within each of {}, which adjusts for all that a patient's samples share",
                 count(crossing.len(), "patient")
             ));
         }

@@ -11,6 +11,13 @@ use crate::words::count;
 /// In a column with such a name, `normal` is a tissue. Elsewhere it may be a subtype, a karyotype or a weight.
 const TISSUE_COLUMNS: &str = "tissue tissuetype tissuesource tissuestatus sampletype samplesource specimen specimentype \
     sourcename tumornormal tumournormal";
+/// Here too, unless its other labels are those of a subtype or a level.
+const DIAGNOSIS_COLUMNS: &str =
+    "group samplegroup condition type diagnosis disease diseasestate histology pathology";
+const NO_DIAGNOSES: &str =
+    "luma lumb luminal basal her2 claudin high low elevated obese abnormal mutant mutated";
+/// In a column with such a word in its name, `control` beside `cancer vaccine` is no tissue.
+const OTHER_COLUMNS: &str = "arm treat therap drug history family margin response";
 const NORMAL: &str =
     "normal healthy adjacent nontumo noncancer nonmalignant nonneoplastic paratumo paracancer peritumo";
 const TUMOUR: &str =
@@ -40,7 +47,9 @@ fn tissues(header: &str, cells: &[Option<&str>]) -> Option<Vec<Option<Tissue>>> 
     let name = short_key(header);
     let labels: BTreeSet<String> = cells.iter().flatten().map(|cell| name_key(cell)).collect();
     let is_among = |words: &str| labels.iter().all(|label| words.split(' ').any(|word| word == label));
-    if labels.len() < 2 {
+    let is_of_other =
+        OTHER_COLUMNS.split(' ').any(|word| name.starts_with(word) || (word != "arm" && name.contains(word)));
+    if labels.len() < 2 || is_of_other {
         return None;
     }
     if is_among("0 1 yes no true false y n") {
@@ -58,9 +67,12 @@ fn tissues(header: &str, cells: &[Option<&str>]) -> Option<Vec<Option<Tissue>>> 
     // Other columns name a patient's fate or therapy in the same words, so there only normals beside tumours count.
     let has = |wanted: Tissue| labels.iter().any(|label| tissue(label) == Some(wanted));
     let has_both = has(Tissue::Normal) && has(Tissue::Primary) && (!has_letters || is_among("n t"));
+    let is_of_diagnoses = DIAGNOSIS_COLUMNS.split(' ').any(|known| known == name.trim_end_matches("ch1"))
+        && labels.iter().any(|label| label.contains("normal") && tissue(label) == Some(Tissue::Normal))
+        && !labels.iter().any(|label| NO_DIAGNOSES.split(' ').any(|word| label.starts_with(word)));
     let is_marked = |tissue: &Tissue| is_of_tissues || matches!(tissue, Tissue::Normal | Tissue::Primary);
     let of_cell = |cell: &Option<&str>| cell.and_then(tissue).filter(is_marked);
-    (is_of_tissues || has_both).then(|| cells.iter().map(of_cell).collect())
+    (is_of_tissues || is_of_diagnoses || has_both).then(|| cells.iter().map(of_cell).collect())
 }
 
 impl Cohort {
@@ -120,6 +132,21 @@ impl Cohort {
         samples.into_iter().zip(roles).for_each(|(sample, role)| self.samples[sample].role = role);
     }
 
+    /// Where `--class` would find one class among the tumours, it sets them against the normals that barcodes mark.
+    pub(super) fn admit_normals_as_a_class(&mut self) {
+        let everyone = Vec::from_iter(0..self.samples.len());
+        let has_reference = self.study.reference.is_some() || self.study.reference_where.is_some();
+        let Some(classes) = self.class_labels(&everyone).filter(|_| !has_reference) else { return };
+        let of_patients =
+            self.samples.iter().zip(&classes).filter(|(sample, _)| sample.role == Role::Patient);
+        let of_patients: HashSet<usize> = of_patients.filter_map(|(_, class)| *class).collect();
+        for (sample, class) in self.samples.iter_mut().zip(classes).filter(|_| of_patients.len() == 1) {
+            if sample.role == Role::Reference && class.is_some_and(|class| !of_patients.contains(&class)) {
+                sample.role = Role::Patient;
+            }
+        }
+    }
+
     /// What marks the tissues, and that of each sample.
     fn marked_tissues(&self, samples: &[usize]) -> Option<(String, Vec<Option<Tissue>>)> {
         let chosen =
@@ -134,7 +161,13 @@ impl Cohort {
         };
         let headers =
             self.clinical.parts().filter(|(_, (_, cells))| may_mark(cells)).map(|(_, (header, _))| header);
-        let mut headers: Vec<&String> = headers.collect();
+        // Classes that are adjusted for the tissue are meant to have every kind.
+        let is_adjusted = |header: &&String| {
+            let mut covariates =
+                self.study.covariates.iter().filter_map(|name| self.clinical_column(name).ok());
+            self.study.class.is_some() && covariates.any(|column| column.name == *header)
+        };
+        let mut headers: Vec<&String> = headers.filter(|header| !is_adjusted(header)).collect();
         headers.sort_by_key(|header| chosen.as_ref().is_none_or(|chosen| chosen.name != *header));
         headers
             .into_iter()
@@ -189,6 +222,7 @@ mod tests {
             ("sample_type", ["Primary Tumor", "Solid Tissue Normal"]),
             ("tissue:ch1", ["HCC", "adjacent non-tumour liver"]),
             ("group", ["lung adenocarcinoma", "healthy"]),
+            ("group", ["IDC", "Normal"]),
             ("TN", ["T", "N"]),
             ("status", ["tumor", "control"]),
             ("is_tumor", ["TRUE", "FALSE"]),
@@ -200,7 +234,8 @@ mod tests {
             ("subtype", ["basal carcinoma", "Normal-like carcinoma"]),
             ("karyotype", ["abnormal", "normal"]),
             ("smoker", ["Y", "N"]),
-            ("arm", ["treated", "control"]),
+            ("arm", ["cancer vaccine", "control"]),
+            ("type", ["Basal", "Normal"]),
             ("tissue", ["normal", "Normal"]),
         ] {
             assert!(normals(header, &labels).is_empty(), "{header}");

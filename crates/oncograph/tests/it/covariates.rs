@@ -38,7 +38,7 @@ fn a_few_whole_numbers_are_categories_unless_they_are_ordered_by_nature() {
     folder.write_matrix("x.tsv", [100, 120], value);
     folder.write_clinical(120, "group\tword\tbatch\tmachine\ttumorGrade\tclinic", |sample| {
         let (batch, group) = (batch(sample), sample.is_multiple_of(5) != (batch(sample) == 2));
-        format!("{group}\tB{batch}\t{batch}\t{batch}\t{batch}\t{}", sample % 17)
+        format!("{group}\tB{batch}\t{batch}\t{batch}\t{batch}\t{}", 101 + sample % 17)
     });
     let table = |covariates: &str| {
         let found =
@@ -80,6 +80,8 @@ fn one_odd_stage_does_not_turn_the_stages_into_categories() {
             &["see notes", "s007", "NA"],
         );
     }
+    write(["1", "2", "3", "4"], "9");
+    folder.assert_refused(&format!("differential {arguments} --clinical c.tsv"), &["9 in", "unknown", "NA"]);
     assert!(tables.iter().all(|table| *table == tables[0]));
 }
 

@@ -62,6 +62,12 @@ fn replicates_that_make_up_a_class_and_pairs_are_no_duplicates() {
         folder.discoveries(&format!("--expression x.tsv {design}"));
         assert_eq!(folder.used().len(), 24, "{design}");
     }
+    folder.write_clinical(24, "line\ttreated", |sample| format!("L{}\t{}", sample / 6, sample % 2));
+    folder.write_matrix("x.tsv", [200, 24], |gene, sample| {
+        8.0 + noise(gene, 24 + sample / 6) + 0.1 * noise(gene, sample)
+    });
+    folder.discoveries("--expression x.tsv --class treated --covariates line");
+    assert_eq!(folder.used().len(), 24);
 }
 
 #[test]
@@ -187,4 +193,28 @@ fn a_second_sample_adds_nothing_to_the_log_rank_test_of_a_model() {
         folder.numbers("out/log_rank.tsv", "p")
     });
     assert!(tests[0][0] < 0.05 && tests[0] == tests[1], "{tests:?}");
+}
+
+#[test]
+fn neither_of_two_identical_samples_in_different_classes_is_used() {
+    let (folder, noise) = (Folder::new(), noise(9, [30, 10]));
+    folder.write_matrix("x.tsv", [30, 10], |gene, sample| 8.0 + noise(gene, sample.max(1)));
+    folder.write_clinical(10, "group", |sample| (sample % 2).to_string());
+    folder.discoveries("--expression x.tsv --class group");
+    assert_eq!(folder.used(), ids(2..10));
+}
+
+#[test]
+fn barcoded_tumours_are_tested_against_their_normals_if_those_are_the_classes() {
+    let folder = crate::small_study::small_study();
+    let barcodes = folder.cells("expression.tsv").remove(0).into_iter().skip(1);
+    let rows: String = barcodes
+        .map(|id| format!("{id}\t{}\n", if id.ends_with("-11") { "normal" } else { "tumour" }))
+        .collect();
+    folder.write("c.tsv", format!("sample\tkind\n{rows}"));
+    folder.discoveries("--expression expression.tsv --class kind");
+    assert_eq!(
+        ["-01", "-11"].map(|code| folder.used().iter().filter(|id| id.ends_with(code)).count()),
+        [48, 12]
+    );
 }
