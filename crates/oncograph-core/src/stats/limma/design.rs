@@ -18,6 +18,8 @@ pub(super) struct Design {
     /// An orthonormal basis of what the blocks leave of them.
     units: Vec<Vec<f64>>,
     contrasts: usize,
+    /// The weights of a fit that has none.
+    ones: Vec<f64>,
     /// The inverse of the correlation between the classes' coefficients, without weights as limma takes it.
     decorrelation: Vec<f64>,
     /// The residual degrees of freedom.
@@ -52,8 +54,9 @@ impl Design {
             return None;
         }
         let units = basis.columns()[blocks..].to_vec();
-        let mut design = Self { pairs, columns, units, contrasts, decorrelation: Vec::new(), freedom };
-        let (covariance, p) = (design.covariance(&vec![1.0; n]).1, design.columns.len());
+        let mut design =
+            Self { pairs, columns, units, contrasts, ones: vec![1.0; n], decorrelation: Vec::new(), freedom };
+        let (covariance, p) = (design.covariance(&design.ones).1, design.columns.len());
         let correlation = |j: usize, k: usize| {
             covariance[j * p + k] / (covariance[j * p + j] * covariance[k * p + k]).sqrt()
         };
@@ -103,7 +106,7 @@ impl Design {
     }
 
     fn residuals(&self, values: &[f64]) -> Vec<f64> {
-        let mut rest = self.centred(values, &vec![1.0; values.len()]);
+        let mut rest = self.centred(values, &self.ones);
         for unit in &self.units {
             let along = dot(&rest, unit);
             vectorised(
@@ -131,8 +134,7 @@ impl Design {
     }
 
     pub fn fit(&self, values: &[f64], weights: Option<&[f64]>) -> Fit {
-        let ones = if weights.is_none() { vec![1.0; values.len()] } else { Vec::new() };
-        let weights = weights.unwrap_or(&ones);
+        let weights = weights.unwrap_or(&self.ones);
         let ((weighted, covariance), centred) = (self.covariance(weights), self.centred(values, weights));
         let sums: Vec<f64> = weighted.iter().map(|column| dot(column, &centred)).collect();
         let p = sums.len();

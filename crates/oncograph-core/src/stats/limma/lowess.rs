@@ -2,7 +2,9 @@
 
 use rayon::prelude::*;
 
-use crate::stats::median;
+use crate::kernel::elementwise::map_rows;
+use crate::kernel::lanes::sum_of;
+use crate::stats::{dot, median};
 
 /// Fits after the first, in each of which points far from the curve lose weight.
 const ROBUST_ROUNDS: usize = 3;
@@ -46,11 +48,12 @@ pub(super) fn lowess(mut points: Vec<[f64; 2]>, span: f64) -> Curve {
     };
     let anchors: Vec<usize> = std::iter::successors(Some(0), next).collect();
     let window = ((span * n as f64 + 1e-7) as usize).clamp(2, n);
+    let (x, y): (Vec<f64>, Vec<f64>) = points.iter().map(|&[x, y]| (x, y)).unzip();
     let smooth = |trust: &[f64]| {
         Curve(
             anchors
                 .par_iter()
-                .map(|&anchor| [points[anchor][0], local_line(&points, trust, anchor, window)])
+                .map(|&anchor| [points[anchor][0], local_line(&x, &y, trust, anchor, window)])
                 .collect(),
         )
     };
@@ -69,37 +72,40 @@ pub(super) fn lowess(mut points: Vec<[f64; 2]>, span: f64) -> Curve {
 /// (1 − uᵏ)ᵏ, the bisquare or the tricube, which is 1 and 0 within a thousandth of its ends.
 #[inline(always)]
 fn taper(u: f64, power: i32) -> f64 {
-    match u {
-        _ if u <= 0.001 => 1.0,
-        _ if u <= 0.999 => (1.0 - u.powi(power)).powi(power),
-        _ => 0.0,
-    }
+    let weight = (1.0 - u.powi(power)).powi(power);
+    let weight = if u <= 0.999 { weight } else { 0.0 };
+    if u <= 0.001 { 1.0 } else { weight }
 }
 
 /// The value at one point of the weighted line through its `window` nearest.
-fn local_line(points: &[[f64; 2]], trust: &[f64], anchor: usize, window: usize) -> f64 {
-    let (centre, n) = (points[anchor][0], points.len());
-    let first =
-        (0..n - window).find(|&first| centre - points[first][0] <= points[first + window][0] - centre);
-    let first = first.unwrap_or(n - window);
-    let radius =
-        (centre - points[first][0]).max(points[first + window - 1][0] - centre).max(f64::MIN_POSITIVE);
-    let end = points.partition_point(|point| point[0] <= centre + radius);
-    let [mut total, mut sum_x, mut sum_y, mut sum_xx, mut sum_xy] = [0.0; 5];
-    for (&[x, y], trust) in points[first..end].iter().zip(&trust[first..end]) {
-        let x = x - centre;
-        let weight = trust * taper(x.abs() / radius, 3);
-        total += weight;
-        sum_x += weight * x;
-        sum_y += weight * y;
-        sum_xx += weight * x * x;
-        sum_xy += weight * x * y;
+fn local_line(x: &[f64], y: &[f64], trust: &[f64], anchor: usize, window: usize) -> f64 {
+    let (centre, n) = (x[anchor], x.len());
+    // The window moves right while that brings its far end nearer.
+    let (mut first, mut last) = (0, n - window);
+    while first < last {
+        let middle = (first + last) / 2;
+        if centre - x[middle] > x[middle + window] - centre { first = middle + 1 } else { last = middle }
     }
+    let radius = (centre - x[first]).max(x[first + window - 1] - centre).max(f64::MIN_POSITIVE);
+    let near = first..x.partition_point(|&x| x <= centre + radius);
+    let [weights, moments, offsets] = map_rows(
+        [&x[near.clone()], &trust[near.clone()]],
+        #[inline(always)]
+        move |[x, trust]| {
+            let weight = trust * taper((x - centre).abs() / radius, 3);
+            [weight, weight * (x - centre), x - centre]
+        },
+    );
+    let total = sum_of(&weights, |weight| weight);
     if total <= 0.0 {
-        return points[anchor][1];
+        return y[anchor];
     }
-    let (mean_x, mean_y) = (sum_x / total, sum_y / total);
-    let spread = sum_xx / total - mean_x * mean_x;
-    let has_slope = spread.sqrt() > 0.001 * (points[n - 1][0] - points[0][0]);
-    if has_slope { mean_y - mean_x * (sum_xy / total - mean_x * mean_y) / spread } else { mean_y }
+    let (mean_x, mean_y) = (dot(&weights, &offsets) / total, dot(&weights, &y[near.clone()]) / total);
+    let spread = dot(&moments, &offsets) / total - mean_x * mean_x;
+    let has_slope = spread.sqrt() > 0.001 * (x[n - 1] - x[0]);
+    if has_slope {
+        mean_y - mean_x * (dot(&moments, &y[near]) / total - mean_x * mean_y) / spread
+    } else {
+        mean_y
+    }
 }
