@@ -139,7 +139,9 @@ def test_a_run_reuses_its_stages_until_the_data_change(tmp_path):
     assert (tmp_path / "report.html").exists()
 
     options["expression"].iloc[0, 0] += 1
-    changed = oncograph.run(**options)
+    with pytest.raises(oncograph.InputError, match="overwrite"):
+        oncograph.run(**options)
+    changed = oncograph.run(**options, overwrite=True)
     assert not changed.networks.group_edges.equals(first.networks.group_edges)
     assert_is_folder(changed.networks, tmp_path / "networks")
 

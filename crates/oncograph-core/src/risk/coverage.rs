@@ -27,10 +27,13 @@ impl DriftLimits {
     pub fn fit(scorer: &Scorer, layer: usize, values: &Panels) -> Self {
         let mut drifts = scorer.drifts(layer, values);
         drifts.retain(|drift| drift.coverage > 0.0);
-        let usual = Self::at_quantile(&drifts, 1.0);
+        // Over a few genes an ordinary patient may lie well beyond every training one.
+        let features = scorer.scalings.iter().filter(|(feature, _)| feature.layer == layer).count();
+        let (usual, least) = (Self::at_quantile(&drifts, 1.0), Self::lenient(features));
+        let shifts = drifts.iter().map(|drift| drift.shift.abs());
         Self {
-            most_shift: drifts.iter().map(|drift| drift.shift.abs()).fold(usual.most_shift, f64::max),
-            ..usual
+            most_shift: shifts.fold(usual.most_shift.max(least.most_shift), f64::max),
+            most_spread: usual.most_spread.max(least.most_spread),
         }
     }
 
