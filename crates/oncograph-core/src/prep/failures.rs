@@ -192,10 +192,12 @@ mod tests {
 
     #[test]
     fn the_end_of_a_range_is_no_failure() {
-        let is_zero = |feature: usize, sample: usize| sample < 5 && feature < 10 * (sample + 1);
+        // The last three are beyond the limit of a stray sample, and those before them just within it.
+        let shift = |sample: usize| if sample < 6 { 1.9 + 0.22 * sample as f64 } else { 0.0 };
+        assert_eq!(failures(|_, sample, value| value + shift(sample), None), []);
         assert_eq!(
-            failures(|feature, sample, value| if is_zero(feature, sample) { 0.0 } else { value }, None),
-            []
+            failures(|_, sample, value| if sample == 5 { value + shift(5) } else { value }, None).len(),
+            1
         );
     }
 

@@ -33,8 +33,12 @@ struct Feature<'a> {
 }
 
 pub fn volcano(Request { results, command, .. }: Request) -> Option<Drawing> {
-    let tested = rows_where(results, command, "differential", |row| row.has("p") && row.has("effect"))?;
-    let layers = grouped(&tested, "layer");
+    let tested = rows_where(results, command, "differential", |row| row.has("p"))?;
+    let mut layers = grouped(&tested, "layer");
+    layers.retain(|(_, rows)| rows.iter().any(|row| row.has("effect")));
+    if layers.is_empty() {
+        return None;
+    }
     let shape = if layers.len() == 1 { [480.0, 320.0] } else { [288.0, 220.0] };
     let ((areas, [width, height]), mut canvas) =
         (panels(layers.len().min(MOST_LAYERS), shape, 2), Canvas::default());
@@ -46,7 +50,8 @@ pub fn volcano(Request { results, command, .. }: Request) -> Option<Drawing> {
     let keys = KINDS.map(|(colour, name)| (Key::dot(colour), name));
     let height = legend(&mut canvas, [44.0, height + 4.0], width - 50.0, keys);
     let caption = "Each dot is a feature. Higher means higher with an earlier event, or in the positive class. Dots \
-                   that others would hide are left out, here and in the figure's table; differential.tsv has them all.";
+                   that others would hide are left out, here and in the figure's table, and so is a feature whose effect is \
+                   infinite; differential.tsv has them all.";
     let (title, source) = ("Single features against the outcome".into(), table_of(&drawn));
     Some(Drawing { title, caption: caption.into(), canvas, size: [width, height], source })
 }
@@ -58,12 +63,12 @@ fn panel<'a>(canvas: &mut Canvas, area: Area, layer: &str, rows: &[Row<'a>]) -> 
         let kind = if row.number("q") < 0.05 { 1 + usize::from(effect > 0.0) } else { 0 };
         Feature { row, effect, evidence: evidence(row.number("p")), kind }
     };
-    let mut features: Vec<Feature> = rows.iter().map(feature).collect();
+    let mut features: Vec<Feature> = rows.iter().filter(|row| row.has("effect")).map(feature).collect();
     features.sort_by(|a, b| b.evidence.total_cmp(&a.evidence));
     let x = Scale::around(features.iter().map(|own| own.effect).chain([0.0]));
     let plot = Plot { area, x, y: Scale::around([0.0, 1.08 * features[0].evidence]) };
-    let found = features.iter().filter(|own| own.kind > 0).count();
-    plot.axes(canvas, effect_name(rows[0]), "−log₁₀ p");
+    let found = rows.iter().filter(|row| row.number("q") < 0.05).count();
+    plot.axes(canvas, effect_name(features[0].row), "−log₁₀ p");
     plot.heading(canvas, &format!("{layer}: {} of {} at q < 0.05", thousands(found), thousands(rows.len())));
     plot.vertical(canvas, 0.0);
     let (at, mut taken) = (|own: &Feature| plot.at(own.effect, own.evidence), HashSet::new());

@@ -1,10 +1,10 @@
 //! What the analyses of finished networks start from.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use oncograph_core::Observer;
-use oncograph_core::data::Response;
+use oncograph_core::data::{Barcode, Response};
 use oncograph_core::patient::Networks;
 use oncograph_io::store;
 
@@ -44,7 +44,9 @@ pub fn open_networks(
     };
     let has_others = used != *study;
     // Whoever has a network was a patient when it was made.
-    let sample_types = (1..100).map(|code| format!("{code:02}")).collect();
+    let codes: BTreeSet<u8> =
+        networks.patients().iter().filter_map(|id| Barcode::parse(id)?.sample_type).collect();
+    let sample_types = codes.iter().map(|code| format!("{code:02}")).collect();
     let stored =
         Study { expression: Some(file.clone()), scale: Some(StatedScale::Log), sample_types, ..used };
     memory.matrices.insert(file.clone(), networks.deviations().clone());
