@@ -78,6 +78,9 @@ pub(crate) fn chromosome(name: &str) -> Option<u8> {
     match prefixed.map_or(name, |(_, bare)| bare) {
         "X" | "x" => Some(23),
         "Y" | "y" => Some(24),
-        number => number.strip_suffix(".0").unwrap_or(number).parse().ok().filter(|n| (1..=24).contains(n)),
+        number => {
+            let number: f64 = number.parse().ok()?;
+            (number.fract() == 0.0 && (1.0..=24.0).contains(&number)).then_some(number as u8)
+        }
     }
 }

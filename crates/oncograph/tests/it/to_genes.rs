@@ -103,3 +103,21 @@ fn mirnas_find_their_human_targets() {
     let (pairs, source) = load(study).mirna_targets(&mirnas, &genes).unwrap();
     assert!(pairs.contains(&(0, 3)) && source.contains("predicted"));
 }
+
+#[test]
+fn a_chromosome_is_read_as_any_number_and_a_garbled_one_is_refused() {
+    let folder = Folder::new();
+    let write = |chromosome: &str| {
+        folder.write(
+            "in",
+            format!("sample\tchr\tstart\tend\tseg.mean\nA\t7\t1\t900000\t1\nA\t{chromosome}\t1\t900000\t2\n"),
+        );
+    };
+    let tables = ["17", "1.7E+01"].map(|chromosome| {
+        write(chromosome);
+        folder.printed("convert in --genome hg38")
+    });
+    assert!(tables[0].contains("\t2\n") && tables[0] == tables[1]);
+    write("about 17");
+    folder.assert_refused("convert in --genome hg38", &["line 3", "about 17", "chromosome"]);
+}

@@ -23,6 +23,16 @@ impl SegmentColumns<'_> {
                 return Ok(());
             }
             let Some(chromosome) = chromosome(&cells[self.span[0]]) else {
+                let name = &cells[self.span[0]];
+                if !name.is_ascii() || name.contains(' ') {
+                    let problem = format!("{} is no name of a chromosome", crate::read::quote(name));
+                    return Err(self.columns.dialect.fault(
+                        row,
+                        Some(self.span[0]),
+                        problem,
+                        "write it as 7, chr7 or X",
+                    ));
+                }
                 elsewhere += 1;
                 return Ok(());
             };
