@@ -33,6 +33,7 @@ pub use matrix::sample_names::{names_file, samples_in};
 pub use matrix::sample_sheet::Described;
 pub use matrix::several::layers;
 pub use matrix::{LayerOptions, Layout, Measurements, collapsed, layer, matrix};
+#[cfg(feature = "download")]
 pub(crate) use text::bundle;
 pub use text::source::file_of;
 
