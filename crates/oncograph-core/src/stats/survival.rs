@@ -1,8 +1,6 @@
 //! Kaplan–Meier curves and the log-rank test.
 
-use statrs::function::gamma::checked_gamma_ur;
-
-use super::ascending;
+use super::{ascending, chi_square_p};
 use crate::data::Survival;
 use crate::kernel::cholesky::Cholesky;
 use crate::kernel::linalg::dot;
@@ -130,10 +128,5 @@ pub fn log_rank(survival: &Survival, groups: &[usize]) -> LogRank {
             covariance.solve(&mut solved);
             dot(&solved, &excess)
         });
-    let p = if chi_square == 0.0 {
-        1.0
-    } else {
-        checked_gamma_ur(free.len() as f64 / 2.0, chi_square / 2.0).unwrap_or(f64::NAN)
-    };
-    LogRank { chi_square, freedom: free.len(), p }
+    LogRank { chi_square, freedom: free.len(), p: chi_square_p(chi_square, free.len() as f64) }
 }

@@ -4,7 +4,7 @@ use oncograph_core::data::{Encoding, name_key};
 
 use super::clinical::label_key;
 use super::column::{ClinicalColumn, number};
-use super::events::is_unknown;
+use super::events::{is_in, is_unknown};
 use crate::Result;
 use crate::words::list;
 
@@ -64,8 +64,7 @@ fn is_called_stage(column: &ClinicalColumn) -> bool {
 }
 
 fn is_not_known(cell: &str) -> bool {
-    let key = name_key(cell);
-    is_unknown(cell) || key.is_empty() || NOT_KNOWN.split_whitespace().any(|word| word == key)
+    is_unknown(cell) || name_key(cell).is_empty() || is_in(NOT_KNOWN, cell)
 }
 
 /// How a column should be read.

@@ -22,7 +22,7 @@ const UNKNOWN: &str = "unknown unk notavailable notreported notapplicable missin
 const DEAD: &str = "dead deceased died death expired dod doc dooc duc dwd dwod";
 const ALIVE: &str = "alive living awd awod ned";
 
-fn is_in(words: &str, cell: &str) -> bool {
+pub(super) fn is_in(words: &str, cell: &str) -> bool {
     let key = name_key(cell);
     words.split_whitespace().any(|word| word == key)
 }

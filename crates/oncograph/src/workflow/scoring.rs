@@ -4,7 +4,7 @@ use oncograph_core::data::{Outcome, Survival, Table, pick};
 use oncograph_core::learn::baseline::{Baseline, RISK_GROUPS};
 use oncograph_core::learn::metrics::{Scores, accuracy, discrimination, discrimination_name, mean_present};
 use oncograph_core::learn::survival_metrics::{Followed, YEAR, calibration_slope};
-use oncograph_core::stats::normal_p;
+use oncograph_core::stats::chi_square_p;
 use oncograph_core::stats::survival::{KaplanMeier, LogRank, Step, log_rank};
 
 /// The Brier score is integrated over this many equal steps.
@@ -78,9 +78,7 @@ pub(super) enum Folds {
 /// The p of a log-rank test of such folds. Two patients of different folds each shape the other's group, so their
 /// agreement counts twice and the variance of the statistic up to doubles.
 fn across_folds(test: LogRank) -> LogRank {
-    const _: () = assert!(RISK_GROUPS.len() == 3, "these are the tails of χ² at 1 and 2 degrees of freedom");
-    let halved = test.chi_square / 2.0;
-    LogRank { p: if test.freedom == 1 { normal_p(halved.sqrt()) } else { (-halved / 2.0).exp() }, ..test }
+    LogRank { p: chi_square_p(test.chi_square / 2.0, test.freedom as f64), ..test }
 }
 
 /// The tables `kaplan_meier`, `log_rank` and `calibration`, of the first sample of each of `patients`.
@@ -97,10 +95,7 @@ pub(super) fn survival_tables(
     for (own, group) in models.iter().flat_map(|own| (0..RISK_GROUPS.len()).map(move |group| (own, group))) {
         let members: Vec<usize> =
             firsts.iter().copied().filter(|&sample| own.groups[sample] == group).collect();
-        let curve = KaplanMeier::new(&Survival::new(
-            pick(&survival.days, &members),
-            pick(&survival.events, &members),
-        ));
+        let curve = KaplanMeier::new(&survival.subset(&members));
         curves.extend((!members.is_empty()).then_some((own, RISK_GROUPS[group], members, curve)));
     }
     let steps = || {

@@ -4,13 +4,11 @@
 //! the normal one of Cox's score are too light for small cohorts. So classes get the score test, whose variance is
 //! that under permutation: Kruskal and Wallis's test without covariates, and that of flipped signs in pairs.
 
-use statrs::function::gamma::checked_gamma_ur;
-
 use crate::data::{Outcome, Response};
 use crate::kernel::lanes::{LANES, Lanes, sum_of, vectorised};
 use crate::kernel::linalg::dot;
 use crate::stats::screen::{Places, Screen, standardised_covariates};
-use crate::stats::{Basis, normal_p, t_p};
+use crate::stats::{Basis, chi_square_p, normal_p, t_p};
 
 /// A test's result; NaN where there is none.
 #[derive(Debug, Clone, Copy)]
@@ -56,9 +54,8 @@ enum Null {
 impl Null {
     fn new(response: &Response) -> Self {
         let samples = response.outcome.samples();
-        let mut basis = Basis::new(samples);
-        let covariates =
-            standardised_covariates(response).iter().filter(|column| basis.add(column).is_some()).count();
+        let mut basis = Basis::of(samples, &standardised_covariates(response));
+        let covariates = basis.columns().len();
         match &response.outcome {
             Outcome::Classes(classes) => {
                 let indicator = |class| classes.members(class).into_iter().map(f64::from).collect::<Vec<_>>();
@@ -80,11 +77,7 @@ impl Null {
             Self::Classes { between, within } => {
                 let explained = if is_signed { statistic.powi(2) } else { statistic * between };
                 let chi_square = (between + within) / (1.0 + within / explained);
-                if between == 1.0 || chi_square == 0.0 {
-                    normal_p(chi_square.sqrt())
-                } else {
-                    checked_gamma_ur(between / 2.0, chi_square / 2.0).unwrap_or(f64::NAN)
-                }
+                if between == 1.0 { normal_p(chi_square.sqrt()) } else { chi_square_p(chi_square, between) }
             }
         }
     }
