@@ -47,7 +47,7 @@ def cases(data: Path, results: Path) -> list[Case]:
     shards = {f"pathways, shard {k}": f"{k}/2" for k in (1, 2)}
 
     def after(earlier: tuple[str, ...], name: str, peer: str, options: Options) -> Case:
-        return Case(name, peer, options, tuple(results / own for own in earlier), earlier)
+        return Case(name, peer, options, tuple(results / step for step in earlier), earlier)
 
     # Some peers take the background that `networks` found, and time its search on a part.
     networks = ("networks",)

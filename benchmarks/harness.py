@@ -88,10 +88,12 @@ class Bench:
                     shutil.rmtree(out, ignore_errors=True)
                     runs[side].append(measure([*command, "--out", out]))
             print(f"  same answer: {apart(agree, *outs)}")
-        medians = {side: statistics.median(run.seconds for run in own) for side, own in runs.items()}
-        for side, own in runs.items():
-            spread = f"{min(run.seconds for run in own):.2f}–{max(run.seconds for run in own):.2f}"
-            print(f"  {side:10}{medians[side]:7.2f} s ({spread}){max(run.megabytes for run in own):7.0f} MB")
+        medians = {side: statistics.median(run.seconds for run in timings) for side, timings in runs.items()}
+        for side, timings in runs.items():
+            spread = f"{min(run.seconds for run in timings):.2f}–{max(run.seconds for run in timings):.2f}"
+            print(
+                f"  {side:10}{medians[side]:7.2f} s ({spread}){max(run.megabytes for run in timings):7.0f} MB"
+            )
         ratio = medians["peer"] / medians["oncograph"]
         print(f"  {ratio:.1f}× faster; the target of {target:g}× is {'met' if ratio >= target else 'missed'}")
 

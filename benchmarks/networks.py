@@ -64,12 +64,12 @@ def same_group_network(ours: Path, peer: Path) -> str:
     classes = sum(gap(both, name).sum() for name in CLASSES) / 2
     share = max(degrees, classes) / EDGES / len(patients)
     assert share < TOLERANCE
-    own, theirs = (
+    alone, theirs = (
         json.loads((folder / "run.json").read_text())["seconds"][KERNEL] for folder in (ours, peer)
     )
     return (
         f"{len(both):,} edges × {len(patients):,} patients; rounding moves {share:.0e} of them to another class\n"
-        f"  the edge kernel alone, in the last run: {own:.2f} s against {theirs:.2f} s, {theirs / own:.1f}×"
+        f"  the edge kernel alone, in the last run: {alone:.2f} s against {theirs:.2f} s, {theirs / alone:.1f}×"
     )
 
 

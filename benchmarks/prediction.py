@@ -20,11 +20,9 @@ def make_inputs(cohort: Path, folder: Path) -> None:
 
 def fitting_times(ours: Path, peer: Path) -> str:
     """The two are different models, so there is no answer to compare; this reports the fits without the reading."""
-    own = json.loads((ours / "run.json").read_text())["seconds"]["Training"]
+    fitting = json.loads((ours / "run.json").read_text())["seconds"]["Training"]
     other = float((peer / "seconds.txt").read_text())
-    return (
-        f"does not apply to two models; the fits alone take {own:.2f} s and {other:.1f} s, {other / own:.0f}×"
-    )
+    return f"does not apply to two models; the fits alone take {fitting:.2f} s and {other:.1f} s, {other / fitting:.0f}×"
 
 
 def main() -> None:

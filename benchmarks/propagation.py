@@ -17,8 +17,8 @@ def same_scores(ours: Path, peer: Path) -> str:
     )
     gap = np.abs(left["tested_score"].to_numpy() - right["tested_score"].to_numpy()).max()
     assert gap < 1e-9
-    own, other = (json.loads((folder / "run.json").read_bytes())["seconds"] for folder in (ours, peer))
-    solves = own["Leaving out each seed"] + own["Propagating random seeds"]
+    here, other = (json.loads((folder / "run.json").read_bytes())["seconds"] for folder in (ours, peer))
+    solves = here["Leaving out each seed"] + here["Propagating random seeds"]
     return (
         f"{len(left):,} scores, the seeds' left out, within {gap:.0e}\n"
         f"  the last run's solves: {solves:.2f} s against {other['Solving']:.2f} s, {other['Solving'] / solves:.1f}×"

@@ -60,7 +60,7 @@ def deviations(size: Size, random: np.random.Generator) -> tuple[np.ndarray, np.
 
 
 def clinical_table(samples: list[str], activity: np.ndarray, random: np.random.Generator) -> pl.DataFrame:
-    """Survival goes with age, stage and two modules, and `group` with a third."""
+    """Survival is associated with age, stage and two modules, and `group` with a third."""
     n = len(samples)
     age, stage = random.normal(62, 10, n).round().astype(int), random.integers(1, 5, n)
     risk = 0.02 * (age - 62) + 0.25 * (stage - 2.5) + 0.4 * activity[0] - 0.3 * activity[1]

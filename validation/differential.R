@@ -1,6 +1,6 @@
 # Simulates small cohorts, and records what DESeq2, limma, survival, lm and anova say of them.
 #
-# Rscript validation/differential.R > crates/oncograph-core/src/stats/differential_values.json
+# Rscript validation/differential.R > crates/oncograph-core/src/differential/values.json
 suppressPackageStartupMessages({library(DESeq2); library(edgeR); library(survival)})
 set.seed(1)
 json <- function(x) {

@@ -116,7 +116,9 @@ def agreement(cohorts: list[Results]) -> str:
         rows = table[table["comparison"] == kind]
         return [f"{rows['spearman'].mean():.2f}", f"{rows['top10_overlap'].mean():.1f}"]
 
-    header = [f"{own.cohort.name}, {measure}" for own in cohorts for measure in ("Spearman", "top 10 shared")]
+    header = [
+        f"{result.cohort.name}, {measure}" for result in cohorts for measure in ("Spearman", "top 10 shared")
+    ]
     rows = [
         [label, *(cell for table in tables for cell in cells(table, kind))]
         for kind, label in COMPARISONS.items()
@@ -139,8 +141,8 @@ def description(cohorts: list[Results]) -> str:
             results.read(table, protocol) for table in ("overlap_order", "network_genes", "disease_genes")
         )
         rows, columns = (set(order.loc[order["axis"] == axis, "pathway"]) for axis in ("row", "column"))
-        own = diseases[diseases["disease"].str.contains(results.cohort.disease, case=False)]
-        best = own.sort_values("score", ascending=False, kind="stable")["gene"].drop_duplicates()
+        of_disease = diseases[diseases["disease"].str.contains(results.cohort.disease, case=False)]
+        best = of_disease.sort_values("score", ascending=False, kind="stable")["gene"].drop_duplicates()
         return {
             "pathways of `idrw-da`": len(rows),
             "pathways of `idrw`": len(columns),
@@ -167,7 +169,9 @@ def main() -> None:
     parser.add_argument("--program", type=Path, default=ROOT / "target" / "release" / "oncograph")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as out:
-        cohorts = [evaluate(arguments.program, arguments.data, own, Path(out, own.name)) for own in COHORTS]
+        cohorts = [
+            evaluate(arguments.program, arguments.data, cohort, Path(out, cohort.name)) for cohort in COHORTS
+        ]
         sections = {
             "scores": "\n\n".join(map(scores, cohorts)),
             "agreement": agreement(cohorts),

@@ -1,6 +1,6 @@
 """Exact tails of the permutation tests of mutations and long-tailed features, from SciPy and by enumeration.
 
-python validation/permutation_tails.py > crates/oncograph-core/src/stats/rare_values.json
+python validation/permutation_tails.py > crates/oncograph-core/src/differential/rare_values.json
 """
 
 import itertools

@@ -17,7 +17,7 @@ if __name__ == "__main__":
     events = (random.random(200) < 0.65) & (days < 40)
     training, test = (Surv.from_arrays(events[part], days[part]) for part in (slice(120), slice(120, None)))
     tested, times = risks[120:], np.array([2.0, 5.0, 9.5, 20.0])
-    chances = np.exp(-np.outer(np.exp(tested), times) / 15)
+    probabilities = np.exp(-np.outer(np.exp(tested), times) / 15)
     # Its AUC weighs every event, also those after the times, and needs some patients still followed at each.
     test_within = Surv.from_arrays(test["event"] & (test["time"] <= 20), np.minimum(test["time"], 21))
     values = {
@@ -27,6 +27,6 @@ if __name__ == "__main__":
         "times": times,
         "uno": [metrics.concordance_index_ipcw(training, test, tested, tau=time)[0] for time in times],
         "auc": metrics.cumulative_dynamic_auc(training, test_within, tested, times)[0],
-        "brier": [metrics.integrated_brier_score(training, test_within, chances, times)],
+        "brier": [metrics.integrated_brier_score(training, test_within, probabilities, times)],
     }
     print(json.dumps({name: np.asarray(value, float).tolist() for name, value in values.items()}))

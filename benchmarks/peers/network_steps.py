@@ -140,7 +140,7 @@ def propagate(job: Job) -> str:
             network = Network(sparse.csr_array((sizes[a, b], (a, b)), sizes.shape, float), len(unit))
         starts = np.random.default_rng(1).random((len(unit), sets)) < 0.05
         with job.computes(pairs * RANDOM_SETS / sets):
-            in_blocks(lambda part, own=network, seeds=starts: own.solve(seeds[:, part], ROUGH), sets)
+            in_blocks(lambda part, chosen=network, seeds=starts: chosen.solve(seeds[:, part], ROUGH), sets)
     return (
         f"NumPy and SciPy: the background, each layer's top 1% of pairs among at most {PROPAGATED_GENES:,} genes,"
         f" and {share(sets, RANDOM_SETS, 'random sets')}; no interactions or links between layers"

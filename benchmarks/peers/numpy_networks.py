@@ -95,13 +95,13 @@ def networks(genes: pl.Series, samples: list[str], values: np.ndarray, backgroun
     started = time.perf_counter()
     # One gene's edges make a tile that stays in the cache. x is the new correlation times the sign of the old.
     for gene in np.unique(a):
-        own = slice(starts[gene], starts[gene + 1])
-        others = b[own]
-        r[own] = reference[others] @ reference[gene]
-        size = np.abs(r[own, None])
+        span = slice(starts[gene], starts[gene + 1])
+        others = b[span]
+        r[span] = reference[others] @ reference[gene]
+        size = np.abs(r[span, None])
         x, scaled = shift[others], shrink[others]
         x *= shift[gene]
-        x *= np.sign(r[own, None])
+        x *= np.sign(r[span, None])
         scaled *= shrink[gene]
         scaled *= size
         x += scaled
@@ -109,8 +109,8 @@ def networks(genes: pl.Series, samples: list[str], values: np.ndarray, backgroun
         up, down = x >= size + least, x <= size - least
         changed = up | down
         for total, flags in (gained, up), (changed_in, changed), (reversed_, down & (x < 0)):
-            total[own] = flags.view(np.uint8).sum(axis=1, dtype=np.uint16)
-        mean_size[own] = np.abs(x, out=x) @ ones
+            total[span] = flags.view(np.uint8).sum(axis=1, dtype=np.uint16)
+        mean_size[span] = np.abs(x, out=x) @ ones
         degree[gene] += changed.view(np.uint8).sum(axis=0, dtype=np.uint16)
         degree[others] += changed
     (out / "run.json").write_text(json.dumps({"seconds": {KERNEL: time.perf_counter() - started}}))

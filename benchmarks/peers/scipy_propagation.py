@@ -57,9 +57,9 @@ class Network:
         ends = np.cumsum([0, *map(len, sets)])
         chosen = sparse.csr_array((np.ones(ends[-1]), np.concatenate(sets), ends), (len(sets), self.genes))
         seeds = chosen @ self.brings
-        for row, own in enumerate(sets):
+        for row, seed_set in enumerate(sets):
             span = slice(*seeds.indptr[row : row + 2])
-            seeds.data[span] = seeds.data[span] >= self.needed(len(own))[seeds.indices[span]]
+            seeds.data[span] = seeds.data[span] >= self.needed(len(seed_set))[seeds.indices[span]]
         seeds.eliminate_zeros()
         return np.where(seeds.toarray(), 1, (seeds @ self.adjacency).toarray() * self.worths).T.copy()
 
@@ -113,9 +113,9 @@ def main() -> None:
     started = time.perf_counter()
     tested = network.left_out(sets)[:, 4]
     for layer in ("expression", "methylation", "cnv"):
-        own = nodes.filter(layer=layer)
-        span = slice(own["index"][0], own["index"][-1] + 1)
-        Network(weights[span, span], len(own)).left_out(seed_sets(own["gene"]))
+        of_layer = nodes.filter(layer=layer)
+        span = slice(of_layer["index"][0], of_layer["index"][-1] + 1)
+        Network(weights[span, span], len(of_layer)).left_out(seed_sets(of_layer["gene"]))
 
     random = np.random.default_rng(1)
     bins = np.array_split(np.argsort(network.degrees[: len(genes)]), len(genes) // 100)

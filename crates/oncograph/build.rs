@@ -4,8 +4,14 @@ use std::path::Path;
 use std::{fs, io};
 
 /// A published crate has only the first, and its version then stands for the rest.
-const SOURCES: [&str; 5] =
-    ["src", "../oncograph-core/src", "../oncograph-io/src", "../oncograph-io/data", "../../Cargo.lock"];
+const SOURCES: [&str; 6] = [
+    "src",
+    "../oncograph-core/src",
+    "../oncograph-io/src",
+    "../oncograph-io/data",
+    "../oncograph-results/src",
+    "../../Cargo.lock",
+];
 
 fn main() -> io::Result<()> {
     let mut hash = 0xcbf2_9ce4_8422_2325;

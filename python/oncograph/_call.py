@@ -1,166 +1,143 @@
-"""Keyword arguments to a command line, with the data that its paths stand for."""
+"""Keyword arguments to a request: settings as JSON, and the paths and data that they name."""
 
 import contextlib
 import difflib
+import json
 import os
-import tempfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
+import pathlib
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from . import _files, _native, _tables
-from ._flags import FLAGS, PATHS_ONLY, Flag, in_python_terms
+from . import _inputs, _native, _tables
 from ._matrices import as_grid, is_anndata
 from ._messages import Progress, warn
-from ._native import InputError
+from ._native import Input, InputError
 from ._results import Result
+from ._usage import OPTIONS, Option
 
-_MATRICES = {"counts", "expression", "methylation", "cnv", "mirna", "mutations", "reference"}
-_JOINED_BY = {"shard": "/", "time": ",", "event_value": ","}
 _ROWS, _COLUMNS = "samples-in-rows", "samples-in-columns"
+# The files of a result that each argument can take.
+_STORED = {
+    "model": ["model.ogm", "activity.ogm"],
+    "networks": ["networks.ogn"],
+    "reference": ["networks.ogn"],
+    "shards": ["shard.ogs"],
+}
 
 
-def call(command: str, paths: Sequence[object], options: Mapping[str, Any]) -> Any:
+def call(command: str, options: Mapping[str, Any]) -> Any:
     """Carries out a command, and returns what the extension gives."""
-    with contextlib.ExitStack() as stack:
-        line = _CommandLine(command, dict(options), stack)
-        arguments = [
-            *line.arguments,
-            *(["--json"] if command == "inspect" else []),
-            "--",
-            *(_path(command, path) for path in paths),
-        ]
-        progress = stack.enter_context(contextlib.closing(Progress(bool(options.get("quiet")))))
-        try:
-            return _native.call(["oncograph", command, *arguments], line.matrices, line.files, progress)
-        except (InputError, MemoryError) as error:
-            raise type(error)(in_python_terms(str(error))) from None
+    request = _Request(command, options)
+    with contextlib.closing(Progress(bool(options.get("quiet")))) as progress:
+        return _native.call(command, json.dumps(request.settings), request.inputs, progress)
 
 
-def analyse(command: str, paths: Sequence[object], options: Mapping[str, Any]) -> Result:
-    result = Result(call(command, paths, options))
-    warn(line for part in [result, *result.parts.values()] for line in part.record["warnings"])
+def analyse(command: str, options: Mapping[str, Any]) -> Any:
+    result = Result.of(call(command, options))
+    warn(line for part in [result, *result.parts.values()] for line in part.warnings)
     return result
 
 
-def tabulate(command: str, paths: Sequence[object], options: Mapping[str, Any]) -> pd.DataFrame:
-    """For the commands that give one table."""
-    table, notes, warnings = call(command, paths, options)
+def tabulate(command: str, options: Mapping[str, Any]) -> pd.DataFrame:
+    table, notes, warnings = call(command, options)
     warn(warnings)
     frame = _tables.frame(table)
     frame.attrs["notes"] = notes
     return frame
 
 
-def stored(source: object, *names: str) -> object:
-    """The first of some files that a result or a part of it has; anything else as it is."""
-    if not isinstance(source, Result):
-        return source
-    for name in names:
-        for part in [source, *source.parts.values()]:
-            if name in part.file_names:
-                return part.file(name)
-    raise InputError(f"the results of `{source.command}` have no {names[0]}")
+def describe(command: str, options: Mapping[str, Any]) -> dict[str, Any]:
+    return dict(json.loads(call(command, options)))
 
 
-def _is_path(value: object) -> bool:
-    return isinstance(value, str | os.PathLike)
+def locate(command: str, options: Mapping[str, Any]) -> pathlib.Path:
+    return pathlib.Path(call(command, options))
 
 
-def _path(name: str, value: Any) -> str:
-    if not _is_path(value):
-        hint = "; give data by name, as in `expression=`" if name == "study" else ""
-        raise TypeError(f"{name} needs a path here, not {type(value).__name__}{hint}")
-    return os.path.expanduser(os.fsdecode(value))
-
-
-class _CommandLine:
-    def __init__(self, command: str, options: dict[str, Any], stack: contextlib.ExitStack) -> None:
-        self.arguments: list[str] = []
-        self.matrices: dict[str, _native.Matrix] = {}
-        self.files: dict[str, str] = {}
-        self._stack, flags = stack, FLAGS[command]
-        self._takes_data = command != "convert"
-        for name in options.keys() - flags.keys():
-            hint = "".join(f"; did you mean {near!r}?" for near in difflib.get_close_matches(name, flags, 1))
+class _Request:
+    def __init__(self, command: str, given: Mapping[str, Any]) -> None:
+        self.inputs: list[Input] = []
+        self._labels: list[str] = []
+        known = OPTIONS[command]
+        for name in given.keys() - known.keys():
+            hint = "".join(f"; did you mean {near!r}?" for near in difflib.get_close_matches(name, known, 1))
             raise TypeError(f"{command}() has no argument {name!r}{hint}")
         options = {
             name: list(value) if isinstance(value, Iterator) else value
-            for name, value in options.items()
-            if value is not None
+            for name, value in given.items()
+            if value is not None or "subject" in known[name].marks
         }
         threads = options.get("threads")
         self._threads = int(threads) if isinstance(threads, int | np.integer) and 0 < threads <= 1024 else 0
-        self._layouts = _pairs("layout", options.pop("layout", {})) if "layer" in flags else {}
+        self._layouts = _pairs("layout", options.pop("layout", {})) if "layer" in known else {}
         if not options.keys() & {"clinical", "study"}:
-            options |= _annotations(options)
-        if "categorical" in flags and (factors := _factors(options)):
-            options["categorical"] = [*_names(options.get("categorical", [])), *factors]
-        for name, value in options.items():
-            self.arguments += [
-                f"--{flags[name].name}{text}" for text in self._values(name, flags[name], value)
-            ]
-        self.arguments += [f"--layout={layer}={layout}" for layer, layout in self._layouts.items()]
+            options |= _annotations(options, known)
+        self.settings = {
+            known[name].name: self._value(name, known[name], value) for name, value in options.items()
+        }
+        if self._layouts:
+            self.settings["layout"] = {layer: str(layout) for layer, layout in self._layouts.items()}
 
-    def _values(self, name: str, flag: Flag, value: Any) -> list[str]:
-        """What follows the flag, each time that it is given."""
-        if flag.value is None:
+    def _value(self, name: str, option: Option, value: Any) -> Any:
+        """The extension reads numbers and words from their text, as it does a flag's."""
+        if option.shape == "switch":
             if not isinstance(value, bool | np.bool_):
                 raise TypeError(f"{name} takes True or False, not {value!r}")
-            return [""] if value else []
-        if name == "layer":
+            return bool(value)
+        if option.shape == "pair":
+            pairs, has_data = _pairs(name, value).items(), "matrix" in option.marks
+            return {key: self._input(key, option, data) if has_data else str(data) for key, data in pairs}
+        if option.shape == "input":
+            are_several = option.is_list and isinstance(value, list | tuple | set)
             return [
-                f"={layer}={self._layer(layer, layer, data)}" for layer, data in _pairs(name, value).items()
+                self._input(name, option, data)
+                for data in (_inputs.in_order(value) if are_several else [value])
             ]
-        if "=" in flag.value:
-            return [f"={key}={own}" for key, own in _pairs(name, value).items()]
-        if name in _MATRICES:
-            layer = "expression" if name == "counts" else name
-            data = stored(value, "networks.ogn") if name == "reference" else value
-            return [f"={self._layer(name, layer, data)}"]
-        if name in PATHS_ONLY or (flag.value == "FILE" and not self._takes_data):
-            return [f"={_path(name, value)}"]
-        if flag.value.endswith("FILE"):
-            tables = value if flag.repeats and isinstance(value, list | tuple) else [value]
-            return [f"={self._file(name, table)}" for table in tables]
         if isinstance(value, str) or not isinstance(value, Iterable):
-            return [f"={value}"]
-        if flag.repeats and not hasattr(value, "columns"):
-            return [f"={item}" for item in _files.in_order(value)]
-        if name in _JOINED_BY and isinstance(value, list | tuple):
-            return ["=" + _JOINED_BY[name].join(map(str, value))]
-        wanted = "the name of a clinical column" if flag.value == "COLUMN" else "a single value"
-        raise TypeError(f"{name} takes {'names' if flag.repeats else wanted}, not {type(value).__name__}")
+            return str(value)
+        if (option.is_list and not hasattr(value, "columns")) or (
+            "joined" in option.marks and isinstance(value, list | tuple)
+        ):
+            return [str(item) for item in _inputs.in_order(value)]
+        wanted = "the name of a clinical column" if option.value_name == "COLUMN" else "a single value"
+        raise TypeError(f"{name} takes {'names' if option.is_list else wanted}, not {type(value).__name__}")
 
-    def _layer(self, name: str, layer: str, data: Any) -> str:
-        if _is_path(data):
-            return _path(name, data)
-        stated = str(self._layouts.get(layer, "")).lower().replace("_", "-")
-        is_plain = stated in {"", _ROWS, _COLUMNS}
-        grid = as_grid(name, data, stated == _ROWS if stated else None) if is_plain else None
-        if grid is None:
-            return self._file(name, data)
-        if grid.samples_in_rows is not None:
-            self._layouts[layer] = _COLUMNS
-        self.matrices[f"<{name}>"] = grid.copy(self._threads)
-        return f"<{name}>"
+    def _input(self, name: str, option: Option, data: Any) -> str:
+        """Adds an input, and returns what the settings call it."""
+        self.inputs.append(self._converted(name, option, data))
+        self._labels.append(name)
+        number = self._labels.count(name)
+        return self.inputs[-1].named(f"<{name} {number}>" if number > 1 else f"<{name}>")
 
-    def _file(self, name: str, data: Any) -> str:
-        if _is_path(data):
-            return _path(name, data)
-        label = f"<{name}>" if f"<{name}>" not in self.files else f"<{name} {len(self.files) + 1}>"
-        path = Path(self._stack.enter_context(tempfile.TemporaryDirectory(prefix="oncograph-")), "table.tsv")
-        _files.write(name, data, path)
-        self.files[label] = str(path)
-        return label
+    def _converted(self, name: str, option: Option, data: Any) -> Input:
+        if isinstance(data, str | os.PathLike):
+            return Input.of_path(os.path.expanduser(os.fsdecode(data)))
+        if "stored" in option.marks and isinstance(data, bytes):
+            return Input.of_bytes(data)
+        if "stored" in option.marks and isinstance(data, Result):
+            for found in filter(None, map(data._native.input, _STORED[name])):
+                return found
+            raise InputError(f"the results of `{data.command}` have no {_STORED[name][0]}")
+        if "matrix" in option.marks:
+            layer = "expression" if name == "counts" else name
+            stated = str(self._layouts.get(layer, "")).lower().replace("_", "-")
+            is_plain = stated in {"", _ROWS, _COLUMNS}
+            if is_plain and (grid := as_grid(name, data, stated == _ROWS if stated else None)):
+                if grid.samples_in_rows is not None:
+                    self._layouts[layer] = _COLUMNS
+                return Input.of_matrix(grid.copy(self._threads))
+        if not set(option.marks) - {"subject", "stored", "clinical"}:
+            hint = "; give data by name, as in `expression=`" if name == "study" else ""
+            raise TypeError(f"{name} needs a path here, not {type(data).__name__}{hint}")
+        return _inputs.convert(name, option.marks, data)
 
 
-def _annotations(options: Mapping[str, Any]) -> dict[str, pd.DataFrame]:
+def _annotations(options: Mapping[str, Any], known: Mapping[str, Option]) -> dict[str, pd.DataFrame]:
     """The `obs` of the first layer that has any, as the clinical table."""
-    layers = [own for name, own in options.items() if name in _MATRICES - {"reference"}]
+    layers = [data for name, data in options.items() if known[name].marks == ["matrix"]]
     for data in [*layers, *_pairs("layer", options.get("layer", {})).values()]:
         if is_anndata(data) and data.obs.shape[1]:
             # Either name makes the reader take these ids before those of any column.
@@ -168,28 +145,10 @@ def _annotations(options: Mapping[str, Any]) -> dict[str, pd.DataFrame]:
     return {}
 
 
-def _factors(options: Mapping[str, Any]) -> list[str]:
-    """The covariates that a clinical frame holds as categories, unless `numeric` says otherwise."""
-    given = options.get("clinical")
-    frames = given if isinstance(given, list | tuple) else [given]
-    factors = {_key(column) for frame in frames for column in _files.categorical_columns(frame)}
-    factors -= {_key(name) for name in _names(options.get("numeric", []))}
-    return [name for name in _names(options.get("covariates", [])) if _key(name) in factors]
-
-
-def _names(value: Any) -> list[str]:
-    is_list = isinstance(value, Iterable) and not isinstance(value, str)
-    return [str(name) for name in value] if is_list else str(value).split(",")
-
-
-def _key(name: str) -> str:
-    return "".join(filter(str.isalnum, name.lower()))
-
-
 def _pairs(name: str, value: Any) -> dict[str, Any]:
     """A dict, or `NAME=VALUE` as the program takes it."""
     if isinstance(value, Mapping):
-        return {str(key): own for key, own in value.items()}
+        return {str(key): item for key, item in value.items()}
     texts = [value] if isinstance(value, str) else value
     if not isinstance(texts, list | tuple) or not all(
         isinstance(text, str) and "=" in text for text in texts

@@ -43,7 +43,7 @@ def is_positions(index: pd.Index) -> bool:
 
 
 def is_whole(column: "pd.Series[Any]") -> bool:
-    """pandas turns a column of integers into floats as soon as it has a gap."""
+    """pandas turns a column of integers into floats as soon as it has a missing value."""
     if not pd.api.types.is_float_dtype(column.dtype):
         return pd.api.types.is_integer_dtype(column.dtype)
     values = column.to_numpy(np.float64, na_value=np.nan)
@@ -69,8 +69,8 @@ def spelled(name: str, ids: Iterable[object]) -> list[str]:
     if index.hasnans:
         raise InputError(f"{name} has no id at position {index.isna().argmax()}; give it one, or remove it")
     if pd.api.types.is_float_dtype(index.dtype):
-        return [str(own).removesuffix(".0") for own in index]
-    return [(own.decode() if isinstance(own, bytes) else str(own)).strip() for own in index.tolist()]
+        return [str(label).removesuffix(".0") for label in index]
+    return [(label.decode() if isinstance(label, bytes) else str(label)).strip() for label in index.tolist()]
 
 
 def numbered(kind: str, positions: Iterable[int]) -> list[str]:

@@ -123,16 +123,16 @@ def _of_frame(name: str, frame: Any, samples_in_rows: bool | None) -> Grid | Non
     numeric, described = [is_numeric[dtype] for dtype in dtypes], _native.annotation_columns(columns)
     others = range(first, len(columns))
     # With genes in the header, SET is one of them.
-    kept = [own for own in others if not described[own] or (samples_in_rows and numeric[own])]
+    kept = [at for at in others if not described[at] or (samples_in_rows and numeric[at])]
     if ids is None and (len(kept) < len(others) or not all(numeric)):
-        odd = next(columns[own] for own in others if not numeric[own] or own not in kept)
+        odd = next(columns[at] for at in others if not numeric[at] or at not in kept)
         raise InputError(
             f"{name} has no ids in its index or first column; if `{odd}` has them, move it there"
         )
     may_be_list = len(others) <= _NARROW and (
         len(kept) < len(others) or any(map(_labels.names_samples, columns[first:]))
     )
-    if may_be_list or not kept or not all(numeric[own] for own in kept):
+    if may_be_list or not kept or not all(numeric[at] for at in kept):
         return None
     if not samples_in_rows and _native.is_more_than_a_matrix(columns):
         return None
@@ -143,7 +143,7 @@ def _of_frame(name: str, frame: Any, samples_in_rows: bool | None) -> Grid | Non
     if isinstance(frame, pd.DataFrame) and _labels.is_positions(frame.columns):
         columns = numbered(column_kind, map(int, frame.columns))
     return Grid(
-        rows, [columns[own] for own in kept], lambda chosen: _values(frame, kept[chosen]), samples_in_rows
+        rows, [columns[at] for at in kept], lambda chosen: _values(frame, kept[chosen]), samples_in_rows
     )
 
 
@@ -176,10 +176,13 @@ def _with_entrez(symbols: pd.Index, frame: Any, following: int) -> pd.Index:
     at = next((at for at, column in names if "entrez" in str(column).lower()), None)
     if at is None or symbols.nlevels > 1:
         return symbols
-    numbers = (None if pd.isna(own) else str(own).removesuffix(".0") for own in _column(frame, at))
+    numbers = (None if pd.isna(entrez) else str(entrez).removesuffix(".0") for entrez in _column(frame, at))
     pairs = zip(symbols, numbers, strict=True)
     return pd.Index(
-        [number if pd.isna(own) else f"?|{number or ''}" if own == "?" else own for own, number in pairs]
+        [
+            number if pd.isna(symbol) else f"?|{number or ''}" if symbol == "?" else symbol
+            for symbol, number in pairs
+        ]
     )
 
 

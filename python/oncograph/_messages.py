@@ -7,8 +7,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from ._flags import in_python_terms
-
 # A call that ends sooner than this many seconds shows no bar.
 _BRIEF = 0.5
 
@@ -23,7 +21,7 @@ def warn(lines: Iterable[str]) -> None:
     while frame.f_back and Path(frame.f_code.co_filename).is_relative_to(package):
         level, frame = level + 1, frame.f_back
     for line in dict.fromkeys(lines):
-        warnings.warn(in_python_terms(line), DataWarning, stacklevel=level)
+        warnings.warn(line, DataWarning, stacklevel=level)
 
 
 class Progress:

@@ -7,32 +7,40 @@ import shutil
 import tempfile
 import weakref
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import pandas as pd
 
 from . import _native, _tables
 from ._figures import Figure, Figures
-from ._flags import in_python_terms
 
 
 class Result:
     """The results of one command.
 
     Each table is an attribute that is named as its file is: `result.group_edges` is a DataFrame. So is each part of
-    a run: `result.evaluate.metrics`. `summary`, `notes` and `warnings` are lists of sentences, and `record` is the
-    content of `run.json`.
+    a run: `result.evaluate.metrics`. `summary`, `notes` and `warnings` are lists of sentences, `findings` is the
+    summary as data, and `record` is the content of `run.json`.
     """
 
-    def __init__(self, native: _native.Analysis) -> None:
-        self._native = native
+    _classes: ClassVar[dict[str, type["Result"]]] = {}
+
+    def __init_subclass__(cls, commands: tuple[str, ...] = ()) -> None:
+        cls._classes.update(dict.fromkeys(commands, cls))
+
+    @classmethod
+    def of(cls, native: _native.Results) -> "Result":
+        """A result of the class that its command has."""
+        record = json.loads(native.record())
+        return cls._classes.get(record["command"], Result)(native, record)
+
+    def __init__(self, native: _native.Results, record: dict[str, Any]) -> None:
+        self._native, self.record = native, record
         self._frames: dict[str, pd.DataFrame] = {}
-        self.record: dict[str, Any] = json.loads(native.record())
-        self.command: str = self.record["command"]
-        self.summary, self.notes, self.warnings = (
-            [in_python_terms(line) for line in self.record[key]] for key in ("summary", "notes", "warnings")
-        )
-        self.parts: dict[str, Result] = {part.command: part for part in map(Result, native.parts())}
+        self.command: str = record["command"]
+        self.summary, self.notes, self.warnings = native.sentences()
+        self.findings: list[dict[str, Any]] = record["summary_data"]
+        self.parts: dict[str, Result] = {part.command: part for part in map(Result.of, native.parts())}
         self.table_names: list[str] = native.table_names()
         self.file_names: list[str] = native.file_names()
 
@@ -45,6 +53,14 @@ class Result:
             self._frames[name] = _tables.frame(table)
         return self._frames[name]
 
+    def columns(self, name: str) -> pd.DataFrame:
+        """The `meaning` of each column of a table, and whether it is `personal`."""
+        if name not in self.table_names:
+            raise KeyError(self._lacks(name))
+        return pd.DataFrame(self._native.meanings(name), columns=["column", "meaning", "personal"]).set_index(
+            "column"
+        )
+
     def file(self, name: str) -> Path:
         """A temporary copy of one of `file_names`, such as `model.ogm`, which lasts as long as this result."""
         if name not in self.file_names:
@@ -52,8 +68,8 @@ class Result:
         path = self._folder / name
         if not path.exists():
             handle, partial = tempfile.mkstemp(dir=self._folder)
-            os.close(handle)
-            self._native.write_file(name, partial)
+            with os.fdopen(handle, "wb") as file:
+                file.write(self._native.content(name))
             os.replace(partial, path)
         return path
 
@@ -82,20 +98,20 @@ class Result:
         if format not in {"tsv", "parquet"}:
             raise _native.InputError(f"format is {format!r}; choose 'tsv' or 'parquet'")
         path = Path(folder).expanduser()
-        try:
-            self._native.save(path, format == "parquet", overwrite)
-        except _native.InputError as error:
-            raise _native.InputError(in_python_terms(str(error))) from None
+        self._native.save(path, format == "parquet", overwrite)
         return path
 
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        if name in self.parts:
-            return self.parts[name]
-        if name not in self.table_names:
-            raise AttributeError(self._lacks(name))
-        return self.table(name)
+    # A type checker knows the tables from the subclasses, and should object to any other name.
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            if name.startswith("_"):
+                raise AttributeError(name)
+            if name in self.parts:
+                return self.parts[name]
+            if name not in self.table_names:
+                raise AttributeError(self._lacks(name))
+            return self.table(name)
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self.parts, *self.table_names]

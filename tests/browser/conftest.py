@@ -40,12 +40,12 @@ def visit(browser: Browser, folder: Path) -> Iterator[Callable[[str], Page]]:
 
     def open_report(results: str) -> Page:
         page, address = context.new_page(), (folder / results / "report.html").as_uri()
-        own = (address, "data:", "blob:")
+        allowed = (address, "data:", "blob:")
         page.on("console", lambda message: faults.append(message.text))
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.on("dialog", lambda dialog: faults.append(f"dialog: {dialog.message}"))
         page.on(
-            "request", lambda request: None if request.url.startswith(own) else faults.append(request.url)
+            "request", lambda request: None if request.url.startswith(allowed) else faults.append(request.url)
         )
         page.goto(address)
         return page

@@ -17,7 +17,7 @@ TUMOURS = [MARKUP_SAMPLE, FORMULA_SAMPLE, "007", *(f"case{k:02}" for k in range(
 NORMALS = [f"control{k:02}" for k in range(24)]
 GENES = [MARKUP_GENE, FORMULA_GENE, *(f"node{k}" for k in range(46))]
 # This patient lacks one gene.
-GAP = ("node0", "case00")
+MISSING = ("node0", "case00")
 MODULE = 6
 COHORT = [
     "--expression",
@@ -50,13 +50,13 @@ def oncograph(folder: Path, *arguments: str) -> str:
 
 
 def write_study(folder: Path) -> None:
-    """Genes move in modules in the tumours only, and the first module goes with survival."""
+    """Genes move in modules in the tumours only, and the first module is associated with survival."""
     random = np.random.default_rng(1)
     modules = random.normal(size=(len(GENES) // MODULE, len(TUMOURS)))
     values = 10 + 0.5 * random.normal(size=(len(GENES), len(TUMOURS) + len(NORMALS)))
     values[:, : len(TUMOURS)] += 1.5 * np.repeat(modules, MODULE, axis=0)
     expression = pd.DataFrame(values, index=pd.Index(GENES, name="gene"), columns=TUMOURS + NORMALS)
-    expression.loc[GAP] = np.nan
+    expression.loc[MISSING] = np.nan
     expression.to_csv(folder / "expression.tsv", sep="\t", na_rep="NA")
 
     tumours = {

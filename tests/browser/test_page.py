@@ -116,7 +116,7 @@ def test_an_edge_shows_the_patient_on_the_reference(page: Page, folder: Path) ->
         assert np.allclose(np.sort(drawn), np.sort(values), atol=1e-4)
         assert np.isclose(drawn[-1], values[-1], atol=1e-4)
     page.click("#network-group")
-    expect(page.locator("#network-edge .own")).to_have_count(0)
+    expect(page.locator("#network-edge .chosen")).to_have_count(0)
 
 
 def standard(values: np.ndarray) -> np.ndarray:
@@ -129,7 +129,7 @@ def test_a_patients_edges_are_those_of_the_program(visit: Visit, folder: Path, m
     oncograph(folder, "report", method)
     page = visit(method)
     page.get_by_text("The edges in view").click()
-    for sample in [FORMULA_SAMPLE, study.GAP[1]]:
+    for sample in [FORMULA_SAMPLE, study.MISSING[1]]:
         page.fill("#network-patient", sample)
         shown = downloaded(page.locator("#network-edges")).replace(f"'{FORMULA_GENE}", FORMULA_GENE)
         printed = table(io.StringIO(oncograph(folder, "edges", method, "--sample", sample)))
@@ -143,13 +143,13 @@ def test_the_patient_view(page: Page, folder: Path) -> None:
     view = page.locator("#patient-view")
     page.fill("#patient-id", MARKUP_SAMPLE)
     expect(view).to_contain_text(f"Risk of {MARKUP_SAMPLE}")
-    own = table(folder / "whole/evaluate/predictions.tsv").query(
+    row = table(folder / "whole/evaluate/predictions.tsv").query(
         "model == 'default' and sample == @MARKUP_SAMPLE"
     )
-    expect(view).to_contain_text(f"Risk group: {own.risk_group.item()}. The risk is {own.risk.item():#.3g},")
-    drivers = table(folder / "whole/evaluate/drivers.tsv").query("sample == @MARKUP_SAMPLE")
-    assert view.locator(".driver strong").all_text_contents() == list(drivers.name)
-    expect(view.locator(".driver", has_text=MARKUP_PATHWAY).locator(".note")).to_contain_text(MARKUP_GENE)
+    expect(view).to_contain_text(f"Risk group: {row.risk_group.item()}. The risk is {row.risk.item():#.3g},")
+    drivers = table(folder / "whole/evaluate/pathway_contributions.tsv").query("sample == @MARKUP_SAMPLE")
+    assert view.locator(".contribution strong").all_text_contents() == list(drivers.name)
+    expect(view.locator(".contribution", has_text=MARKUP_PATHWAY).locator(".note")).to_contain_text(MARKUP_GENE)
 
     genes = [column(view, position)[1] for position in (1, 2)]
     view.locator("tbody tr").nth(1).click()

@@ -23,7 +23,7 @@ COHORT = LAYERS | NORMAL | OUTCOME | KNOWLEDGE | {"covariates": ["age", "sex"]}
 
 
 def write(folder):
-    """Genes move in modules in the tumours only, and the first module goes with survival and grade."""
+    """Genes move in modules in the tumours only, and the first module is associated with survival and grade."""
     random, genes, count = np.random.default_rng(1), pd.Index(GENES, name="gene"), len(TUMOURS)
     modules = random.normal(size=(len(SETS), count))
     matrices = {
@@ -45,7 +45,7 @@ def write(folder):
     }
     save(pd.DataFrame(clinical, pd.Index(TUMOURS, name="sample")), folder / "clinical.tsv")
     save(pd.DataFrame(EDGES, columns=["source", "target"]), folder / "graph.tsv", index=False)
-    (folder / "sets.gmt").write_text("".join("\t".join([own, own, *SETS[own]]) + "\n" for own in SETS))
+    (folder / "sets.gmt").write_text("".join("\t".join([key, key, *SETS[key]]) + "\n" for key in SETS))
     (folder / "seeds.txt").write_text("\n".join(["gene", *GENES[:4]]) + "\n")
 
 
@@ -86,12 +86,12 @@ def assert_is_file(frame, file):
     assert list(flat.columns) == list(text.columns)
     for name, cells in flat.items():
         if pd.api.types.is_bool_dtype(cells):
-            assert [str(own).lower() for own in cells] == list(text[name]), name
+            assert [str(cell).lower() for cell in cells] == list(text[name]), name
         elif pd.api.types.is_numeric_dtype(cells):
-            numbers = [np.nan if own == "NA" else float(own) for own in text[name]]
+            numbers = [np.nan if cell == "NA" else float(cell) for cell in text[name]]
             np.testing.assert_array_equal(cells.to_numpy(float), numbers, name)
         else:
-            assert ["NA" if pd.isna(own) else own for own in cells] == list(text[name]), name
+            assert ["NA" if pd.isna(cell) else cell for cell in cells] == list(text[name]), name
 
 
 def assert_is_folder(result, folder):

@@ -1,10 +1,14 @@
 """Each function gives what its command gives."""
 
+import ast
 import inspect
 import io
 import json
 import os
 import pickle
+import re
+import runpy
+import tempfile
 import threading
 import typing
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -25,7 +29,7 @@ from made_up import (
     python,
     read,
 )
-from oncograph._flags import FLAGS
+from oncograph._usage import OPTIONS
 
 ANALYSES = {
     "check": {},
@@ -39,7 +43,8 @@ ANALYSES = {
     "classify": {"repeats": 1, "folds": 3},
     "run": {"repeats": 1, "folds": 3, "random_sets": 100},
 }
-COMMANDS = sorted(FLAGS.keys() - {"completions", "help"})
+MAIN = "from oncograph.__main__ import main; main()"
+COMMANDS = sorted(OPTIONS)
 
 
 def in_memory(options):
@@ -71,7 +76,9 @@ def test_the_demo(tmp_path):
 
 def test_a_study_file_with_flags_that_win(tmp_path, expression):
     study = tmp_path / "study.toml"
-    study.write_text("".join(f"{key} = '{Path(own).resolve()}'\n" for key, own in (LAYERS | NORMAL).items()))
+    study.write_text(
+        "".join(f"{key} = '{Path(file).resolve()}'\n" for key, file in (LAYERS | NORMAL).items())
+    )
     half = expression.iloc[:, :60]
     assert list(oncograph.networks(study, expression=half).degree.columns) == TUMOURS[:60]
 
@@ -79,9 +86,9 @@ def test_a_study_file_with_flags_that_win(tmp_path, expression):
 @pytest.mark.parametrize("command", ["compare", "subtypes"])
 def test_stored_networks_go_both_ways(command, tmp_path, clinical):
     program("networks", **COHORT, out=tmp_path / "stored")
-    own = oncograph.networks(**in_memory(COHORT))
-    program(command, own.file("networks.ogn"), **OUTCOME, out=tmp_path / "out")
-    for source in (own, tmp_path / "stored"):
+    built = oncograph.networks(**in_memory(COHORT))
+    program(command, built.file("networks.ogn"), **OUTCOME, out=tmp_path / "out")
+    for source in (built, tmp_path / "stored"):
         assert_is_folder(
             getattr(oncograph, command)(source, **OUTCOME | {"clinical": clinical}), tmp_path / "out"
         )
@@ -104,16 +111,16 @@ def test_new_patients_against_stored_networks(tmp_path, expression):
 @pytest.mark.parametrize(("command", "file"), [("train", "model.ogm"), ("pathways", "activity.ogm")])
 def test_models_go_both_ways(command, file, tmp_path):
     program(command, **COHORT, out=tmp_path / "model")
-    own = getattr(oncograph, command)(**in_memory(COHORT))
-    program("predict", own.file(file), **LAYERS, **OUTCOME, out=tmp_path / "out")
-    for model in (own, tmp_path / "model", tmp_path / "model" / file):
+    fitted = getattr(oncograph, command)(**in_memory(COHORT))
+    program("predict", fitted.file(file), **LAYERS, **OUTCOME, out=tmp_path / "out")
+    for model in (fitted, tmp_path / "model", tmp_path / "model" / file):
         assert_is_folder(oncograph.predict(model, **LAYERS, **OUTCOME), tmp_path / "out")
 
 
 @pytest.mark.parametrize("command", ["evaluate", "pathways", "classify"])
 def test_merged_shards_equal_a_single_run(command):
     analyse, cohort = getattr(oncograph, command), in_memory(COHORT)
-    shards = (analyse(**cohort, **ANALYSES[command], shard=(own, 2)) for own in (1, 2))
+    shards = (analyse(**cohort, **ANALYSES[command], shard=(number, 2)) for number in (1, 2))
     assert_same(oncograph.merge(shards, **cohort), analyse(**cohort, **ANALYSES[command]))
 
 
@@ -153,7 +160,8 @@ def test_save_and_out_write_the_programs_folder(format, tmp_path):
     saved = result.save(tmp_path / "saved", format)
     assert contents(saved) == contents(tmp_path / "out") == contents(tmp_path / "program") != {}
     records = [
-        json.loads((own / "run.json").read_text()) | {"seconds": 0} for own in (saved, tmp_path / "program")
+        json.loads((folder / "run.json").read_text()) | {"seconds": 0}
+        for folder in (saved, tmp_path / "program")
     ]
     assert records[0] == records[1]
 
@@ -184,10 +192,10 @@ def test_figures_show_in_notebooks_and_save(tmp_path):
 
 def test_report(tmp_path):
     page = oncograph.report(oncograph.differential(**COHORT).save(tmp_path))
-    own = page.read_bytes()
+    written = page.read_bytes()
     page.unlink()
     program("report", tmp_path)
-    assert own == (tmp_path / "report.html").read_bytes()
+    assert written == (tmp_path / "report.html").read_bytes()
 
 
 def test_inspect_and_convert(tmp_path):
@@ -208,7 +216,7 @@ def test_fetch_asks_the_given_server_and_reports_its_refusal(tmp_path, monkeypat
 
         do_HEAD = do_GET
 
-    for name in [own for own in os.environ if own.lower().endswith("_proxy")]:
+    for name in [variable for variable in os.environ if variable.lower().endswith("_proxy")]:
         monkeypatch.delenv(name)
     with HTTPServer(("127.0.0.1", 0), Empty) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
@@ -232,18 +240,44 @@ def test_a_result_describes_itself_and_cleans_up():
     assert not file.parent.exists()
 
 
+def test_the_functions_are_those_that_the_options_give_today():
+    generate = runpy.run_path(str(Path(__file__).parents[2] / "tools" / "python_commands.py"))
+    written = Path(inspect.getfile(oncograph.run)).read_text(encoding="utf-8")
+    assert ast.dump(ast.parse(generate["source"]())) == ast.dump(ast.parse(written)), (
+        "run tools/python_commands.py"
+    )
+    assert set(COMMANDS) <= set(oncograph.__all__)
+
+
 @pytest.mark.parametrize("command", COMMANDS)
-def test_types_and_docstrings_have_exactly_the_programs_flags(command):
+def test_each_flag_of_the_program_is_an_argument_with_help(command):
     function = getattr(oncograph, command)
-    hints = typing.get_type_hints(function)
-    typed = typing.get_type_hints(typing.get_args(hints["options"])[0])
-    flags = FLAGS[command]
-    assert typed.keys() | (hints.keys() & flags.keys()) == flags.keys()
-    assert flags.keys() <= inspect.signature(function).parameters.keys()
-    for name, flag in flags.items():
-        assert f"\n{name} : " in function.__doc__
-        if flag.choices and typing.get_origin(typed[name]) is typing.Literal:
-            assert list(typing.get_args(typed[name])) == flag.choices
+    flags = set(re.findall(r"^ +(?:-\w, )?--([\w-]+)", python(MAIN, command, "--help").stdout, re.MULTILINE))
+    names = {"class_" if flag == "class" else flag.replace("-", "_") for flag in flags - {"help"}}
+    names -= {"edges": {"graphml"}, "inspect": {"json"}}.get(command, set())
+    assert len(names) > 1 and names <= inspect.signature(function).parameters.keys()
+    assert all(f"\n{name} : " in function.__doc__ for name in names)
+
+
+def test_results_have_their_commands_class_and_say_what_their_columns_mean():
+    result = oncograph.differential(**COHORT)
+    assert isinstance(result, oncograph.DifferentialResult)
+    assert set(result.table_names) <= set(typing.get_type_hints(type(result)))
+    columns = result.columns("samples")
+    assert list(columns.index) == list(result.samples.columns)
+    assert list(columns.index[columns["personal"]]) == ["sample", "patient"]
+    tested = next(finding for finding in result.findings if finding["is"] == "features_tested")
+    assert tested["tested"] == result.differential.query("layer == 'expression'")["p"].count()
+
+
+def test_data_in_memory_needs_no_temporary_file(monkeypatch):
+    cohort = in_memory(COHORT)
+    monkeypatch.setenv("TMPDIR", "/absent")
+    monkeypatch.setattr(tempfile, "tempdir", "/absent")
+    model, networks = oncograph.train(**cohort), oncograph.networks(**cohort)
+    assert len(oncograph.predict(model, **{name: cohort[name] for name in LAYERS}).predictions) and len(
+        oncograph.edges(networks)
+    )
 
 
 def test_the_command_passes_through_without_pandas():

@@ -39,7 +39,7 @@ BAD_ARGUMENTS = [
     ({"clinical": {"days": [1]}}, TypeError, "clinical takes a path.*not dict"),
     ({"clinical": pd.DataFrame()}, InputError, "clinical is empty"),
     ({"clinical": pd.DataFrame([[1, 2]], columns=["age", "age"])}, InputError, "two columns called `age`"),
-    ({"links": "some"}, InputError, "'some' for `links`.*all, anti, none"),
+    ({"links": "some"}, InputError, "`links`: `some` is not one of all, anti, none"),
     ({"restart": 2}, InputError, "`restart`"),
     ({"in_sample": "no"}, TypeError, "True or False"),
     ({"layer": np.zeros((2, 2))}, TypeError, "layer takes a dict"),
@@ -87,8 +87,8 @@ def test_a_folder_that_cannot_be_made():
 def test_a_warning_points_at_the_caller(expression):
     with pytest.warns(oncograph.DataWarning) as caught:
         result = oncograph.pathways(**COHORT, in_sample=True)
-    assert {own.filename for own in caught} == {__file__}
-    assert [str(own.message) for own in caught] == result.warnings
+    assert {warning.filename for warning in caught} == {__file__}
+    assert [str(warning.message) for warning in caught] == result.warnings
 
 
 def test_a_panic_is_an_exception_and_python_carries_on():

@@ -10,8 +10,8 @@ from sklearn.utils import estimator_checks
 from sksurv.util import Surv
 
 COLUMNS = [[f"{stem}{k}" for k in range(10)] for stem in ("x", "col_", "col")]
-GRAPH = [(a, b) for own in COLUMNS for a in own for b in own if a != b]
-SETS = {"all": [column for own in COLUMNS for column in own]}
+GRAPH = [(a, b) for layer in COLUMNS for a in layer for b in layer if a != b]
+SETS = {"all": [column for layer in COLUMNS for column in layer]}
 
 
 class SurvivalOfNumbers(SurvivalModel):
@@ -47,7 +47,9 @@ CANNOT_APPLY = {
 
 
 @estimator_checks.parametrize_with_checks(
-    ESTIMATORS, expected_failed_checks=lambda own: CANNOT_APPLY.get(type(own), {}), xfail_strict=True
+    ESTIMATORS,
+    expected_failed_checks=lambda estimator: CANNOT_APPLY.get(type(estimator), {}),
+    xfail_strict=True,
 )
 def test_check(estimator, check):
     check(estimator)
@@ -65,14 +67,14 @@ class ActivityWithoutOutcome(PathwayActivity):
 def test_fit_transform_equals_transform_where_no_sample_is_held_out(check):
     normals = pd.DataFrame(np.random.default_rng(1).normal(0, 1, (20, 3)), columns=COLUMNS[0][:3])
     settings = {"pathways": SETS, "scale": "log"}
-    for own in (
+    for instance in (
         ActivityWithoutOutcome(graph=GRAPH, **settings),
         PatientNetworks(reference=normals, background=GRAPH, **settings),
     ):
-        getattr(estimator_checks, check)(type(own).__name__, own)
+        getattr(estimator_checks, check)(type(instance).__name__, instance)
 
 
-@pytest.mark.parametrize("estimator", ESTIMATORS, ids=lambda own: type(own).__name__)
+@pytest.mark.parametrize("estimator", ESTIMATORS, ids=lambda estimator: type(estimator).__name__)
 def test_the_checks_of_names_that_are_not_run_by_default(estimator):
     checks = ["check_dataframe_column_names_consistency"]
     if hasattr(estimator, "transform"):

@@ -150,11 +150,11 @@ def test_the_model_is_the_programs(wide, y, tmp_path):
     for model in (fitted, SurvivalModel.load(tmp_path / "model" / "model.ogm", wide, **columns)):
         np.testing.assert_array_equal(model.predict(wide), expected["risk"])
         np.testing.assert_array_equal(model.predict(wide.iloc[[5]]), expected["risk"][[5]])
-        chances = model.predict_survival_function(wide, return_array=True, times=[500])
-        np.testing.assert_array_equal(chances, expected.filter(like="survival_"))
-    fitted.save(tmp_path / "own.ogm")
-    program("predict", tmp_path / "own.ogm", **LAYERS, clinical="clinical.tsv", out=tmp_path / "own")
-    assert read(tmp_path / "own" / "predictions.tsv")["risk"].equals(expected["risk"])
+        probabilities = model.predict_survival_function(wide, return_array=True, times=[500])
+        np.testing.assert_array_equal(probabilities, expected.filter(like="survival_"))
+    fitted.save(tmp_path / "saved.ogm")
+    program("predict", tmp_path / "saved.ogm", **LAYERS, clinical="clinical.tsv", out=tmp_path / "saved")
+    assert read(tmp_path / "saved" / "predictions.tsv")["risk"].equals(expected["risk"])
 
 
 def test_a_sample_may_lack_a_layer(wide, y):
@@ -213,15 +213,15 @@ def test_scikit_survivals_metrics(X, y):
         concordance_index_censored(y["event"], y["time"], model.predict(X))[0]
     )
     times = np.arange(300, 2000, 100)
-    chances = np.array([own(times) for own in model.predict_survival_function(X)])
-    is_given = np.isfinite(chances).all(axis=1)
-    assert is_given.mean() > 0.9 and (np.diff(chances[is_given]) <= 0).all()
-    assert integrated_brier_score(y, y[is_given], chances[is_given], times) < 0.12
+    probabilities = np.array([curve(times) for curve in model.predict_survival_function(X)])
+    is_given = np.isfinite(probabilities).all(axis=1)
+    assert is_given.mean() > 0.9 and (np.diff(probabilities[is_given]) <= 0).all()
+    assert integrated_brier_score(y, y[is_given], probabilities[is_given], times) < 0.12
 
 
 def test_the_cumulative_hazard(X, y):
     model = SurvivalModel(**WALK).fit(X, y)
-    hazards = [own(500) for own in model.predict_cumulative_hazard_function(X, times=[500])]
+    hazards = [curve(500) for curve in model.predict_cumulative_hazard_function(X, times=[500])]
     np.testing.assert_allclose(
         np.exp(-np.array(hazards)), model.predict_survival_function(X, True, [500])[:, 0]
     )

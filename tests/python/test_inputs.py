@@ -121,12 +121,12 @@ def test_counts(dtype):
 
 
 def test_every_kind_of_gap_is_missing(expression, tmp_path):
-    gaps = expression.copy()
-    gaps.iloc[2, 3] = np.nan
-    expected = differential(save(gaps, tmp_path / "gaps.tsv"))
-    masked = Labelled(np.ma.masked_array(expression.to_numpy(), gaps.isna()), GENES, TUMOURS)
-    nulls = polars(gaps.reset_index()).fill_nan(None)
-    for data in (gaps, gaps.convert_dtypes(), gaps.fillna(-np.inf), masked, nulls):
+    missing = expression.copy()
+    missing.iloc[2, 3] = np.nan
+    expected = differential(save(missing, tmp_path / "missing.tsv"))
+    masked = Labelled(np.ma.masked_array(expression.to_numpy(), missing.isna()), GENES, TUMOURS)
+    nulls = polars(missing.reset_index()).fill_nan(None)
+    for data in (missing, missing.convert_dtypes(), missing.fillna(-np.inf), masked, nulls):
         assert_same(differential(data), expected)
 
 
@@ -174,8 +174,8 @@ def test_numbers_as_sample_ids(expression, clinical, tmp_path):
     )
     long = matrix.reset_index().melt("gene", var_name="sample").astype({"sample": int})
     for data in (matrix, long, matrix.T.rename_axis("patient_id").reset_index()):
-        for own in (table, table.rename_axis("patient_id").reset_index()):
-            assert_same(differential(data, clinical=own), expected)
+        for frame in (table, table.rename_axis("patient_id").reset_index()):
+            assert_same(differential(data, clinical=frame), expected)
 
 
 def test_data_without_ids_are_joined_by_position(expression, clinical):
@@ -223,8 +223,8 @@ def test_durations_are_days(expression):
     durations = clinical.assign(**{OUTCOME["time"]: pd.to_timedelta(clinical[OUTCOME["time"]], unit="D")})
     assert_same(
         *(
-            oncograph.differential(expression=expression, clinical=own, **outcome)
-            for own in (durations, clinical)
+            oncograph.differential(expression=expression, clinical=frame, **outcome)
+            for frame in (durations, clinical)
         )
     )
 

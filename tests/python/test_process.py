@@ -40,7 +40,7 @@ def test_calls_from_several_threads_agree():
     for step in (threading.Thread.start, threading.Thread.join):
         for thread in threads:
             step(thread)
-    assert [own.file("model.ogm").read_bytes() for own in results[1:]] == [
+    assert [result.file("model.ogm").read_bytes() for result in results[1:]] == [
         results[0].file("model.ogm").read_bytes()
     ] * 2
 
@@ -76,9 +76,9 @@ model = oncograph.train(**options)
 file = model.file("model.ogm")
 if (child := os.fork()) == 0:
     signal.alarm(120)
-    own = oncograph.train(**options)
-    is_same = own.file("model.ogm").read_bytes() == file.read_bytes()
-    del model, own
+    trained = oncograph.train(**options)
+    is_same = trained.file("model.ogm").read_bytes() == file.read_bytes()
+    del model, trained
     os._exit(0 if is_same else 1)
 print(os.waitpid(child, 0)[1], file.exists())
 """

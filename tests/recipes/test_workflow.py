@@ -24,7 +24,7 @@ EVALUATE = {"flags": {"repeats": 1, "folds": 3, "models": ["idrw", "mean"]}, "sh
 
 
 def write_study(folder: Path, seed: int = 1) -> Path:
-    """Genes move in modules in the tumours only, and the first module goes with survival."""
+    """Genes move in modules in the tumours only, and the first module is associated with survival."""
     folder.mkdir(parents=True, exist_ok=True)
     random = np.random.default_rng(seed)
     genes, samples = [f"g{k}" for k in range(24)], [f"s{k}" for k in range(80)]

@@ -100,8 +100,8 @@ def reactome(files: list[Path], genes: Genes) -> list[Row]:
 
     @cache
     def members(id: str) -> set[str]:
-        own = {gene for protein in accessions[id] for gene in genes.uniprot.get(protein.split("-")[0], ())}
-        return own.union(*map(members, children[id]))
+        direct = {gene for protein in accessions[id] for gene in genes.uniprot.get(protein.split("-")[0], ())}
+        return direct.union(*map(members, children[id]))
 
     human = names[names[2] == "Homo sapiens"]
     return gene_sets({id: members(id) for id in human[0]}, dict(zip(human[0], human[1], strict=True)))

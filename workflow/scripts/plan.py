@@ -15,7 +15,7 @@ from snakemake.exceptions import WorkflowError
 COMMANDS = ("evaluate", "pathways", "classify")
 FORMATS = ("tsv", "parquet")
 MOST_SHARDS = 10_000
-OWN_FLAGS = ("study", "shard", "out", "threads", "format")
+RESERVED_FLAGS = ("study", "shard", "out", "threads", "format")
 FILE_FLAGS = (
     *("counts", "expression", "methylation", "probes", "cnv", "gtf", "mirna", "mutations"),
     *("layer", "layers", "clinical"),
@@ -103,7 +103,7 @@ def read_analysis(name: str, entry: Any) -> Analysis:
     require(isinstance(analysis.flags, dict), where, "give them as `flag: value`, such as `repeats: 10`")
     for flag, value in analysis.flags.items():
         require(bool(re.fullmatch(r"[a-z][a-z_-]+", str(flag))), where, f"write `{flag}` in full, without --")
-        require(flag not in OWN_FLAGS, where, f"the workflow sets --{flag} itself")
+        require(flag not in RESERVED_FLAGS, where, f"the workflow sets --{flag} itself")
         require(value is not None, where, f"`{flag}` has no value; a switch takes true")
     return analysis
 
@@ -123,7 +123,7 @@ def flag_values(settings: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     """A study's keys or an analysis' flags, spelled as on the command line and with one value at a time."""
     for key, value in settings.items():
         if isinstance(value, dict):
-            value = [f"{name}={own}" for name, own in value.items()]
+            value = [f"{name}={item}" for name, item in value.items()]
         for one in value if isinstance(value, list) else [value]:
             yield key.lower().replace("_", "-"), one
 

@@ -7,15 +7,15 @@ use std::time::Instant;
 
 use oncograph_core::Silent;
 use oncograph_core::data::{Classes, Outcome, Response, Survival};
+use oncograph_core::differential::{self, deseq};
+use oncograph_core::kernel::blocked_matrix::BlockedMatrix;
 use oncograph_core::kernel::correlation::{UnitRows, pairs_above};
 use oncograph_core::kernel::diffusion::{Diffusion, Link, Precision};
-use oncograph_core::kernel::edge::{self, Edge, Recipe, Term, dense};
+use oncograph_core::kernel::edge::{self, Edge, EdgeCoefficients, Term, dense};
 use oncograph_core::kernel::gram::{BATCH, Gram};
 use oncograph_core::kernel::lanes::{Lanes, vectorised};
-use oncograph_core::kernel::panels::Panels;
 use oncograph_core::random::Seed;
-use oncograph_core::stats::screen::Screen;
-use oncograph_core::stats::{deseq, differential};
+use oncograph_core::stats::univariate::UnivariateTest;
 use rayon::prelude::*;
 
 /// As in the program.
@@ -33,7 +33,7 @@ fn seconds<T>(work: impl Fn() -> T + Sync) -> [f64; 2] {
         black_box(work());
         started.elapsed().as_secs_f64()
     };
-    (0..5).fold([f64::INFINITY; 2], |least, _| [0, 1].map(|own| least[own].min(pools[own].install(once))))
+    (0..5).fold([f64::INFINITY; 2], |least, _| [0, 1].map(|pool| least[pool].min(pools[pool].install(once))))
 }
 
 /// The operations a second of all threads, in double precision with nothing to load.
@@ -74,7 +74,9 @@ fn main() {
     let row = |name: &str, operations: Option<f64>, work: &(dyn Fn() + Sync)| {
         if name.contains(&only) {
             let [one, all] = seconds(work);
-            let share = operations.map(|own| format!("{:.0}%", 100.0 * own / all / peak)).unwrap_or_default();
+            let share = operations
+                .map(|performed| format!("{:.0}%", 100.0 * performed / all / peak))
+                .unwrap_or_default();
             println!("| {name} | {one:.3} s | {all:.3} s | {:.2}× | {share} |", one / all);
         }
     };
@@ -101,13 +103,19 @@ fn main() {
     }
     let (reference, genes) =
         (UnitRows::new(values[..GENES * 100].into(), 100).unwrap().0, Vec::from_iter(0..4000));
-    let recipes =
-        vec![Recipe { base: -1.0, own: Term { scale: 1.0, pull: 1.0 }, ..Recipe::default() }; PATIENTS];
+    let coefficients = vec![
+        EdgeCoefficients {
+            base: -1.0,
+            perturbed: Term { scale: 1.0, pull: 1.0 },
+            ..EdgeCoefficients::default()
+        };
+        PATIENTS
+    ];
     row("edges, all pairs of 4,000 genes", Some(8e6 * PATIENTS as f64 * 5.0), &|| {
         let patients = dense::Patients {
             reference: &reference,
             deviations: &deviations,
-            recipes: &recipes,
+            coefficients: &coefficients,
             counts_changes: true,
         };
         dense::sweep(patients, &genes, 1000, &Silent).unwrap();
@@ -127,17 +135,17 @@ fn main() {
     let mut survival =
         Response::new(Outcome::Survival(Survival::new(days, (0..PATIENTS).map(|i| i % 4 == 0).collect())));
     survival.covariates.columns = vec![Seed(3).normals(PATIENTS), Seed(4).normals(PATIENTS)];
-    let (panels, screen) = (
-        Panels::new(&values.chunks(PATIENTS).collect::<Vec<_>>(), &survival.everyone()),
-        Screen::new(&survival),
+    let (panels, univariate) = (
+        BlockedMatrix::new(&values.chunks(PATIENTS).collect::<Vec<_>>(), &survival.everyone()),
+        UnivariateTest::new(&survival),
     );
-    let orders: Vec<_> = (0..16).map(|round| screen.places(&Seed(round).permutation(PATIENTS))).collect();
+    let orders: Vec<_> = (0..16).map(|round| univariate.places(&Seed(round).permutation(PATIENTS))).collect();
     let narrow = |panel: &[Lanes]| panel.iter().map(|values| values.0.map(|value| value as f32)).collect();
     let panels: Vec<Vec<_>> = panels.iter().map(narrow).collect();
     row("Cox score tests, 16 permutations", Some(16.0 * cells * 13.0 / 2.0), &|| {
         panels.par_iter().for_each(|panel| {
             for pair in orders.as_chunks().0 {
-                black_box(screen.test_roughly(panel, pair.each_ref()));
+                black_box(univariate.test_roughly(panel, pair.each_ref()));
             }
         });
     });

@@ -1,20 +1,16 @@
 //! The builds of the human genome, and what coordinates say about them.
 
-use std::fmt;
-
+use oncograph_core::Choice;
 use oncograph_core::prep::{Segments, Span};
-use serde::{Deserialize, Serialize};
 
-/// A build of the human genome.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Genome {
-    /// GRCh37.
-    #[serde(alias = "grch37")]
-    Hg19,
-    /// GRCh38.
-    #[serde(alias = "grch38")]
-    Hg38,
+oncograph_core::choices! {
+    /// A build of the human genome.
+    pub enum Genome {
+        /// GRCh37.
+        Hg19 = "hg19" | "grch37",
+        /// GRCh38.
+        Hg38 = "hg38" | "grch38",
+    }
 }
 
 /// Chromosomes 1 to 22, X and Y, in each build.
@@ -34,9 +30,6 @@ const LENGTHS: [[u32; 24]; 2] = [
 const ROUND_BIN: u32 = 1000;
 
 impl Genome {
-    /// Both builds.
-    pub const ALL: [Self; 2] = [Self::Hg19, Self::Hg38];
-
     /// The first segment that runs past the end of its chromosome in this build.
     pub fn misfit(self, segments: &Segments) -> Option<Span> {
         let spans = segments.of_sample.iter().flatten().map(|&(span, _)| span);
@@ -48,7 +41,7 @@ impl Genome {
     pub fn proved_by(segments: &Segments) -> Option<Self> {
         let seen =
             segments.of_sample.iter().flatten().fold(0u32, |seen, (span, _)| seen | 1 << span.chromosome);
-        let fitting = Self::ALL.into_iter().filter(|genome| genome.misfit(segments).is_none());
+        let fitting = Self::ALL.iter().copied().filter(|genome| genome.misfit(segments).is_none());
         only(fitting).filter(|_| (1..=22).all(|chromosome| seen & 1 << chromosome != 0))
     }
 
@@ -58,18 +51,12 @@ impl Genome {
         let is_named = |genome: &Self| {
             name.contains(&genome.to_string()) || name.contains(["grch37", "grch38"][*genome as usize])
         };
-        only(Self::ALL.into_iter().filter(is_named))
+        only(Self::ALL.iter().copied().filter(is_named))
     }
 }
 
 fn only(mut genomes: impl Iterator<Item = Genome>) -> Option<Genome> {
     genomes.next().filter(|_| genomes.next().is_none())
-}
-
-impl fmt::Display for Genome {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(["hg19", "hg38"][*self as usize])
-    }
 }
 
 /// The number of `7`, `chr7`, `X` (23) or `Y` (24). Mitochondria and unplaced contigs have none.

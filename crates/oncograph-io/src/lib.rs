@@ -3,10 +3,10 @@
 pub mod builtin;
 #[cfg(feature = "download")]
 pub mod download;
-mod error;
 pub mod gene_ids;
 pub mod genome;
 pub mod graphml;
+mod input;
 pub mod memory;
 pub mod mirna_ids;
 pub mod read;
@@ -14,4 +14,5 @@ pub mod store;
 pub mod words;
 pub mod write;
 
-pub use error::{Error, Result};
+pub use input::{Data, Input, Readable, Stored, edge_table};
+pub use oncograph_core::{Error, Result};

@@ -24,7 +24,7 @@ pub fn require(what: &str, bytes: usize) -> Result<()> {
     let [needed, limit] = [needed, limit].map(|bytes| thousands(bytes.div_ceil(1_000_000) as usize));
     Err(Error::Memory(format!(
         "{what} needs about {needed} MB of memory in all, and {source} allows {limit} MB; get more memory, use fewer \
-         --threads, samples or features, or set {LIMIT_VARIABLE} higher to try all the same"
+         ⟨threads⟩, samples or features, or set {LIMIT_VARIABLE} higher to try all the same"
     )))
 }
 
@@ -64,11 +64,11 @@ impl Growth {
 /// What this process holds, the most that it may hold, and who says so.
 fn usage() -> Result<(u64, u64, &'static str)> {
     let Ok(mut system) = System::new() else { return Ok(UNLIMITED) };
-    let own = [sysinfo::Pid::from_u32(std::process::id())];
+    let pids = [sysinfo::Pid::from_u32(std::process::id())];
     system.refresh_memory();
     let wanted = ProcessRefreshKind::nothing().without_tasks().with_memory();
-    system.refresh_processes_specifics(ProcessesToUpdate::Some(&own), false, wanted);
-    let process = system.process(own[0]);
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&pids), false, wanted);
+    let process = system.process(pids[0]);
     let used = process.map_or(0, Process::memory);
     if let Ok(text) = std::env::var(LIMIT_VARIABLE) {
         let megabytes = text.trim().parse().unwrap_or(0_u64);
@@ -85,7 +85,7 @@ fn usage() -> Result<(u64, u64, &'static str)> {
     };
     // A group's cache of files gives way, and the memory of its other processes does not.
     let group = process.and_then(Process::cgroup_limits);
-    let group = group.map(|own| own.total_memory.saturating_sub(own.rss.saturating_sub(used)));
+    let group = group.map(|limits| limits.total_memory.saturating_sub(limits.rss.saturating_sub(used)));
     let limits = [
         (system.total_memory() > 0).then_some((used, machine, "this machine")),
         group.map(|limit| (used, limit, "the container or job")),

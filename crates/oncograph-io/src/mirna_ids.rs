@@ -68,16 +68,16 @@ impl<'a> MirnaIndex<'a> {
 
     /// The positions of the miRNAs that a measurement named `id` stands for.
     pub fn find(&self, id: &str) -> Vec<usize> {
-        let Some(own) = Name::parse(id) else { return self.exact.get(id).copied().into_iter().collect() };
-        let family = self.by_stem.get(&own.stem).or_else(|| self.by_stem.get(&format!("{}a", own.stem)));
+        let Some(query) = Name::parse(id) else { return self.exact.get(id).copied().into_iter().collect() };
+        let family = self.by_stem.get(&query.stem).or_else(|| self.by_stem.get(&format!("{}a", query.stem)));
         let family = family.map_or(&[][..], Vec::as_slice);
         // Some mature names have no arm, such as miR-3180 beside miR-3180-3p.
         let is_specific =
-            own.arm.is_some() || (own.is_mature && family.iter().any(|(other, _)| other.arm.is_none()));
+            query.arm.is_some() || (query.is_mature && family.iter().any(|(other, _)| other.arm.is_none()));
         let matches = |other: &Name| {
-            let same_locus = own.locus.zip(other.locus).is_none_or(|(own, other)| own == other);
+            let same_locus = query.locus.zip(other.locus).is_none_or(|(query, other)| query == other);
             match other.arm.is_none() && !other.is_mature {
-                false if is_specific => own.arm == other.arm && own.locus == other.locus,
+                false if is_specific => query.arm == other.arm && query.locus == other.locus,
                 _ => same_locus,
             }
         };
@@ -92,7 +92,7 @@ mod tests {
     #[test]
     fn precursors_match_both_arms_and_mature_names_their_own() {
         let table = "hsa-miR-21-5p hsa-miR-21-3p hsa-miR-210-3p hsa-let-7a-5p hsa-let-7a-2-3p hsa-miR-203a-3p \
-                     hsa-miR-3180 hsa-miR-3180-3p hsa-mir-22 mmu-miR-21-5p own";
+                     hsa-miR-3180 hsa-miR-3180-3p hsa-mir-22 mmu-miR-21-5p other";
         let table: Vec<String> = table.split_whitespace().map(str::to_owned).collect();
         let index = MirnaIndex::new(&table);
         for (id, expected) in [
@@ -111,7 +111,7 @@ mod tests {
             ("hsa-miR-22-3p", &[8]),
             ("hsa-mir-21-1-as", &[]),
             ("mmu-miR-21-5p", &[9]),
-            ("own", &[10]),
+            ("other", &[10]),
             ("MIMAT0000076", &[0]),
             ("hsa-mir-21|MIMAT0004494", &[1]),
             ("mature,mimat0000062", &[3]),

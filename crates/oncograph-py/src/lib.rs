@@ -1,10 +1,12 @@
 //! `oncograph._native`: conversions between Python's values and oncograph's, and nothing else.
 //!
-//! A Python call becomes a command line, so that it shares every flag, default and check with the program.
+//! A Python call becomes the request that the program builds from its flags, with data in place of some paths.
 
 mod answer;
 mod errors;
+mod input;
 mod matrix;
+mod usage;
 mod worker;
 
 use pyo3::prelude::*;
@@ -15,46 +17,51 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[pymodule]
 mod _native {
-    use std::collections::HashMap;
     use std::ffi::OsString;
-    use std::path::PathBuf;
     use std::sync::Arc;
 
-    use oncograph::cli::Request;
-    use oncograph::cohort::InMemory;
+    use oncograph::request::{Request, Usage, on_threads};
     use oncograph_core::data::Survival;
     use oncograph_core::learn::metrics;
     use oncograph_io::read;
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use crate::answer::{Analysis, Figure};
+    use crate::answer::{Figure, Results};
     #[pymodule_export]
     use crate::errors::{InputError, InternalError};
     #[pymodule_export]
+    use crate::input::Input;
+    #[pymodule_export]
     use crate::matrix::Matrix;
+    #[pymodule_export]
+    use crate::usage::usage;
     use crate::{answer, errors, worker};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-    /// Carries out a command line. Its paths that are keys of `matrices` or `files` stand for those.
+    /// Carries out a command. Where its settings, in JSON, have the name of one of `inputs`, that is used up.
     #[pyfunction]
     fn call<'py>(
-        arguments: Vec<OsString>,
-        matrices: HashMap<PathBuf, Bound<'py, Matrix>>,
-        files: HashMap<PathBuf, PathBuf>,
+        command: &str,
+        settings: &str,
+        inputs: Vec<Bound<'py, Input>>,
         progress: Bound<'py, PyAny>,
     ) -> PyResult<Bound<'py, PyAny>> {
         let py = progress.py();
-        let request = Request::parse(arguments).map_err(errors::of_usage)?;
-        let matrices =
-            matrices.into_iter().map(|(name, matrix)| (name, matrix.borrow_mut().take())).collect();
-        let memory = InMemory { matrices, files, ..InMemory::default() };
+        let usage = Usage::of(command)
+            .ok_or_else(|| InputError::new_err(format!("there is no command `{command}`")))?;
+        let settings = serde_json::from_str(settings)
+            .map_err(|error| InputError::new_err(format!("an argument is not valid text ({error})")))?;
+        let inputs = inputs.iter().map(|input| std::mem::take(&mut input.borrow_mut().0)).collect();
+        let request = Request::new(&usage, &settings, inputs).map_err(errors::convert)?;
         let folder = request.folder(false).map_err(errors::convert)?.map(Arc::new);
-        let own = folder.clone();
+        let written = folder.clone();
         let answer = worker::supervise(py, Some(&progress), move |observer| {
-            request.on_threads(|| answer::settle(request.answer(memory, own.as_deref(), observer)?, observer))
+            on_threads(request.running.threads, || {
+                answer::settle(request.answer(written.as_deref(), observer)?, observer)
+            })
         });
         folder.inspect(|folder| folder.abandon());
         answer::to_python(py, answer?)
@@ -64,34 +71,6 @@ mod _native {
     #[pyfunction]
     fn main(py: Python, arguments: Vec<OsString>) -> u8 {
         py.detach(|| oncograph::cli::main(arguments))
-    }
-
-    /// The name, the name of its value, the help, the choices and the default of a flag, and whether it may be
-    /// repeated. A switch has no value.
-    type Flag = (String, Option<String>, String, Vec<String>, Option<String>, bool);
-
-    /// The flags of each command.
-    #[pyfunction]
-    fn flags() -> HashMap<String, Vec<Flag>> {
-        let describe = |flag: &clap::Arg| {
-            let choices =
-                flag.get_possible_values().iter().map(|choice| choice.get_name().to_owned()).collect();
-            let value = flag.get_value_names().map_or_else(String::new, |names| names.join(" "));
-            let (value, choices) =
-                if flag.get_action().takes_values() { (Some(value), choices) } else { Default::default() };
-            Some((
-                flag.get_long().filter(|_| !flag.is_hide_set())?.to_owned(),
-                value,
-                flag.get_help()?.to_string(),
-                choices,
-                flag.get_default_values().first().map(|default| default.to_string_lossy().into_owned()),
-                matches!(flag.get_action(), clap::ArgAction::Append),
-            ))
-        };
-        let of_command = |own: &clap::Command| {
-            (own.get_name().to_owned(), own.get_arguments().filter_map(describe).collect())
-        };
-        Request::grammar().get_subcommands().map(of_command).collect()
     }
 
     /// Whether the labels show that the samples are the rows, as they would in a file.

@@ -34,7 +34,7 @@ impl Matrix {
             (features.len() * samples.len(), format!("a matrix of {} × {}", features.len(), samples.len()));
         let matrix = memory::require(&what, size * size_of::<f64>())
             .and_then(|()| oncograph::Matrix::new(features, samples, vec![0.0; size]));
-        Ok(Self { matrix: matrix.map_err(|error| errors::convert(error.into()))?, threads })
+        Ok(Self { matrix: matrix.map_err(errors::convert)?, threads })
     }
 
     /// Copies a block of features × samples, whose corner is at `first`.

@@ -1,10 +1,11 @@
-//! Work on another thread, so that Python's own can release the GIL, show progress and hear Ctrl-C.
+//! Work on another thread, so that Python's observer can release the GIL, show progress and hear Ctrl-C.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::time::Duration;
 
+use oncograph::request::on_threads;
 use oncograph::{Error, Observer, Result};
 use pyo3::prelude::*;
 
@@ -25,9 +26,9 @@ impl Observer for Progress {
         self.done.store(0, Relaxed);
     }
 
-    fn advance(&self, steps: usize) -> oncograph_core::Result<()> {
+    fn advance(&self, steps: usize) -> Result<()> {
         self.done.fetch_add(steps, Relaxed);
-        if self.is_cancelled.load(Relaxed) { Err(oncograph_core::Error::Cancelled) } else { Ok(()) }
+        if self.is_cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
     }
 }
 
@@ -39,9 +40,9 @@ pub fn supervise<T: Send + 'static>(
     work: impl FnOnce(&dyn Observer) -> Result<T> + Send + 'static,
 ) -> PyResult<T> {
     let (progress, (sender, mut receiver)) = (Arc::new(Progress::default()), mpsc::channel());
-    let own = progress.clone();
+    let observer = progress.clone();
     std::thread::Builder::new()
-        .spawn(move || drop(sender.send(catch_unwind(AssertUnwindSafe(|| work(&*own))))))?;
+        .spawn(move || drop(sender.send(catch_unwind(AssertUnwindSafe(|| work(&*observer))))))?;
     loop {
         let receiver = &mut receiver;
         if let Ok(outcome) = py.detach(move || receiver.recv_timeout(PATIENCE)) {
@@ -55,14 +56,8 @@ pub fn supervise<T: Send + 'static>(
     }
 }
 
-/// Does brief `work` without the GIL. A pool of its own, unlike a global one, also works after a fork.
+/// Does brief `work` without the GIL. With 0 `threads`, there is one for each core.
 pub fn briefly<T: Send>(py: Python, threads: usize, work: impl FnOnce() -> Result<T> + Send) -> PyResult<T> {
-    let outcome = py.detach(|| catch_unwind(AssertUnwindSafe(|| on_pool(threads, work))));
+    let outcome = py.detach(|| catch_unwind(AssertUnwindSafe(|| on_threads(Some(threads), work))));
     outcome.map_err(errors::of_panic)?.map_err(errors::convert)
-}
-
-/// With 0 `threads`, there is one for each core.
-pub fn on_pool<T: Send>(threads: usize, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-    pool.map_err(|error| Error::system("threads".as_ref())(std::io::Error::other(error)))?.install(work)
 }

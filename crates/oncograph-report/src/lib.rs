@@ -1,10 +1,7 @@
-//! Saved results to figures and one HTML page. Nothing is recomputed: all starts from [`Results`].
+//! Results to figures and one HTML page. Nothing is recomputed: all starts from the typed tables and statements.
 
 pub mod figures;
-mod load;
 mod page;
 mod report;
-mod results;
 
-pub use report::{FIGURES, PAGE, report};
-pub use results::{Results, Saved};
+pub use report::report;

@@ -4,21 +4,16 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use oncograph_io::{Error, Result, write};
+use oncograph_results::statements::Audience;
+use oncograph_results::{FIGURES, Methods, PAGE, Results};
 use rayon::prelude::*;
 
 use crate::figures::{self, Figure};
-use crate::{Results, page};
-
-/// The name of the page.
-pub const PAGE: &str = "report.html";
-/// The name of the folder of figures.
-pub const FIGURES: &str = "figures";
+use crate::page;
 
 /// The page, and each figure as SVG, PNG, PDF and TSV, by their paths within the folder of the results.
-///
-/// Without patients, nothing in them is at the level of a single patient.
-pub fn report(results: &Results, with_patients: bool) -> Result<Vec<(PathBuf, Vec<u8>)>> {
-    let figures = figures::draw(results, with_patients);
+pub fn report(results: &Results, methods: &Methods, audience: Audience) -> Result<Vec<(PathBuf, Vec<u8>)>> {
+    let figures = figures::draw(results, methods, audience);
     let wanted: Vec<_> = figures
         .iter()
         .flat_map(|figure| ["png", "pdf", "svg", "tsv"].map(|ending| (figure, ending)))
@@ -30,7 +25,7 @@ pub fn report(results: &Results, with_patients: bool) -> Result<Vec<(PathBuf, Ve
     };
     let (files, page) = rayon::join(
         || wanted.par_iter().with_max_len(1).map(file).collect::<Result<Vec<_>>>(),
-        || page::render(results, &figures, with_patients),
+        || page::render(results, methods, &figures, audience),
     );
     Ok(files?.into_iter().chain([(PAGE.into(), page?.into_bytes())]).collect())
 }

@@ -1,225 +1,186 @@
-use std::fs;
-use std::io::{self, Write};
-use std::path::Path;
-use std::sync::Arc;
+//! What every analysis has in common.
 
-use oncograph_core::data::{Column, Table};
-use oncograph_core::patient::Networks;
-use oncograph_io::store;
-use oncograph_report::figures::{self, Figure};
-use oncograph_report::{Results, Saved};
-use serde::{Deserialize, Serialize};
+use std::env;
+use std::fmt::Debug;
+
+use oncograph_core::patient::Reference;
+use oncograph_core::prep::Filter;
+use oncograph_core::{Observer, Result};
+use oncograph_results::schema::Tables;
+use oncograph_results::{Kind, Manifest, Methods, Results};
 use serde_json::{Map, Value, json};
 
-use crate::cohort::{Cohort, Input};
-use crate::{Error, Job, ReportOptions, Result};
+use crate::BUILD;
+use crate::cohort::{Cohort, Layer, Role};
+use crate::job::Job;
+use crate::settings::Settings;
+use crate::study::{LayerKind, Study};
 
-const WHOLE_COLUMNS: &str = "whole_columns";
+/// The rows that show which share of a layer passes the filter.
+const SAMPLED_ROWS: usize = 256;
 
-/// Writes a result that is not a table, such as a GraphML file or the stored networks.
-pub(crate) type FileWriter = Box<dyn Fn(&mut dyn Write) -> io::Result<()> + Send + Sync>;
+/// An analysis of a cohort. Whatever implements it holds its options.
+///
+/// ```
+/// use oncograph::analyses::Differential;
+/// use oncograph::{Analysis, Cohort, Job, Study};
+///
+/// let example = oncograph::example();
+/// let (expression, clinical) = (Some(example.expression.into()), vec![example.clinical.into()]);
+/// let study = Study { expression, clinical, class: Some("sex".into()), ..Study::default() };
+/// let job = Job::default();
+/// let results = Differential::default().run(&Cohort::load(study, &job)?, &job)?;
+/// let first = results.tables.differential.iter().next().unwrap();
+/// assert!(first.q < 1e-10 && first.layer == "expression");
+/// # Ok::<(), oncograph::Error>(())
+/// ```
+pub trait Analysis: Settings {
+    /// Which one it is.
+    const KIND: Kind;
+    /// Whether its work can be divided into shards.
+    const IS_DIVISIBLE: bool = false;
+    /// Whether it takes layers, and not only the clinical side of a study.
+    const READS_LAYERS: bool = true;
 
-/// The results of one workflow, with what is needed to repeat it.
-#[derive(Default)]
-pub struct Analysis {
-    /// The command that made it, such as `pathways`.
-    pub command: &'static str,
-    /// The tables, by the name of their file without its ending.
-    pub tables: Vec<(String, Table)>,
-    /// The findings, in plain sentences.
-    pub summary: Vec<String>,
-    /// What the user should know before trusting them.
-    pub warnings: Vec<String>,
-    /// The analyses of a whole run, each of which has a folder named after its command.
-    pub parts: Vec<Analysis>,
-    /// What `networks` built, for `compare` and `subtypes` to start from.
-    pub networks: Option<Arc<Networks>>,
-    /// Whether it was taken from an earlier `run` into the same folder, and not computed again.
-    pub is_reused: bool,
-    /// Set if its folder gets a report.
-    pub report: Option<ReportOptions>,
-    /// Whether that may show single patients although the folder's earlier report did not.
-    pub(crate) restores_patients: bool,
-    pub(crate) files: Vec<(String, FileWriter)>,
-    pub(crate) inputs: Vec<Input>,
-    pub(crate) notes: Vec<String>,
-    memory_checksum: Option<String>,
-    parameters: Map<String, Value>,
-    /// The scale that each layer came on.
-    scales: Map<String, Value>,
-    seed: u64,
-    stages: Vec<(String, f64)>,
+    /// The struct of its tables.
+    type Tables: Tables + Default;
+
+    /// Checks the options and the cohort, quickly, and returns the work itself.
+    fn plan<'a>(&'a self, cohort: &'a Cohort, job: &'a Job) -> Result<impl Computation<Self::Tables>>;
+
+    /// The megabytes that it takes beside the cohort. docs/check.md has the calibration.
+    fn memory(&self, size: &Size) -> f64;
+
+    /// Writes its part of the Methods of a paper.
+    fn methods(&self, tables: &Self::Tables, study: &Study, methods: &mut Methods);
+
+    /// Reads the cohort of a study file and of the settings that were `given` beside it.
+    fn load(&mut self, file: Study, given: Study, job: &Job) -> Result<Cohort> {
+        Cohort::load(file.overridden_by(given)?, job)
+    }
+
+    /// Analyses a cohort.
+    fn run(&self, cohort: &Cohort, job: &Job) -> Result<Results<Self::Tables>> {
+        let (mut options, view) = (self.clone(), cohort.view());
+        options.name_inputs();
+        execute(&options, &view, job, options.plan(&view, job)?)
+    }
+
+    /// The same for a cohort that has no further use, whose memory may then serve the results.
+    fn run_once(&self, cohort: Cohort, job: &Job) -> Result<Results<Self::Tables>> {
+        self.run(&cohort, job)
+    }
 }
 
-impl Analysis {
-    /// An empty analysis that records its options. Call it when the computing is done, since it also takes
-    /// the job's timings.
-    pub(crate) fn new(command: &'static str, options: &impl Serialize, job: &Job) -> Self {
-        Self { command, seed: job.seed().0, stages: job.take_stages(), ..Self::default() }.parameters(options)
-    }
+/// The work of an analysis that has been checked.
+pub trait Computation<T>: FnOnce() -> Result<Results<T>> {}
 
-    /// A part of an earlier run, as its folder has it.
-    pub(crate) fn restore(command: &'static str, folder: &Path) -> Result<Self> {
-        let saved = Saved::load_whole(folder)?;
-        let lines = |key| saved.lines(key).map(str::to_owned).collect();
-        let mut analysis = Self {
-            command,
-            is_reused: true,
-            summary: lines("summary"),
-            warnings: lines("warnings"),
-            notes: lines("notes"),
-            inputs: Vec::deserialize(&saved.record["inputs"]).unwrap_or_default(),
-            scales: saved.record["scales"].as_object().cloned().unwrap_or_default(),
-            memory_checksum: saved.record["memory_checksum"].as_str().map(str::to_owned),
-            seed: saved.record["seed"].as_u64().unwrap_or_default(),
-            ..Self::default().parameters(&saved.record["parameters"])
-        };
-        for name in saved.other_files() {
-            let path = folder.join(name);
-            analysis = if name == store::networks::FILE_NAME {
-                let (networks, origin) = store::networks::read_with_origin(&path)?;
-                analysis.with_networks(networks, origin)
-            } else {
-                let bytes = fs::read(&path).map_err(Error::system(&path))?;
-                analysis.with_file(name, move |out| out.write_all(&bytes))
-            };
+impl<T, F: FnOnce() -> Result<Results<T>>> Computation<T> for F {}
+
+/// Does the planned `work` of an analysis, if it fits in memory.
+pub(crate) fn execute<A: Analysis>(
+    options: &A,
+    cohort: &Cohort,
+    job: &Job,
+    work: impl Computation<A::Tables>,
+) -> Result<Results<A::Tables>> {
+    reserve(options, cohort, job)?;
+    Ok(recorded(work()?, options, cohort, job))
+}
+
+/// Refuses an analysis that would not fit in memory.
+pub(crate) fn reserve<A: Analysis>(options: &A, cohort: &Cohort, job: &Job) -> Result<()> {
+    job.reserve(A::KIND.name(), (1e6 * options.memory(&Size::of(cohort))) as usize)
+}
+
+/// Adds what is needed to repeat an analysis.
+pub(crate) fn recorded<A: Analysis>(
+    mut results: Results<A::Tables>,
+    options: &A,
+    cohort: &Cohort,
+    job: &Job,
+) -> Results<A::Tables> {
+    record(&mut results.manifest, A::KIND.name(), options.to_map(), Some(cohort), job);
+    results
+}
+
+/// Completes a manifest, whose own parameters are those that were settled on the way. It takes the job's timings.
+pub(crate) fn record(
+    manifest: &mut Manifest,
+    command: &str,
+    mut options: Map<String, Value>,
+    cohort: Option<&Cohort>,
+    job: &Job,
+) {
+    (manifest.version, manifest.build) = (env!("CARGO_PKG_VERSION").into(), BUILD.into());
+    (manifest.command, manifest.seed) = (command.into(), job.seed().0);
+    job.take_stages().iter().for_each(|(stage, seconds)| manifest.spend(stage, *seconds));
+    options.append(&mut manifest.parameters);
+    manifest.parameters = options;
+    let Some(cohort) = cohort else { return };
+    manifest.parameters.extend(cohort.study.given());
+    manifest.scales = cohort.layers.iter().map(|layer| (layer.name.clone(), json!(layer.scale))).collect();
+    let log = cohort.log();
+    (manifest.inputs, manifest.notes, manifest.memory_checksum) =
+        (log.inputs, log.notes, log.memory_checksum);
+    manifest.warnings.splice(0..0, log.warnings);
+}
+
+/// What memory grows with. All but the threads are in millions.
+#[derive(Debug, Clone, Copy)]
+pub struct Size {
+    /// The values of all layers.
+    pub values: f64,
+    /// Those of the first layer's usable features.
+    pub usable: f64,
+    /// Those of them that are compared with normal samples: all or none.
+    pub compared: f64,
+    /// The edges of the propagation, which are 1% of each layer's pairs.
+    pub links: f64,
+    /// Pairs of samples.
+    pub sample_pairs: f64,
+    /// The samples.
+    pub samples: f64,
+    /// The threads.
+    pub threads: usize,
+}
+
+impl Size {
+    /// That of a cohort, on the current threads.
+    pub fn of(cohort: &Cohort) -> Self {
+        let features: Vec<f64> = cohort.layers.iter().map(usable_features).collect();
+        let (first, samples) = (&cohort.layers[0], cohort.samples.len() as f64);
+        let usable = features[0] * first.values.samples().len() as f64 / 1e6;
+        let normals = cohort.select_with_duplicates(Role::Reference, &[first]).used.len();
+        let is_compared = first.kind == LayerKind::Expression && normals >= Reference::MIN_SAMPLES;
+        Self {
+            values: cohort.layers.iter().map(|layer| layer.values.values().len() as f64 / 1e6).sum(),
+            usable,
+            compared: if is_compared { usable } else { 0.0 },
+            links: features.iter().map(|features| features * features / 200e6).sum(),
+            sample_pairs: samples * samples / 1e6,
+            samples: samples / 1e6,
+            threads: rayon::current_num_threads(),
         }
-        let typed = |(name, table): (String, Table)| {
-            let whole = Vec::<String>::deserialize(&saved.record[WHOLE_COLUMNS][&name]).unwrap_or_default();
-            (name, table.with_whole_numbers(&whole))
-        };
-        Ok(Self { tables: saved.tables.into_iter().map(typed).collect(), ..analysis })
     }
 
-    /// The entry of a stage's record that says what its files cannot: which columns are counts.
-    pub(crate) fn whole_columns(&self) -> (String, Value) {
-        let of_table = |(name, table): &(String, Table)| {
-            let whole = table.columns().iter().filter(|(_, column)| matches!(column, Column::Integers(_)));
-            (name.clone(), whole.map(|(name, _)| name.as_str()).collect())
-        };
-        (WHOLE_COLUMNS.into(), Value::Object(self.tables.iter().map(of_table).collect()))
+    /// The megabytes of one fit of the default model. Kernels are factored where samples outnumber features.
+    pub(crate) fn of_fit(&self) -> f64 {
+        20.0 + 12.0 * self.compared + (16.0 * self.sample_pairs).min(8.0 * self.values)
     }
 
-    /// Records the cohort's study, files, notes and warnings.
-    pub(crate) fn of(mut self, cohort: &Cohort) -> Self {
-        let log = cohort.log();
-        self.memory_checksum = log.memory_checksum;
-        self.inputs.extend(log.inputs);
-        self.notes.extend(log.notes);
-        self.warnings.extend(log.warnings);
-        self.scales = cohort.layers.iter().map(|layer| (layer.name.clone(), json!(layer.scale))).collect();
-        self.parameters(&cohort.study)
+    /// The megabytes of the gene tests and the walk.
+    pub(crate) fn of_walk(&self) -> f64 {
+        60.0 + 8.0 * self.values + 60e3 * self.samples
     }
+}
 
-    /// Records the fields of `options` as parameters.
-    pub(crate) fn parameters(mut self, options: &impl Serialize) -> Self {
-        if let Ok(Value::Object(fields)) = serde_json::to_value(options) {
-            self.parameters.extend(fields.into_iter().filter(|(_, value)| !value.is_null()));
-        }
-        self
-    }
-
-    /// Takes over the timings and warnings of an analysis that this one built on.
-    pub(crate) fn after(mut self, mut earlier: Analysis) -> Self {
-        self.stages.splice(0..0, earlier.stages);
-        earlier.warnings.retain(|warning| !self.warnings.contains(warning));
-        self.with_warnings(earlier.warnings)
-    }
-
-    pub(crate) fn with_table(mut self, name: &str, table: Table) -> Self {
-        self.tables.push((name.to_owned(), table));
-        self
-    }
-
-    pub(crate) fn with_file(
-        mut self,
-        name: &str,
-        writer: impl Fn(&mut dyn Write) -> io::Result<()> + Send + Sync + 'static,
-    ) -> Self {
-        self.files.push((name.to_owned(), Box::new(writer)));
-        self
-    }
-
-    /// Keeps the networks, and stores them with the results.
-    pub(crate) fn with_networks(self, networks: Networks, origin: store::networks::Origin) -> Self {
-        let networks = Arc::new(networks);
-        Self { networks: Some(networks.clone()), ..self }
-            .with_file(store::networks::FILE_NAME, move |out| store::networks::write(out, &networks, &origin))
-    }
-
-    pub(crate) fn with_parts(self, parts: Vec<Analysis>) -> Self {
-        Self { parts, ..self }
-    }
-
-    pub(crate) fn with_summary(mut self, lines: impl IntoIterator<Item = String>) -> Self {
-        self.summary.extend(lines);
-        self
-    }
-
-    pub(crate) fn with_warnings(mut self, lines: impl IntoIterator<Item = String>) -> Self {
-        self.warnings.extend(lines);
-        self
-    }
-
-    /// The table with this name.
-    pub fn table(&self, name: &str) -> Option<&Table> {
-        self.tables.iter().find(|(own, _)| own == name).map(|(_, table)| table)
-    }
-
-    /// The names of the results that are not tables, such as `model.ogm`.
-    pub fn file_names(&self) -> impl Iterator<Item = &str> {
-        self.files.iter().map(|(name, _)| name.as_str())
-    }
-
-    /// Writes one of [those](Self::file_names).
-    pub fn write_file(&self, name: &str, out: &mut dyn Write) -> io::Result<()> {
-        let (_, write) = self.files.iter().find(|(own, _)| own == name).ok_or(io::ErrorKind::NotFound)?;
-        write(out)
-    }
-
-    /// The figures that its report would have, with those of its parts.
-    pub fn figures(&self) -> Vec<Figure> {
-        let saved = |part: &Self| {
-            let tables = part.tables.iter().cloned().collect();
-            (part.command.to_owned(), Saved { record: part.record(0.0), tables, ..Saved::default() })
-        };
-        let results = Results { analyses: self.parts.iter().chain([self]).map(saved).collect() };
-        figures::draw(&results, !self.report.is_some_and(|report| report.no_patients))
-    }
-
-    /// How the inputs were read: the layouts, scales and columns that were assumed.
-    pub fn notes(&self) -> &[String] {
-        &self.notes
-    }
-
-    /// The content of `run.json`, but for the list of files.
-    pub fn record(&self, seconds_writing: f64) -> Value {
-        let mut seconds = Map::new();
-        for (stage, spent) in self.stages.iter().chain([&("Writing".to_owned(), seconds_writing)]) {
-            let before = seconds.get(stage).and_then(Value::as_f64).unwrap_or(0.0);
-            seconds.insert(stage.clone(), json!(((before + spent) * 1e3).round() / 1e3));
-        }
-        let reused: Vec<_> =
-            self.parts.iter().filter(|part| part.is_reused).map(|part| part.command).collect();
-        let mut record = json!({
-            "version": env!("CARGO_PKG_VERSION"),
-            "build": crate::BUILD,
-            "command": self.command,
-            "parameters": self.parameters,
-            "seed": self.seed,
-            "inputs": self.inputs,
-            "scales": self.scales,
-            "notes": self.notes,
-            "warnings": self.warnings,
-            "summary": self.summary,
-            "seconds": seconds,
-        });
-        if let Some(checksum) = &self.memory_checksum {
-            record["memory_checksum"] = json!(checksum);
-        }
-        if !self.parts.is_empty() {
-            record["reused"] = json!(reused);
-        }
-        record
-    }
+fn usable_features(layer: &Layer) -> f64 {
+    let rows: Vec<usize> =
+        layer.rows.iter().copied().step_by(layer.rows.len().div_ceil(SAMPLED_ROWS)).collect();
+    let columns = Vec::from_iter(0..layer.values.samples().len());
+    let verdicts =
+        layer.kind.filter(Filter::FOR_CORRELATIONS).apply(&layer.values.select(&rows, &columns), &columns);
+    (layer.rows.len() * verdicts.iter().filter(|verdict| verdict.is_none()).count()) as f64
+        / rows.len() as f64
 }

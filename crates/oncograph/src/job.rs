@@ -2,14 +2,17 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use oncograph_core::random::Seed;
-use oncograph_core::{Observer, Silent};
+use oncograph_core::{Observer, Result, Silent};
 
-/// What every workflow needs besides data: a seed and someone to tell of progress. It times each stage,
+use crate::shard_mode::ShardMode;
+
+/// What every analysis needs besides data: a seed and someone to tell of progress. It times each stage,
 /// and refuses one that would not fit in memory.
 pub struct Job<'a> {
     seed: u64,
     observer: &'a dyn Observer,
     started: Mutex<Vec<(String, Instant)>>,
+    pub(crate) mode: ShardMode,
 }
 
 impl<'a> Job<'a> {
@@ -18,7 +21,7 @@ impl<'a> Job<'a> {
 
     /// A job that reports to `observer`.
     pub fn new(seed: u64, observer: &'a dyn Observer) -> Self {
-        Self { seed, observer, started: Mutex::default() }
+        Self { seed, observer, started: Mutex::default(), mode: ShardMode::Whole }
     }
 
     /// The root of the job's random numbers.
@@ -54,11 +57,11 @@ impl Observer for Job<'_> {
         self.observer.begin(task, steps);
     }
 
-    fn advance(&self, steps: usize) -> oncograph_core::Result<()> {
+    fn advance(&self, steps: usize) -> Result<()> {
         self.observer.advance(steps)
     }
 
-    fn reserve(&self, what: &str, bytes: usize) -> oncograph_core::Result<()> {
+    fn reserve(&self, what: &str, bytes: usize) -> Result<()> {
         oncograph_io::memory::require(what, bytes)
     }
 }

@@ -1,107 +1,122 @@
 //! Pathway survival analysis and patient-specific gene networks from multi-omics cancer cohorts.
 //!
-//! A [`Study`] names the files and columns of a cohort. [`Cohort::load`] reads them, joins them by id and
-//! puts them on one scale. Each function of [`workflow`] takes a cohort and returns an [`Analysis`]: named
-//! tables and a summary, which an [`OutputFolder`] writes whole or not at all. A [`Job`] carries the seed, and
-//! an [`Observer`] for progress and cancellation. Work runs on the current Rayon pool.
+//! A [`Study`] names the data and columns of a cohort. Each [`Input`] is a path or data in memory. [`Cohort::load`]
+//! joins them by id and puts them on one scale. Each of the [`analyses`] is a struct of options that implements
+//! [`Analysis`], and gives [`Results`]: typed [`tables`] and findings, which an [`OutputFolder`] writes whole or not
+//! at all. A [`Job`] carries the seed, and an [`Observer`] for progress and cancellation. Work runs on the current
+//! Rayon pool.
 //!
 //! ```
-//! use oncograph::workflow::{self, CorrelateOptions};
-//! use oncograph::{Cohort, Job, OutputFolder, Study};
+//! use oncograph::analyses::Correlate;
+//! use oncograph::{Analysis, Cohort, Job, Matrix, OutputFolder, Study};
 //!
-//! # let folder = tempfile::tempdir()?;
-//! # let folder = folder.path();
-//! let file = folder.join("expression.csv");
-//! std::fs::write(&file, "gene,a,b,c,d\nESR1,1.1,2.0,3.2,4.1\nGATA3,2.0,3.1,4.1,5.2\nEGFR,3.0,1.5,1.4,3.1\n")?;
+//! let ids = |ids: &[&str]| ids.iter().map(|id| id.to_string()).collect();
+//! let values = vec![1.1, 2.0, 3.2, 4.1, 2.0, 3.1, 4.1, 5.2, 3.0, 1.5, 1.4, 3.1];
+//! let matrix = Matrix::new(ids(&["ESR1", "GATA3", "EGFR"]), ids(&["a", "b", "c", "d"]), values)?;
 //!
-//! let (study, job) = (Study { expression: Some(file), ..Study::default() }, Job::default());
-//! let analysis = workflow::correlate(Cohort::load(&study, &job)?, &CorrelateOptions::default(), &job)?;
-//!
-//! let edges = analysis.table("edges").unwrap();
-//! assert_eq!(edges.rows(), 1);
-//! assert_eq!(edges.column("gene_b").unwrap().text(0), Some("GATA3"));
-//! OutputFolder::new(folder.join("results"), "correlate")?.write(&analysis)?;
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
-//!
-//! Data that is already in memory stands in for the study's paths. Here a model is trained on the built-in lung
-//! cancer cohort, stored in the program's own format, and applied:
-//!
-//! ```
-//! use oncograph::cohort::InMemory;
-//! use oncograph::workflow::{self, PredictOptions, TrainOptions};
-//! use oncograph::{Cohort, Job, OutputFolder, Records, Study};
-//!
-//! let example = oncograph::example();
-//! let study = Study {
-//!     expression: Some("genes".into()),
-//!     clinical: vec!["patients".into()],
-//!     time: Some("os_days".into()),
-//!     event: Some("os_event".into()),
-//!     covariates: vec!["age".into(), "stage".into()],
-//!     ..Study::default()
-//! };
-//! let memory = InMemory {
-//!     matrices: [("genes".into(), example.expression)].into(),
-//!     records: [("patients".into(), Records::from(&example.clinical))].into(),
-//!     ..InMemory::default()
-//! };
 //! let job = Job::default();
-//! let cohort = Cohort::load_with(&study, memory, &job)?;
+//! let cohort = Cohort::load(Study { expression: Some(matrix.into()), ..Study::default() }, &job)?;
+//! let results = Correlate { min_r: Some(0.9), ..Correlate::default() }.run(&cohort, &job)?;
 //!
+//! let edge = results.tables.edges.iter().next().unwrap();
+//! assert_eq!((&*edge.gene_a, &*edge.gene_b, edge.r > 0.99), ("ESR1", "GATA3", true));
 //! # let folder = tempfile::tempdir()?;
-//! # let folder = folder.path();
-//! OutputFolder::new(folder, "train")?.write(&workflow::train(&cohort, &TrainOptions::default(), &job)?)?;
-//! let model = workflow::read_model(folder)?;
-//! let scored = workflow::predict(&model, &cohort, &PredictOptions::default(), &job)?;
-//! assert_eq!(scored.table("predictions").unwrap().rows(), 515);
+//! OutputFolder::new(&folder, "correlate")?.write(&results.erased())?;
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! An observer can stop any workflow:
+//! [`train`] and [`predict`] show a model on the built-in cohort, and the crate's `examples` have whole programs. An
+//! observer can stop any analysis:
 //!
 //! ```
-//! use oncograph::{ComputeError, Error, Job, Observer, workflow};
+//! use oncograph::{Error, Job, Observer, Run};
 //!
 //! struct Impatient;
 //!
 //! impl Observer for Impatient {
-//!     fn advance(&self, _steps: usize) -> Result<(), ComputeError> {
-//!         Err(ComputeError::Cancelled)
+//!     fn advance(&self, _steps: usize) -> Result<(), Error> {
+//!         Err(Error::Cancelled)
 //!     }
 //! }
 //!
-//! let outcome = workflow::demo(&Default::default(), None, &Job::new(1, &Impatient));
-//! assert!(matches!(outcome, Err(Error::Core(ComputeError::Cancelled))));
+//! assert!(matches!(Run::default().demo(None, &Job::new(1, &Impatient)), Err(Error::Cancelled)));
 //! ```
 //!
 //! # Features
 //!
-//! Both are on by default: `cli` has the program, and `fetch` the downloads with their TLS. The crates
-//! `oncograph-core`, `oncograph-io` and `oncograph-report` have the methods, the formats and the figures.
+//! Both are on by default: `cli` has the program, and `fetch` the downloads with their TLS.
 
+pub mod analyses;
 mod analysis;
 #[cfg(feature = "cli")]
 pub mod cli;
 pub mod cohort;
-mod error;
+#[cfg(feature = "fetch")]
+pub mod fetch;
+pub mod files;
 mod job;
+mod methods;
 mod output;
+pub mod request;
+mod run;
+pub mod settings;
+mod shard_mode;
+mod shards;
 pub mod study;
-use oncograph_io::words;
-pub mod workflow;
 
-pub use analysis::Analysis;
+use std::sync::Arc;
+
+pub use analysis::{Analysis, Computation, Size};
 pub use cohort::Cohort;
-pub use error::{Error, Result};
 pub use job::Job;
-pub use oncograph_core::data::{Column, Matrix, Records, Table};
-pub use oncograph_core::patient::Networks;
-pub use oncograph_core::{Error as ComputeError, Observer, Silent};
+pub use methods::figures;
+pub use oncograph_core::data::{Column, EdgeList, GeneSet, Matrix, Records, Table};
+pub use oncograph_core::kernel::walk::Direction;
+pub use oncograph_core::pathway::Links;
+pub use oncograph_core::patient::{Class, Method};
+pub use oncograph_core::{Error, Observer, Result, Silent, spell};
 pub use oncograph_io::builtin::{Example, example};
+pub use oncograph_io::store::Model;
+pub use oncograph_io::{Data, Input, Stored};
 pub use oncograph_report::figures::Figure;
-pub use output::{Format, OutputFolder, ReportOptions, report};
+pub use oncograph_results::{Kind, Manifest, Results, schema, statements, tables};
+pub use output::{Format, OutputFolder, Privacy, Report};
+pub use run::Run;
+pub use shard_mode::Shard;
+pub use shards::Merge;
 pub use study::Study;
 
 /// The version, with a hash of the code that computes results.
 const BUILD: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("ONCOGRAPH_BUILD"));
+
+/// Fits a model on every patient who has the outcome. [`Stored::write`] stores it, and [`Model::open`] reads it back.
+///
+/// ```
+/// use oncograph::analyses::Train;
+/// use oncograph::{Cohort, Job, Study};
+///
+/// let example = oncograph::example();
+/// let study = Study {
+///     expression: Some(example.expression.into()),
+///     clinical: vec![example.clinical.into()],
+///     time: Some("os_days".into()),
+///     event: Some("os_event".into()),
+///     covariates: vec!["age".into(), "stage".into()],
+///     ..Study::default()
+/// };
+/// let job = Job::default();
+/// let cohort = Cohort::load(study, &job)?;
+/// let model = oncograph::train(&cohort, &Train::default(), &job)?;
+///
+/// let scored = oncograph::predict(&model, &cohort, &job)?;
+/// assert_eq!(scored.tables.predictions.iter().filter(|patient| patient.risk.is_finite()).count(), 515);
+/// # Ok::<(), oncograph::Error>(())
+/// ```
+pub fn train(cohort: &Cohort, options: &analyses::Train, job: &Job) -> Result<Arc<Model>> {
+    Ok(options.run(cohort, job)?.model().expect("training gives a model"))
+}
+
+/// Scores every patient of a cohort, and with their outcome validates the model. [`analyses::Predict`] has options.
+pub fn predict(model: &Arc<Model>, cohort: &Cohort, job: &Job) -> Result<Results<tables::PredictTables>> {
+    analyses::Predict { model: model.clone().into(), ..Default::default() }.run(cohort, job)
+}

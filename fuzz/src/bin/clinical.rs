@@ -1,19 +1,17 @@
 //! Clinical tables, and the barcodes, outcomes and covariates that a cohort takes from them.
 #![no_main]
 
-use oncograph::cohort::InMemory;
 use oncograph::{Cohort, Job, Matrix, Result, Study};
 use oncograph_fuzz::{accepted, choose, parts, write};
 use oncograph_io::read;
 
 fn respond(study: &Study, samples: &[String]) -> Result<String> {
     let values = (0..samples.len()).map(|value| value as f64).collect();
-    let mut memory = InMemory::default();
-    memory.matrices.insert("memory".into(), Matrix::new(vec!["TP53".into()], samples.to_vec(), values)?);
-    let cohort = Cohort::load_with(study, memory, &Job::default())?;
+    let expression = Some(Matrix::new(vec!["TP53".into()], samples.to_vec(), values)?.into());
+    let cohort = Cohort::load(Study { expression, ..study.clone() }, &Job::default())?;
     let mut selection = cohort.patients_in_any_layer()?;
     let response = cohort.response(&mut selection)?;
-    Ok(cohort.describe(&response, &selection))
+    Ok(cohort.describe(&response, &selection).to_string())
 }
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
@@ -23,7 +21,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let samples: Vec<String> = records.ids.iter().map(|id| format!("{id}{ending}")).collect();
     let mut names = records.columns.iter().map(|(name, _)| name.clone());
     let (first, second, covariates) = (names.next(), names.next(), names.collect());
-    let found = Study { expression: Some("memory".into()), clinical, covariates, ..Study::default() };
+    let found =
+        Study { clinical: clinical.into_iter().map(Into::into).collect(), covariates, ..Study::default() };
     let horizon = choose(input, &[None, "1y".parse().ok()]);
     let survival = Study { time: first, event: second.clone(), horizon, ..found.clone() };
     for study in [survival, Study { class: second, ..found.clone() }, found] {

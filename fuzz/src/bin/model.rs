@@ -1,20 +1,21 @@
 //! `model.ogm` and `activity.ogm`, from their JSON. A model that loads is applied to a cohort.
 #![no_main]
 
-use oncograph::workflow::{Model, PredictOptions, predict, read_model};
-use oncograph::{Cohort, Job, Study};
+use oncograph::analyses::Predict;
+use oncograph::{Analysis, Cohort, Input, Job, Model, Study};
 use oncograph_fuzz::{STUDY, accepted, choose, stored, write};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     for kind in [b"model\0\0\0", b"activity"] {
         let path = &write([("model.ogm", &stored(kind, input)[..])])[0];
-        let Some(model) = accepted(read_model(path)) else { continue };
+        let Some(model) = accepted(Model::open(&mut Input::from(&**path))) else { continue };
         let (mut study, job) = (Study::from_file(STUDY.as_ref()).unwrap(), Job::default());
-        if matches!(&model, Model::Risk(model) if !model.classes.is_empty()) {
+        if matches!(&*model, Model::Risk(model) if !model.classes.is_empty()) {
             study = Study { class: Some("sex".into()), time: None, event: None, ..study };
         }
-        let options = PredictOptions { standardise: choose(input, &[false, true]), times: Vec::new() };
-        accepted(predict(&model, &Cohort::load(&study, &job).unwrap(), &options, &job));
+        let options =
+            Predict { model: model.into(), standardise: choose(input, &[false, true]), times: Vec::new() };
+        accepted(options.run(&Cohort::load(study, &job).unwrap(), &job));
     }
 });
 

@@ -4,12 +4,12 @@
 use oncograph::Study;
 use oncograph_fuzz::{accepted, parts, write};
 
-const FILES: [&str; 5] = ["run.json", "table.tsv", "activity.tsv", "part/run.json", "part/table.tsv"];
+const FILES: [&str; 5] = ["run.json", "pathways.tsv", "activity.tsv", "part/run.json", "part/samples.tsv"];
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let path = &write(parts(input, &FILES))[0];
-    accepted(oncograph_report::Results::load(path.parent().unwrap()));
+    accepted(oncograph::Results::load(path.parent().unwrap()));
     if let Some(study) = accepted(Study::from_file(path)) {
-        accepted(study.overridden_by(&study).and_then(|study| study.to_toml()));
+        accepted(study.clone().overridden_by(study).and_then(|study| study.to_toml()));
     }
 });

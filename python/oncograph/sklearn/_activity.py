@@ -67,7 +67,7 @@ class PathwayActivity(TransformerMixin, Stored):  # type: ignore[misc]
     def transform(self, X: Any) -> NDArray[np.float64]:
         """Each sample's activities, from its own values alone."""
         frame = self._frame(X, is_training=False)
-        return self._arranged(self._apply(frame).activity, frame)
+        return self._arranged(self._apply(frame).table("activity"), frame)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """The pathways that have a measured gene. One without a significant gene is 0 throughout."""
@@ -79,24 +79,26 @@ class PathwayActivity(TransformerMixin, Stored):  # type: ignore[misc]
         frame = self._frame(X, is_training=True)
         options = {name: getattr(self, name) for name in ("graph", "pathways", "links", "restart", "test")}
         options |= {"in_sample": in_sample, "permutations": 0, "seed": seed(self.random_state)}
-        result = Result(
-            call("pathways", [], options | self._layers(frame, self.layers) | outcome(y, frame, []))
-        )
-        # `fit` does not return the activities that this warning is about.
-        warn(line for line in result.warnings if not line.startswith("these activities saw"))
+        native = call("pathways", options | self._layers(frame, self.layers) | outcome(y, frame, []))
+        result = Result.of(native)
+        # `fit` does not return the activities that one warning is about.
+        warnings = zip(result.warnings, result.record["warnings_data"], strict=True)
+        warn(line for line, warning in warnings if warning["is"] != "in_sample")
         self._keep(result)
-        classes = [own.removeprefix("score_") for own in result.gene_weights.filter(regex="^score_").columns]
-        ids = sorted(result.pathways["pathway"])
-        self.pathways_ = [f"{own}|{name}" for own in ids for name in classes] or ids
-        return self._arranged(result.activity, frame)
+        classes = [
+            column.removeprefix("score_")
+            for column in result.table("gene_weights").filter(regex="^score_").columns
+        ]
+        ids = sorted(result.table("pathways")["pathway"])
+        self.pathways_ = [f"{pathway}|{name}" for pathway in ids for name in classes] or ids
+        return self._arranged(result.table("activity"), frame)
 
     def _apply(self, frame: pd.DataFrame) -> Result:
-        with self._model_file() as model:
-            return predict(model, **self._layers(frame, self.layers))
+        return predict(self.model_, **self._layers(frame, self.layers))
 
     def _adopt(self, result: Result) -> None:
         super()._adopt(result)
-        self.pathways_ = sorted(result.activity.index)
+        self.pathways_ = sorted(result.table("activity").index)
 
     def _arranged(self, activity: pd.DataFrame, frame: pd.DataFrame) -> NDArray[np.float64]:
         """Samples × pathways; NaN for a sample that lacks a layer."""

@@ -1,12 +1,10 @@
 """X and y as a cohort, and a fitted state that is one of the program's files."""
 
-import contextlib
 import numbers
 import os
 import re
-import tempfile
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, Literal, Self, TypeAlias
 
@@ -17,7 +15,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
 
-from .._files import from_polars
+from .._inputs import from_polars
 from .._labels import is_positions
 from .._matrices import Labelled, is_anndata, is_polars
 from .._messages import DataWarning, warn
@@ -28,7 +26,7 @@ Scale: TypeAlias = Literal["auto", "log", "linear", "counts"]
 LayerColumns: TypeAlias = Mapping[str, str | Sequence[str]]
 RandomState: TypeAlias = int | np.random.RandomState | None
 
-_OWN_FLAG = {"expression", "methylation", "cnv", "mirna"}
+_NAMED_LAYERS = {"expression", "methylation", "cnv", "mirna"}
 _SCALE_FLAG = {"expression": "scale", "mirna": "mirna_scale"}
 _CLINICAL = re.compile(
     r"(?i)(^|[_ .])(age|stage|grade|gender|days|months|event|status|time)($|[_ .])|(?-i:^[Ss]ex$)"
@@ -77,17 +75,11 @@ class Stored(BaseEstimator):  # type: ignore[misc]
 
     def _adopt(self, result: Result) -> None:
         """Keeps what later samples need besides the file. A few of them cannot show their scale."""
-        self._scales = {layer: own for layer, own in result.record["scales"].items() if own != "counts"}
+        self._scales = {layer: scale for layer, scale in result.record["scales"].items() if scale != "counts"}
 
     def _keep(self, result: Result) -> None:
         self._adopt(result)
-        self.model_: bytes = result.file(self._file_name).read_bytes()
-
-    @contextlib.contextmanager
-    def _model_file(self) -> Iterator[Path]:
-        with tempfile.TemporaryDirectory(prefix="oncograph-") as folder:
-            self.save(Path(folder, self._file_name))
-            yield Path(folder, self._file_name)
+        self.model_: bytes = result._native.content(self._file_name)
 
     def _frame(self, X: Any, is_training: bool, fewest: int = 4) -> pd.DataFrame:
         """X with named columns, checked against the training data. Those of an array are x0, x1 and so on."""
@@ -131,7 +123,7 @@ class Stored(BaseEstimator):  # type: ignore[misc]
             if data.empty:
                 continue
             flag = "counts" if layer == "expression" and self.scale == "counts" else layer
-            (arguments if layer in _OWN_FLAG else arguments["layer"])[flag] = data
+            (arguments if layer in _NAMED_LAYERS else arguments["layer"])[flag] = data
             arguments["layout"][layer] = "samples-in-rows"
             if flag in _SCALE_FLAG:
                 arguments[_SCALE_FLAG[flag]] = scales.get(layer)
@@ -151,12 +143,12 @@ def normals(reference: Any, genes: list[str]) -> Any:
     table = _as_pandas(reference)
     if not isinstance(table, pd.DataFrame | np.ndarray):
         return reference
-    own = _column_names(table) or genes
-    if table.ndim != 2 or table.shape[1] != len(own) or set(own).isdisjoint(genes):
+    named = _column_names(table) or genes
+    if table.ndim != 2 or table.shape[1] != len(named) or set(named).isdisjoint(genes):
         raise InputError(f"reference, of shape {table.shape}, needs a row for each normal and the genes of X")
     if isinstance(table, pd.DataFrame):
         table = table.to_numpy(np.float64, na_value=np.nan)
-    return Labelled(table.T, own, [f"normal{i:08}" for i in range(len(table))])
+    return Labelled(table.T, named, [f"normal{i:08}" for i in range(len(table))])
 
 
 def _as_pandas(X: Any) -> Any:
@@ -176,10 +168,10 @@ def _layer(frame: pd.DataFrame, columns: list[str], features: list[str]) -> pd.D
         raise InputError(f"the column `{column}` of X is not numeric; drop it, or name it as a covariate")
     part = part.copy(deep=False)
     part.columns = pd.Index(features)
-    gaps = part.iloc[:, 0].isna()
-    if not gaps.any():
+    missing = part.iloc[:, 0].isna()
+    if not missing.any():
         return part
-    is_empty = part[gaps].isna().all(axis=1)
+    is_empty = part[missing].isna().all(axis=1)
     return part.drop(is_empty.index[is_empty]) if is_empty.any() else part
 
 
@@ -188,17 +180,17 @@ def _split(
 ) -> dict[str, tuple[list[str], list[str]]]:
     """Each layer's columns and their ids as features. Expression has all that nothing else claims."""
     named, known = {}, set(columns)
-    for layer, own in layers.items():
+    for layer, given in layers.items():
         chosen = (
-            [column for column in columns if column.startswith(own)]
-            if isinstance(own, str)
-            else list(map(str, own))
+            [column for column in columns if column.startswith(given)]
+            if isinstance(given, str)
+            else list(map(str, given))
         )
         if not chosen:
-            raise InputError(f"X has no column of the layer `{layer}`, whose columns were given as {own!r}")
+            raise InputError(f"X has no column of the layer `{layer}`, whose columns were given as {given!r}")
         named[layer] = (
             chosen,
-            [column.removeprefix(own) for column in chosen] if isinstance(own, str) else chosen,
+            [column.removeprefix(given) for column in chosen] if isinstance(given, str) else chosen,
         )
     claimed = {column for chosen, _ in named.values() for column in chosen} | set(covariates)
     for column in sorted(claimed - known):
@@ -224,9 +216,9 @@ def survival(y: Any) -> tuple[NDArray[np.bool_], NDArray[np.float64]] | None:
         fields = [y[name] for name in y.dtype.names]
     else:
         return None
-    is_event = [own.dtype == bool for own in fields]
+    is_event = [field.dtype == bool for field in fields]
     if not any(is_event):
-        is_event = [bool(np.isin(own, (0, 1)).all()) for own in fields]
+        is_event = [bool(np.isin(field, (0, 1)).all()) for field in fields]
     if sum(is_event) != 1:
         raise InputError("y needs one field of events, as booleans or 0 and 1, and one of times")
     events, times = fields if is_event[0] else fields[::-1]

@@ -82,17 +82,18 @@ class PatientNetworks(TransformerMixin, Stored):  # type: ignore[misc]
         """The edges as `A|B`, the genes, or the pathways."""
         check_is_fitted(self)
         _check_feature_names_in(self, input_features, generate_names=False)
-        names = ["|".join(own) if isinstance(own, tuple) else own for own in self._rows]
+        names = ["|".join(row) if isinstance(row, tuple) else row for row in self._rows]
         return np.array(names, dtype=object)
 
     def _apply(self, frame: pd.DataFrame) -> Result:
-        with self._model_file() as store:
-            # Each row is scored alone, so a duplicate distorts nothing.
-            return networks(**self._layers(frame), reference=store, pathways=self.pathways, keep_samples=True)
+        # Each row is scored alone, so a duplicate distorts nothing.
+        return networks(
+            **self._layers(frame), reference=self.model_, pathways=self.pathways, keep_samples=True
+        )
 
     def _adopt(self, result: Result) -> None:
         super()._adopt(result)
-        self._rows = self._table(result, sample=result.degree.columns[0]).index
+        self._rows = self._table(result, sample=result.table("degree").columns[0]).index
 
     def _features(self, result: Result, frame: pd.DataFrame) -> NDArray[np.float64]:
         return self._table(result).reindex(index=self._rows, columns=frame.index).to_numpy(np.float64).T

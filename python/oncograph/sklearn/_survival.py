@@ -86,28 +86,30 @@ class SurvivalModel(Stored):
     def predict_table(self, X: Any, times: Sequence[str] = ()) -> pd.DataFrame:
         """The table `predictions` of `oncograph.predict`, in the order of X."""
         frame = self._frame(X, is_training=False)
-        table: pd.DataFrame = self._apply(frame, times).predictions.set_index("sample").reindex(frame.index)
+        table: pd.DataFrame = (
+            self._apply(frame, times).table("predictions").set_index("sample").reindex(frame.index)
+        )
         return table.set_axis(X.index) if isinstance(X, pd.DataFrame) else table.reset_index(drop=True)
 
     def predict_survival_function(
         self, X: Any, return_array: bool = False, times: Sequence[float] | None = None
     ) -> NDArray[Any]:
-        """Each sample's chances, as an array or as scikit-survival's step functions.
+        """Each sample's survival probabilities, as an array or as scikit-survival's step functions.
 
-        `times` are in `time_unit`, and by default `unique_times_`. The chances are NaN, with a warning, for a
+        `times` are in `time_unit`, and by default `unique_times_`. The probabilities are NaN, with a warning, for a
         sample that is unlike the training data.
         """
-        steps, chances = self._chances(X, times)
-        return chances if return_array else _step_functions(steps, chances)
+        steps, probabilities = self._survival_probabilities(X, times)
+        return probabilities if return_array else _step_functions(steps, probabilities)
 
     def predict_cumulative_hazard_function(
         self, X: Any, return_array: bool = False, times: Sequence[float] | None = None
     ) -> NDArray[Any]:
-        """The same for the cumulative hazard, which is minus the logarithm of the chances."""
-        steps, chances = self._chances(X, times)
-        return -np.log(chances) if return_array else _step_functions(steps, -np.log(chances))
+        """The same for the cumulative hazard, which is minus the logarithm of the probabilities."""
+        steps, probabilities = self._survival_probabilities(X, times)
+        return -np.log(probabilities) if return_array else _step_functions(steps, -np.log(probabilities))
 
-    def _chances(
+    def _survival_probabilities(
         self, X: Any, times: Sequence[float] | None
     ) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         check_is_fitted(self)
@@ -117,7 +119,7 @@ class SurvivalModel(Stored):
         if steps.ndim != 1 or not len(steps) or (np.diff(steps, prepend=0) <= 0).any():
             raise InputError("times must be positive and increasing")
         days = steps * _DAYS[self.time_unit]
-        table = self.predict_table(X, [f"{np.format_float_positional(own, trim='-')}d" for own in days])
+        table = self.predict_table(X, [f"{np.format_float_positional(day, trim='-')}d" for day in days])
         return steps, table.filter(regex="^survival_").to_numpy(np.float64)
 
     def score(self, X: Any, y: Any) -> float:
@@ -134,8 +136,7 @@ class SurvivalModel(Stored):
         arguments = self._layers(frame, self.layers, self._covariates())
         if self._covariates():
             arguments |= {"clinical": frame[self._covariates()], "no_outcome": True}
-        with self._model_file() as model:
-            return predict(model, times=times, **arguments)
+        return predict(self.model_, times=times, **arguments)
 
     def _covariates(self) -> list[str]:
         return [self.covariates] if isinstance(self.covariates, str) else list(self.covariates)
@@ -153,4 +154,4 @@ def _survival(y: Any) -> tuple[NDArray[np.bool_], NDArray[np.float64]]:
 def _step_functions(steps: NDArray[np.float64], values: NDArray[np.float64]) -> NDArray[np.object_]:
     from sksurv.functions import StepFunction
 
-    return np.array([StepFunction(steps, own) for own in values], dtype=object)
+    return np.array([StepFunction(steps, curve) for curve in values], dtype=object)

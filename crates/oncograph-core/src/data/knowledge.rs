@@ -37,3 +37,10 @@ pub struct GeneSet {
     /// Gene ids, each once.
     pub members: Vec<String>,
 }
+
+impl GeneSet {
+    /// Its name, or else its id.
+    pub fn title(&self) -> &str {
+        if self.name.is_empty() { &self.id } else { &self.name }
+    }
+}

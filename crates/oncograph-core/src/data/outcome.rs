@@ -12,6 +12,11 @@ pub struct Survival {
 }
 
 impl Survival {
+    /// The number of events.
+    pub fn observed(&self) -> usize {
+        self.events.iter().filter(|&&seen| seen).count()
+    }
+
     /// Survival with one stratum.
     pub fn new(days: Vec<f64>, events: Vec<bool>) -> Self {
         Self { strata: vec![0; days.len()], days, events }

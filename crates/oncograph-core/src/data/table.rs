@@ -29,6 +29,17 @@ impl Column {
         }
     }
 
+    /// Makes room for more rows.
+    pub fn reserve(&mut self, rows: usize) {
+        match self {
+            Self::Text(cells) => cells.reserve(rows),
+            Self::Labels(_, cells) => cells.reserve(rows),
+            Self::Numbers(cells) => cells.reserve(rows),
+            Self::Integers(cells) => cells.reserve(rows),
+            Self::Flags(cells) => cells.reserve(rows),
+        }
+    }
+
     /// A cell of a text or label column.
     pub fn text(&self, row: usize) -> Option<&str> {
         match self {
@@ -88,16 +99,6 @@ impl Table {
         Self { block_names: names, block: values, ..self }
     }
 
-    /// Makes whole numbers of the named columns of numbers.
-    pub fn with_whole_numbers(mut self, names: &[String]) -> Self {
-        for (_, column) in self.columns.iter_mut().filter(|(name, _)| names.contains(name)) {
-            if let Column::Numbers(cells) = column {
-                *column = Column::Integers(cells.iter().map(|&cell| cell as i64).collect());
-            }
-        }
-        self
-    }
-
     /// Adds the rows of a table of the same columns and labels. A table without columns takes any.
     ///
     /// # Panics
@@ -106,13 +107,13 @@ impl Table {
         if self.columns.is_empty() {
             return more;
         }
-        for ((name, own), (_, more)) in self.columns.iter_mut().zip(more.columns) {
-            match (own, more) {
-                (Column::Text(own), Column::Text(more)) => own.extend(more),
-                (Column::Labels(_, own), Column::Labels(_, more)) => own.extend(more),
-                (Column::Numbers(own), Column::Numbers(more)) => own.extend(more),
-                (Column::Integers(own), Column::Integers(more)) => own.extend(more),
-                (Column::Flags(own), Column::Flags(more)) => own.extend(more),
+        for ((name, cells), (_, more)) in self.columns.iter_mut().zip(more.columns) {
+            match (cells, more) {
+                (Column::Text(cells), Column::Text(more)) => cells.extend(more),
+                (Column::Labels(_, cells), Column::Labels(_, more)) => cells.extend(more),
+                (Column::Numbers(cells), Column::Numbers(more)) => cells.extend(more),
+                (Column::Integers(cells), Column::Integers(more)) => cells.extend(more),
+                (Column::Flags(cells), Column::Flags(more)) => cells.extend(more),
                 _ => panic!("column {name} is of another kind"),
             }
         }

@@ -9,7 +9,7 @@ use super::linalg::{View, product_f32};
 /// A good number of features for a batch.
 pub const BATCH: usize = 1024;
 /// Rows of the matrix in one task.
-pub(super) const BAND: usize = 96;
+pub(crate) const BAND: usize = 96;
 
 /// A sum of products that is being built.
 #[derive(Debug)]

@@ -1,10 +1,10 @@
 //! The tuned loops. Each has a naive twin in its tests.
 
+pub mod blocked_matrix;
 pub(crate) mod cache;
 pub mod cholesky;
 pub mod correlation;
 pub mod diffusion;
-pub mod distances;
 pub mod edge;
 pub mod elementwise;
 pub mod gram;
@@ -12,7 +12,6 @@ pub mod lanes;
 pub mod linalg;
 #[cfg(test)]
 pub(crate) mod naive;
-pub mod panels;
 mod real;
 mod tasks;
 pub mod walk;

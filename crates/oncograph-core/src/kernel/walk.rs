@@ -15,15 +15,14 @@ use super::lanes::{Lanes, vectorised};
 /// The walk stops when the weights change by less than this in all.
 const TOLERANCE: f64 = 1e-10;
 
-/// Which way weight flows.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Direction {
-    /// Against the arrows, with a ground node, so that regulators gather the weight of their targets.
-    #[default]
-    Upstream,
-    /// Along the arrows, as the paper's text has it. A dead end restarts.
-    Literal,
+crate::choices! {
+    /// Which way weight flows.
+    pub enum Direction {
+        /// Against the arrows, with a ground node, so that regulators gather the weight of their targets.
+        Upstream = "upstream",
+        /// Along the arrows, as the paper's text has it. A dead end restarts.
+        Literal = "literal",
+    }
 }
 
 /// A graph prepared for walking.

@@ -1,4 +1,5 @@
-//! From a relative risk to a risk group and to chances of survival: S(t) = exp(−H(t)·exp(risk)), H being Breslow's
+//! From a relative risk to a risk group and to survival
+//! probabilities: S(t) = exp(−H(t)·exp(risk)), H being Breslow's
 //! cumulative hazard, over all strata together.
 
 use crate::data::Survival;

@@ -77,13 +77,13 @@ pub fn check_enough(response: &Response, folds: usize) -> Result<()> {
                 .count();
             ensure!(
                 size >= folds,
-                "the class `{name}` has {size} patients, too few for {folds} folds; lower --folds, or merge the class with another"
+                "the class `{name}` has {size} patients, too few for {folds} folds; lower ⟨folds⟩, or merge the class with another"
             );
         }
     }
     ensure!(
         patients.len() >= folds.max(4),
-        "{} patients are too few for {folds} folds; lower --folds",
+        "{} patients are too few for {folds} folds; lower ⟨folds⟩",
         patients.len()
     );
     Ok(())

@@ -6,11 +6,6 @@ use crate::stats::{ascending, mean, t_95, variance};
 /// For each contrast of an outcome, one score for each sample: a risk, or a class's probability.
 pub type Scores = Vec<Vec<f64>>;
 
-/// The name of [`discrimination`] for this outcome.
-pub fn discrimination_name(outcome: &Outcome) -> &'static str {
-    if matches!(outcome, Outcome::Survival(_)) { "c_index" } else { "auc" }
-}
-
 /// Harrell's C, the AUC, or for three or more classes the mean AUC of each against the rest.
 pub fn discrimination(outcome: &Outcome, scores: &Scores) -> f64 {
     match outcome {
@@ -49,10 +44,10 @@ pub fn mcc(is_case: &[bool], decisions: &[f64]) -> f64 {
     for (&case, &decision) in is_case.iter().zip(decisions) {
         counts[usize::from(case)][usize::from(decision > 0.0)] += 1.0;
     }
-    let [[cleared, false_alarms], [missed, found]] = counts;
-    let classes = (cleared + false_alarms) * (missed + found);
-    let calls = (cleared + missed) * (false_alarms + found);
-    (found * cleared - false_alarms * missed) / (classes * calls.max(1.0)).sqrt()
+    let [[true_negatives, false_positives], [false_negatives, true_positives]] = counts;
+    let classes = (true_negatives + false_positives) * (false_negatives + true_positives);
+    let calls = (true_negatives + false_negatives) * (false_positives + true_positives);
+    (true_positives * true_negatives - false_positives * false_negatives) / (classes * calls.max(1.0)).sqrt()
 }
 
 /// The ROC curve from (0, 0) to (1, 1), as false and true positive rates. A point is kept once the sum of its rates is
@@ -190,12 +185,12 @@ mod tests {
     fn concordance_equals_a_count_of_all_pairs() {
         for n in [8, 33, 100] {
             let draws = |stream: u64, levels: usize| {
-                Vec::from_iter(Seed(stream).draws(n).iter().map(|own| own % levels))
+                Vec::from_iter(Seed(stream).draws(n).iter().map(|draw| draw % levels))
             };
             let [days, risks] =
-                [1, 2].map(|stream| Vec::from_iter(draws(stream, 7).iter().map(|&own| own as f64)));
+                [1, 2].map(|stream| Vec::from_iter(draws(stream, 7).iter().map(|&draw| draw as f64)));
             let (events, strata): (Vec<bool>, _) =
-                (draws(3, 3).iter().map(|&own| own > 0).collect(), draws(4, 2));
+                (draws(3, 3).iter().map(|&draw| draw > 0).collect(), draws(4, 2));
             let outlived = |(a, b): &(usize, usize)| {
                 events[*a]
                     && strata[*a] == strata[*b]

@@ -2,6 +2,7 @@
 
 pub mod autoencoder;
 pub mod baseline;
+pub mod distances;
 pub mod folds;
 pub mod metrics;
 pub mod regression;

@@ -2,10 +2,10 @@
 
 use super::metrics::Scores;
 use crate::data::{Outcome, pick};
-use crate::prep::Scaling;
+use crate::stats::Scaling;
 use crate::stats::add_scaled;
 use crate::stats::cox::RiskSets;
-use crate::stats::likelihood::{Likelihood, Maximum};
+use crate::stats::likelihood::{Likelihood, NewtonFit};
 use crate::stats::logistic::{Logistic, sigmoid};
 
 /// On standardised columns this is a vanishing part of the information, but it keeps the coefficients finite
@@ -63,7 +63,7 @@ impl Regression {
         let design: Vec<&[f64]> = design.iter().map(Vec::as_slice).collect();
         let fit = |(contrast, likelihood): (usize, &dyn Likelihood)| {
             let start = self.coefficients.get(contrast).map_or(&[][..], Vec::as_slice);
-            Maximum::find(likelihood, &design, RIDGE, start).coefficients
+            NewtonFit::find(likelihood, &design, RIDGE, start).coefficients
         };
         Self {
             coefficients: target.likelihoods.iter().map(Box::as_ref).enumerate().map(fit).collect(),
@@ -75,7 +75,7 @@ impl Regression {
     pub fn apply(&self, columns: &[&[f64]], samples: &[usize]) -> Scores {
         let design = design(&self.scalings, self.is_logistic, columns, samples);
         let etas =
-            self.coefficients.iter().map(|own| linear_predictor(&design, own, samples.len())).collect();
+            self.coefficients.iter().map(|slopes| linear_predictor(&design, slopes, samples.len())).collect();
         if self.is_logistic { probabilities(etas) } else { etas }
     }
 

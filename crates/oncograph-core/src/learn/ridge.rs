@@ -8,7 +8,7 @@ use super::regression::RIDGE;
 use crate::data::pick;
 use crate::kernel::linalg::{View, dot, par_product_f32};
 use crate::stats::add_scaled;
-use crate::stats::likelihood::{Likelihood, Maximum, Point};
+use crate::stats::likelihood::{Likelihood, NewtonFit, Point};
 
 const MOST_ROUNDS: usize = 100;
 const USUAL_ROUNDS: usize = 25;
@@ -24,7 +24,7 @@ pub struct Problem<'a> {
     /// Over all samples.
     fixed: &'a [Vec<f64>],
     fixed_in_training: Vec<Vec<f64>>,
-    base: Maximum,
+    base: NewtonFit,
 }
 
 /// One fit.
@@ -61,7 +61,7 @@ impl<'a> Problem<'a> {
     pub fn new(training: &'a [usize], likelihood: Box<dyn Likelihood>, fixed: &'a [Vec<f64>]) -> Self {
         let fixed_in_training: Vec<Vec<f64>> = fixed.iter().map(|column| pick(column, training)).collect();
         let columns: Vec<&[f64]> = fixed_in_training.iter().map(Vec::as_slice).collect();
-        let base = Maximum::find(likelihood.as_ref(), &columns, RIDGE, &[]);
+        let base = NewtonFit::find(likelihood.as_ref(), &columns, RIDGE, &[]);
         Self { training, likelihood, fixed, fixed_in_training, base }
     }
 
@@ -239,7 +239,8 @@ mod tests {
             let columns: Vec<Vec<f64>> = fixed.iter().cloned().chain(scaled).collect();
             let in_training: Vec<Vec<f64>> = columns.iter().map(|column| pick(column, &training)).collect();
             let slices: Vec<&[f64]> = in_training.iter().map(Vec::as_slice).collect();
-            let exact = Maximum::find(problems[i / 3].likelihood.as_ref(), &slices, RIDGE, &[]).coefficients;
+            let exact =
+                NewtonFit::find(problems[i / 3].likelihood.as_ref(), &slices, RIDGE, &[]).coefficients;
             for sample in 0..n {
                 let eta: f64 =
                     columns.iter().zip(&exact).map(|(column, factor)| column[sample] * factor).sum();

@@ -3,7 +3,7 @@
 use super::metrics::weighted_concordance;
 use crate::data::Survival;
 use crate::stats::cox::RiskSets;
-use crate::stats::likelihood::Maximum;
+use crate::stats::likelihood::NewtonFit;
 use crate::stats::survival::KaplanMeier;
 
 /// Days in a year.
@@ -58,7 +58,7 @@ impl<'a> Followed<'a> {
         weighted_concordance(&two_times, risks, |case| self.weight(days[case]))
     }
 
-    /// The mean squared error of the chances of survival, averaged over `days` by the trapezium rule.
+    /// The mean squared error of the survival probabilities, averaged over `days` by the trapezium rule.
     pub fn integrated_brier(&self, days: &[f64], survival: impl Fn(usize, f64) -> f64) -> f64 {
         let weights: Vec<f64> = self.test.days.iter().map(|&day| self.weight(day)).collect();
         let brier = |horizon: f64| {
@@ -83,7 +83,7 @@ impl<'a> Followed<'a> {
 
 /// The Cox coefficient of the risks: 1 if they are calibrated, less if they are too extreme.
 pub fn calibration_slope(survival: &Survival, risks: &[f64]) -> f64 {
-    let fit = Maximum::find(&RiskSets::new(survival), &[risks], 0.0, &[]);
+    let fit = NewtonFit::find(&RiskSets::new(survival), &[risks], 0.0, &[]);
     // Where the risks order the events perfectly, the estimate runs away with a far larger error.
     if fit.standard_error(0) < 100.0 { fit.coefficients[0] } else { f64::NAN }
 }

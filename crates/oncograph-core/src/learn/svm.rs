@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::folds::Split;
 use super::metrics::mcc;
 use crate::data::pick;
-use crate::kernel::distances::Distances;
+use crate::learn::distances::Distances;
 
 /// The grid's values of C.
 pub const COSTS: [f64; 4] = [0.1, 1.0, 10.0, 100.0];

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::signature::significant;
-use super::{Evidence, Member};
+use super::formula::significant;
+use super::{GeneStatistics, Member};
 
 /// A gene with more neighbours than this is a hub.
 pub const HUB_DEGREE: usize = 4;
@@ -30,7 +30,7 @@ pub struct GeneNetwork {
     pub edges: Vec<([u32; 2], bool)>,
 }
 
-impl Evidence<'_> {
+impl GeneStatistics<'_> {
     /// A pathway's significant nodes, layer by layer.
     pub fn significant_members(&self, pathway: usize) -> Vec<Member> {
         significant(&self.omics.members()[pathway], &self.tests()).copied().collect()
@@ -43,8 +43,9 @@ impl GeneNetwork {
         let mut by_number = BTreeMap::new();
         for (pathway, members) in pathways {
             for &Member { gene, feature } in members {
-                let own = by_number.entry(gene).or_insert_with(|| NetworkGene { gene, ..Default::default() });
-                for (list, item) in [(&mut own.layers, feature.layer), (&mut own.pathways, *pathway)] {
+                let entry =
+                    by_number.entry(gene).or_insert_with(|| NetworkGene { gene, ..Default::default() });
+                for (list, item) in [(&mut entry.layers, feature.layer), (&mut entry.pathways, *pathway)] {
                     if !list.contains(&item) {
                         list.push(item);
                     }
@@ -53,7 +54,7 @@ impl GeneNetwork {
         }
         let mut genes: Vec<NetworkGene> = by_number.into_values().collect();
         let position =
-            |gene: u32| Some(genes.binary_search_by_key(&(gene as usize), |own| own.gene).ok()? as u32);
+            |gene: u32| Some(genes.binary_search_by_key(&(gene as usize), |node| node.gene).ok()? as u32);
         let within = |&(from, to): &(u32, u32)| {
             let (ends, is_mutual) =
                 ([position(from)?, position(to)?], edges.binary_search(&(to, from)).is_ok());

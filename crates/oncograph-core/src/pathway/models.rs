@@ -3,14 +3,14 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use super::{Evidence, Feature, LayerEvidence, Links, Signature, WalkSettings, Weights};
+use super::{ActivityFormula, Feature, GeneStatistics, LayerStatistics, Links, WalkSettings, Weights};
 use crate::data::{Response, pick};
-use crate::kernel::panels::Panels;
+use crate::kernel::blocked_matrix::BlockedMatrix;
 use crate::learn::autoencoder::{Autoencoder, Settings};
 use crate::prep::Filter;
 use crate::random::Seed;
 use crate::stats::descending;
-use crate::stats::screen::Screen;
+use crate::stats::univariate::UnivariateTest;
 
 /// A predictive model. Layers are positions in [`Omics::layers`](super::Omics::layers).
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -54,9 +54,9 @@ pub enum Candidate {
 /// Which layer was walked, or `None` for all; with which links; and whether on the rewired graph.
 type WalkKey = (Option<usize>, Links, bool);
 
-/// Evidence with the walks that models have asked of it, so that each is done once.
+/// GeneStatistics with the walks that models have asked of it, so that each is done once.
 pub(super) struct Learned<'a> {
-    evidence: &'a Evidence<'a>,
+    gene_stats: &'a GeneStatistics<'a>,
     settings: WalkSettings,
     /// The edges of [`Model::Rewired`].
     rewired: &'a [(u32, u32)],
@@ -64,8 +64,8 @@ pub(super) struct Learned<'a> {
 }
 
 impl<'a> Learned<'a> {
-    pub fn new(evidence: &'a Evidence<'a>, settings: &WalkSettings) -> Self {
-        Self { evidence, settings: *settings, rewired: &[], walks: RefCell::default() }
+    pub fn new(gene_stats: &'a GeneStatistics<'a>, settings: &WalkSettings) -> Self {
+        Self { gene_stats, settings: *settings, rewired: &[], walks: RefCell::default() }
     }
 
     pub fn rewired(self, rewired: &'a [(u32, u32)]) -> Self {
@@ -74,12 +74,14 @@ impl<'a> Learned<'a> {
 
     fn walk(&self, key: WalkKey) -> Rc<Weights> {
         let mut walks = self.walks.borrow_mut();
-        let known = walks.iter().position(|(own, _)| *own == key).unwrap_or_else(|| {
-            let layers = key.0.map_or_else(|| self.evidence.omics.all_layers(), |layer| vec![layer]);
-            let edges = if key.2 { self.rewired } else { &self.evidence.omics.knowledge.edges };
+        let known = walks.iter().position(|(walk_key, _)| *walk_key == key).unwrap_or_else(|| {
+            let layers = key.0.map_or_else(|| self.gene_stats.omics.all_layers(), |layer| vec![layer]);
+            let edges = if key.2 { self.rewired } else { &self.gene_stats.omics.knowledge.edges };
             walks.push((
                 key,
-                self.evidence.walk_on(edges, &layers, &WalkSettings { links: key.1, ..self.settings }).into(),
+                self.gene_stats
+                    .walk_on(edges, &layers, &WalkSettings { links: key.1, ..self.settings })
+                    .into(),
             ));
             walks.len() - 1
         });
@@ -87,32 +89,34 @@ impl<'a> Learned<'a> {
     }
 
     /// A candidate's formula under a model.
-    pub fn signature(&self, model: Model, candidate: Candidate) -> Signature {
+    pub fn formula(&self, model: Model, candidate: Candidate) -> ActivityFormula {
         let (pathway, layer, contrast) = match candidate {
-            Candidate::Gene(feature) => return Signature { terms: vec![(feature, 1.0)], is_median: false },
+            Candidate::Gene(feature) => {
+                return ActivityFormula { terms: vec![(feature, 1.0)], is_median: false };
+            }
             Candidate::Pathway { pathway, layer, contrast } => (pathway, layer, contrast),
         };
-        let (members, tests) = (&self.evidence.omics.members()[pathway], self.evidence.tests());
+        let (members, tests) = (&self.gene_stats.omics.members()[pathway], self.gene_stats.tests());
         match model {
-            Model::Mean | Model::Median => Signature::average(members, &tests, model == Model::Median),
+            Model::Mean | Model::Median => ActivityFormula::average(members, &tests, model == Model::Median),
             Model::Integrated(links) | Model::Autoencoded(links, _) => {
-                Signature::walked(members, &tests, &self.walk((None, links, false)), contrast)
+                ActivityFormula::walked(members, &tests, &self.walk((None, links, false)), contrast)
             }
             Model::Rewired(links) => {
-                Signature::walked(members, &tests, &self.walk((None, links, true)), contrast)
+                ActivityFormula::walked(members, &tests, &self.walk((None, links, true)), contrast)
             }
-            _ => Signature::walked(members, &tests, &self.walk((layer, Links::None, false)), contrast),
+            _ => ActivityFormula::walked(members, &tests, &self.walk((layer, Links::None, false)), contrast),
         }
     }
 
     /// A candidate's value in every sample.
     pub fn values(&self, model: Model, candidate: Candidate) -> Vec<f64> {
-        self.evidence.apply(&self.signature(model, candidate))
+        self.gene_stats.apply(&self.formula(model, candidate))
     }
 
     /// A model's pathways that have an activity, and its value in every sample.
     pub fn activities(&self, model: Model, response: &Response) -> (Vec<Candidate>, Vec<Vec<f64>>) {
-        let all_layers = self.evidence.omics.all_layers();
+        let all_layers = self.gene_stats.omics.all_layers();
         let (layers, contrasts) = match model {
             Model::Clinical | Model::Genes(_) => (Vec::new(), 0),
             Model::Mean | Model::Median => (vec![None], 1),
@@ -126,12 +130,12 @@ impl<'a> Learned<'a> {
         for (layer, contrast) in
             layers.iter().flat_map(|&layer| (0..contrasts).map(move |contrast| (layer, contrast)))
         {
-            for pathway in 0..self.evidence.omics.members().len() {
+            for pathway in 0..self.gene_stats.omics.members().len() {
                 let candidate = Candidate::Pathway { pathway, layer, contrast };
-                let signature = self.signature(model, candidate);
-                if !signature.terms.is_empty() {
+                let formula = self.formula(model, candidate);
+                if !formula.terms.is_empty() {
                     candidates.push(candidate);
-                    values.push(self.evidence.apply(&signature));
+                    values.push(self.gene_stats.apply(&formula));
                 }
             }
         }
@@ -148,8 +152,9 @@ impl<'a> Learned<'a> {
         seed: Seed,
     ) -> Vec<Candidate> {
         if let Model::Genes(layer) = model {
-            return self
-                .ranked_genes(&layer.map_or_else(|| self.evidence.omics.all_layers(), |layer| vec![layer]));
+            return self.ranked_genes(
+                &layer.map_or_else(|| self.gene_stats.omics.all_layers(), |layer| vec![layer]),
+            );
         }
         let (candidates, values) = self.activities(model, response);
         let merits = if let Model::Autoencoded(_, hidden) = model {
@@ -161,7 +166,7 @@ impl<'a> Learned<'a> {
     }
 
     fn ranked_genes(&self, layers: &[usize]) -> Vec<Candidate> {
-        let tests = self.evidence.tests();
+        let tests = self.gene_stats.tests();
         let key = |feature: &Feature| {
             (tests[feature.layer].p[feature.row], -tests[feature.layer].statistics[feature.row].abs())
         };
@@ -175,9 +180,13 @@ impl<'a> Learned<'a> {
 
 /// The size of each activity's test statistic in `training`.
 fn test_strengths(values: &[Vec<f64>], response: &Response, training: &[usize]) -> Vec<f64> {
-    let (screen, keep_all) = (Screen::new(&response.subset(training)), Filter::PLAIN);
-    let tests =
-        LayerEvidence::fit(&Panels::new(values, &response.everyone()), keep_all, training, Some(&screen))
-            .tests;
+    let (univariate, keep_all) = (UnivariateTest::new(&response.subset(training)), Filter::PLAIN);
+    let tests = LayerStatistics::fit(
+        &BlockedMatrix::new(values, &response.everyone()),
+        keep_all,
+        training,
+        Some(&univariate),
+    )
+    .tests;
     tests.statistics.iter().map(|statistic| statistic.abs()).collect()
 }

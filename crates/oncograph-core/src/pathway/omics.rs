@@ -1,8 +1,8 @@
 //! The data of a pathway analysis, with genes as numbers.
 
-use crate::kernel::panels::Panels;
+use crate::differential::PooledTest;
+use crate::kernel::blocked_matrix::BlockedMatrix;
 use crate::prep::Filter;
-use crate::stats::differential::PooledTest;
 
 /// The directed graph and the pathways.
 #[derive(Debug, Clone, Default)]
@@ -28,7 +28,7 @@ pub enum Measures {
 #[derive(Debug, Clone)]
 pub struct OmicsLayer {
     /// The values, on a log scale.
-    pub values: Panels,
+    pub values: BlockedMatrix,
     /// Which features training samples must drop.
     pub filter: Filter,
     /// What it measures.
@@ -95,8 +95,18 @@ impl Omics {
         &self.members
     }
 
+    /// For each pathway and layer, the rows of its genes.
+    pub fn member_rows(&self) -> Vec<Vec<Vec<usize>>> {
+        let rows = |members: &Vec<Member>| {
+            let mut rows = vec![Vec::new(); self.layers.len()];
+            members.iter().for_each(|member| rows[member.feature.layer].push(member.feature.row));
+            rows
+        };
+        self.members.iter().map(rows).collect()
+    }
+
     /// The values of each layer.
-    pub fn values(&self) -> Vec<&Panels> {
+    pub fn values(&self) -> Vec<&BlockedMatrix> {
         self.layers.iter().map(|layer| &layer.values).collect()
     }
 

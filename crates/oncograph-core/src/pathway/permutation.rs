@@ -11,8 +11,8 @@ use std::hint::select_unpredictable;
 
 use rayon::prelude::*;
 
-use super::signature::SIGNIFICANT;
-use super::{Evidence, GeneTests, Member, Omics, OmicsLayer, WalkSettings, Weights};
+use super::formula::SIGNIFICANT;
+use super::{GeneStatistics, GeneTests, Member, Omics, OmicsLayer, WalkSettings, Weights};
 use crate::data::Response;
 use crate::kernel::cache::prefetch;
 use crate::kernel::elementwise::{interpolate, map_rows};
@@ -23,7 +23,7 @@ use crate::prep::{Zero, standardise_panel};
 use crate::random::Seed;
 use crate::stats::permutation_p;
 use crate::stats::rare::{CarrierTable, PermutationTest};
-use crate::stats::screen::{Places, Screen};
+use crate::stats::univariate::{Places, UnivariateTest};
 use crate::{Observer, Result};
 
 /// The walk need be no more exact than the tests that it starts from. This is for a restart of 1, and shrinks with it.
@@ -91,7 +91,7 @@ struct Shared {
     /// With the features of the graph, and none of their values.
     omics: Omics,
     restart: f64,
-    screen: Screen,
+    univariate: UnivariateTest,
     p: TabulatedP,
     graph: Walk,
     /// Each layer, and which of its features are usable.
@@ -143,13 +143,14 @@ type Panel = Vec<[f32; LANES]>;
 
 impl Shared {
     fn new(omics: &Omics, response: &Response, settings: &WalkSettings) -> Self {
-        let (mut omics, everyone, screen) =
-            (omics.within_graph(), response.everyone(), Screen::new(response));
-        let evidence = Evidence::fit(&omics, None, &everyone);
-        let graph = evidence.graph(&omics.knowledge.edges, &omics.all_layers(), settings);
+        let (mut omics, everyone, univariate) =
+            (omics.within_graph(), response.everyone(), UnivariateTest::new(response));
+        let gene_stats = GeneStatistics::fit(&omics, None, &everyone);
+        let graph = gene_stats.graph(&omics.knowledge.edges, &omics.all_layers(), settings);
         let prepare = |OmicsLayer { values, filter, .. }: &mut OmicsLayer| {
             let narrow = |z: &mut Vec<Lanes>, panel| {
-                let is_usable = standardise_panel(panel, &everyone, *filter, z).map(|own| own.is_ok());
+                let is_usable =
+                    standardise_panel(panel, &everyone, *filter, z).map(|outcome| outcome.is_ok());
                 (z.iter().map(|values| values.0.map(|z| z as f32)).collect(), is_usable)
             };
             let (panels, is_usable): (Vec<Panel>, Vec<_>) =
@@ -165,13 +166,13 @@ impl Shared {
             (features, is_usable)
         };
         let layers = omics.layers.iter_mut().map(prepare).collect();
-        Self { omics, restart: settings.restart, p: TabulatedP::new(&screen), screen, graph, layers }
+        Self { omics, restart: settings.restart, p: TabulatedP::new(&univariate), univariate, graph, layers }
     }
 
     /// Each pathway's statistic under up to sixteen permutations, which share one walk. In each, the outcome of
     /// sample i meets the omics of sample `places[i]`.
     fn statistics(&self, permutations: &[Vec<usize>]) -> Vec<Vec<f64>> {
-        let places: Vec<Places> = permutations.iter().map(|places| self.screen.places(places)).collect();
+        let places: Vec<Places> = permutations.iter().map(|places| self.univariate.places(places)).collect();
         let test = |(features, is_usable): &(Features, Vec<bool>)| {
             let statistics = match features {
                 Features::Values(z) => self.test(z, &places),
@@ -179,7 +180,7 @@ impl Shared {
                     permutations.iter().map(|places| genes.statistics(places)).collect()
                 }
             };
-            let p = |statistics: &[f64]| self.p.of(statistics, &self.screen);
+            let p = |statistics: &[f64]| self.p.of(statistics, &self.univariate);
             statistics
                 .into_iter()
                 .map(|statistics| GeneTests::without_scores(statistics, is_usable, p))
@@ -199,15 +200,15 @@ impl Shared {
         for ((sizes, layer), tests) in sizes.chunks_mut(genes).zip(&self.omics.layers).zip(&by_layer) {
             for (sizes, &row) in sizes.iter_mut().zip(&layer.feature_of_gene) {
                 let Some(row) = row else { continue };
-                for (size, own) in sizes.0.iter_mut().zip(tests) {
-                    *size = select_unpredictable(own.p[row] < SIGNIFICANT, own.statistics[row].abs(), 0.0);
+                for (size, test) in sizes.0.iter_mut().zip(tests) {
+                    *size = select_unpredictable(test.p[row] < SIGNIFICANT, test.statistics[row].abs(), 0.0);
                 }
             }
         }
         let nodes = |member: &Member| member.feature.layer * genes + member.gene;
         let of_pathway = |members: &Vec<Member>| statistic(members.iter().map(nodes), &sizes, &walked);
         let found: Vec<Lanes> = self.omics.members().iter().map(of_pathway).collect();
-        (0..permutations.len()).map(|lane| found.iter().map(|own| own.0[lane]).collect()).collect()
+        (0..permutations.len()).map(|lane| found.iter().map(|score| score.0[lane]).collect()).collect()
     }
 
     /// Tests a layer under each permutation, a panel at a time so that it is read from memory once.
@@ -219,8 +220,8 @@ impl Shared {
             let mut coming = next.chunks(next.len().div_ceil(LANES / 2));
             for (pair, places) in statistics.chunks_mut(2).zip(permutations.chunks(2)) {
                 prefetch(coming.next().unwrap_or_default());
-                let found = self.screen.test_roughly(panel, [&places[0], &places[places.len() - 1]]);
-                pair.iter_mut().zip(&found).for_each(|(own, found)| own.extend_from_slice(found));
+                let found = self.univariate.test_roughly(panel, [&places[0], &places[places.len() - 1]]);
+                pair.iter_mut().zip(&found).for_each(|(so_far, found)| so_far.extend_from_slice(found));
             }
         }
         statistics
@@ -254,12 +255,12 @@ impl TabulatedP {
     const STEPS_A_UNIT: f64 = 256.0;
     const STEPS: usize = 2048;
 
-    fn new(screen: &Screen) -> Self {
-        let p = |step: usize| screen.p(step as f64 / Self::STEPS_A_UNIT);
+    fn new(univariate: &UnivariateTest) -> Self {
+        let p = |step: usize| univariate.p(step as f64 / Self::STEPS_A_UNIT);
         Self(Box::new(std::array::from_fn(|step| [p(step), p(step + 1) - p(step)])))
     }
 
-    fn of(&self, statistics: &[f64], screen: &Screen) -> Vec<f64> {
+    fn of(&self, statistics: &[f64], univariate: &UnivariateTest) -> Vec<f64> {
         let steps = &*self.0;
         let [mut p] = map_rows(
             [statistics],
@@ -267,8 +268,8 @@ impl TabulatedP {
             move |[statistic]| [interpolate(steps, statistic.abs() * Self::STEPS_A_UNIT)],
         );
         let is_beyond = |statistic: f64| statistic.abs() * Self::STEPS_A_UNIT >= Self::STEPS as f64;
-        for (p, &statistic) in p.iter_mut().zip(statistics).filter(|own| is_beyond(*own.1)) {
-            *p = screen.p(statistic);
+        for (p, &statistic) in p.iter_mut().zip(statistics).filter(|entry| is_beyond(*entry.1)) {
+            *p = univariate.p(statistic);
         }
         p
     }

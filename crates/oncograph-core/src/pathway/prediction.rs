@@ -4,7 +4,7 @@ use std::cell::{LazyCell, OnceCell};
 
 use super::models::Learned;
 use super::rewiring::rewired;
-use super::{Candidate, Evidence, Model, Omics, Signature, WalkSettings};
+use super::{ActivityFormula, Candidate, GeneStatistics, Model, Omics, WalkSettings};
 use crate::data::{Outcome, Response, pick};
 use crate::learn::baseline::Baseline;
 use crate::learn::folds::Split;
@@ -26,7 +26,7 @@ pub enum Protocol<'a> {
     /// Everything from the training samples, keeping this many of the best-ranked candidates without a search.
     Top(usize),
     /// As the authors did, which leaks: gene tests on all samples, given here, and a search scored on the test fold.
-    Published(&'a Evidence<'a>),
+    Published(&'a GeneStatistics<'a>),
 }
 
 /// One model's result in one fold.
@@ -37,11 +37,18 @@ pub struct FoldPrediction {
     /// The candidates that it used.
     pub chosen: Vec<Candidate>,
     /// Their formulas.
-    pub signatures: Vec<Signature>,
+    pub formulas: Vec<ActivityFormula>,
     /// The fit on them, or on the covariates.
     pub regression: Regression,
     /// For survival, what its risks meant in training.
     pub baseline: Option<Baseline>,
+}
+
+impl FoldPrediction {
+    /// The risk group of the test sample at a position.
+    pub fn risk_group(&self, position: usize) -> usize {
+        self.baseline.as_ref().map_or(0, |baseline| baseline.group(self.scores[0][position]))
+    }
 }
 
 /// Predicts the test samples by each model. Gene tests and walks are shared between the models, and only
@@ -63,17 +70,20 @@ pub fn predict_fold(
     } else {
         Vec::new()
     };
-    let fit = |split: &Split| Evidence::fit(omics, Some(&unadjusted), &split.training);
-    let (own, inner) = (OnceCell::new(), OnceCell::new());
+    let fit = |split: &Split| GeneStatistics::fit(omics, Some(&unadjusted), &split.training);
+    let (on_graph, inner) = (OnceCell::new(), OnceCell::new());
     let outer = LazyCell::new(|| match protocol {
         Protocol::Published(on_everyone) => Learned::new(on_everyone, settings).rewired(&rewired),
-        _ => Learned::new(own.get_or_init(|| fit(split)), settings).rewired(&rewired),
+        _ => Learned::new(on_graph.get_or_init(|| fit(split)), settings).rewired(&rewired),
     });
     let inner_splits = split.inner(response, INNER_FOLDS, seed);
     let searches = LazyCell::new(|| {
-        let fit = |split: &Split| Evidence::fit_quickly(omics, Some(&unadjusted), &split.training);
-        let evidence: &Vec<Evidence> = inner.get_or_init(|| inner_splits.iter().map(fit).collect());
-        evidence.iter().map(|evidence| Learned::new(evidence, settings).rewired(&rewired)).collect::<Vec<_>>()
+        let fit = |split: &Split| GeneStatistics::fit_quickly(omics, Some(&unadjusted), &split.training);
+        let gene_stats: &Vec<GeneStatistics> = inner.get_or_init(|| inner_splits.iter().map(fit).collect());
+        gene_stats
+            .iter()
+            .map(|gene_stats| Learned::new(gene_stats, settings).rewired(&rewired))
+            .collect::<Vec<_>>()
     });
 
     let predict = |&model: &Model| {
@@ -112,11 +122,11 @@ pub fn predict_fold(
             }
             Outcome::Classes(_) => None,
         };
-        let signatures = chosen.iter().map(|&one| outer.signature(model, one)).collect();
+        let formulas = chosen.iter().map(|&one| outer.formula(model, one)).collect();
         FoldPrediction {
             scores: regression.apply(&columns, &split.test),
             chosen,
-            signatures,
+            formulas,
             regression,
             baseline,
         }

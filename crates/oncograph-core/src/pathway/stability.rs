@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::models::Learned;
-use super::{Candidate, Evidence, Model, WalkSettings};
+use super::{Candidate, GeneStatistics, Model, WalkSettings};
 use crate::data::Response;
 use crate::learn::autoencoder::{Autoencoder, Settings};
 use crate::random::Seed;
@@ -29,7 +29,7 @@ pub struct Stability {
 impl Stability {
     /// Trains several with `hidden` units, one with each other size of the paper, and some on unscaled inputs.
     pub fn measure(
-        evidence: &Evidence,
+        gene_stats: &GeneStatistics,
         response: &Response,
         walk: &WalkSettings,
         hidden: usize,
@@ -37,7 +37,7 @@ impl Stability {
         observer: &dyn Observer,
     ) -> Result<Self> {
         let (candidates, activities) =
-            Learned::new(evidence, walk).activities(Model::Integrated(walk.links), response);
+            Learned::new(gene_stats, walk).activities(Model::Integrated(walk.links), response);
         let sizes = [hidden; SEEDS].into_iter().chain(SIZES.into_iter().filter(|&size| size != hidden));
         let scaled = sizes.map(|hidden| Settings { hidden, is_scaled: true });
         let all: Vec<Settings> =

@@ -3,7 +3,7 @@
 //! Start weights are u = −ln(p + 2.2e-16), min–max scaled within each layer over all its tested features, in
 //! the graph or not, and divided by their sum over all nodes. A node without a test starts at 0.
 
-use super::{Evidence, Feature, GeneTests, Measures, Member, Omics};
+use super::{Feature, GeneStatistics, GeneTests, Measures, Member, Omics};
 use crate::kernel::elementwise::{ln, map_rows};
 use crate::kernel::lanes::{LANES, Lanes, sum_of};
 use crate::kernel::walk::{Direction, Walk};
@@ -14,17 +14,16 @@ const EPSILON: f64 = 2.2e-16;
 /// Below this the walk forgets its start, and takes thousands of rounds.
 const LEAST_RESTART: f64 = 0.01;
 
-/// Where the copies of a gene are linked, both ways.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Links {
-    /// Wherever both layers measure it.
-    #[default]
-    All,
-    /// The same, but expression with methylation only where they correlate negatively at one-sided p ≤ 0.05.
-    Anti,
-    /// Nowhere.
-    None,
+crate::choices! {
+    /// Where the copies of a gene are linked, both ways.
+    pub enum Links {
+        /// Wherever both layers measure it.
+        All = "all",
+        /// The same, but expression with methylation only where they correlate negatively at one-sided p ≤ 0.05.
+        Anti = "anti",
+        /// Nowhere.
+        None = "none",
+    }
 }
 
 /// How to walk.
@@ -46,9 +45,9 @@ impl Default for WalkSettings {
 impl WalkSettings {
     /// Refuses settings that these layers cannot meet.
     pub fn check(&self, layers: &[Measures]) -> Result<()> {
-        ensure!(
+        crate::require!(
             (LEAST_RESTART..=1.0).contains(&self.restart),
-            "--restart must be from {LEAST_RESTART} to 1, not {}",
+            "⟨restart⟩ must be from {LEAST_RESTART} to 1, not {}",
             self.restart
         );
         ensure!(
@@ -83,8 +82,8 @@ impl Weights {
             let (least, most) = extremes(&surprises);
             let (range, factor) = (most - least, (most - least).recip());
             let scaled = |feature: usize| match surprises[feature] {
-                own if own.is_nan() => 0.0,
-                own if range > 0.0 => (own - least) * factor,
+                weight if weight.is_nan() => 0.0,
+                weight if range > 0.0 => (weight - least) * factor,
                 _ => 1.0,
             };
             start.extend(
@@ -112,8 +111,8 @@ fn extremes(values: &[f64]) -> (f64, f64) {
     let (whole, rest) = values.as_chunks::<LANES>();
     let (mut least, mut most) = (Lanes([f64::INFINITY; LANES]), Lanes([f64::NEG_INFINITY; LANES]));
     for &values in whole {
-        least = least.zip(Lanes(values), |least, own| if own < least { own } else { least });
-        most = most.zip(Lanes(values), |most, own| if own > most { own } else { most });
+        least = least.zip(Lanes(values), |least, value| if value < least { value } else { least });
+        most = most.zip(Lanes(values), |most, value| if value > most { value } else { most });
     }
     (
         least.0.iter().chain(rest).copied().fold(f64::INFINITY, f64::min),
@@ -121,7 +120,7 @@ fn extremes(values: &[f64]) -> (f64, f64) {
     )
 }
 
-impl Evidence<'_> {
+impl GeneStatistics<'_> {
     /// Walks the given layers.
     pub fn walk(&self, layers: &[usize], settings: &WalkSettings) -> Weights {
         self.walk_on(&self.omics.knowledge.edges, layers, settings)

@@ -70,7 +70,7 @@ impl Networks {
         let rows = self.reference().rows();
         let mut pooled = pooled_statistics(rows, &self.sample_edges(POOLED.div_ceil(rows.width())));
         pooled.par_sort_unstable_by_key(|size| size.to_bits());
-        let is_member = self.recipes()[0].is_member();
+        let is_member = self.coefficients()[0].is_member();
         EdgeTest { exact: ExactTest::new(rows.width() - usize::from(is_member)), pooled }
     }
 

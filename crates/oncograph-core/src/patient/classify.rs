@@ -10,9 +10,9 @@ use rayon::prelude::*;
 use super::{Networks, Reference, background};
 use crate::data::{Matrix, pick};
 use crate::kernel::correlation::{UnitRows, top_pairs};
-use crate::kernel::distances::Distances;
 use crate::kernel::edge::factors;
 use crate::kernel::lanes::vectorised;
+use crate::learn::distances::Distances;
 use crate::prep::fill_with_medians;
 use crate::{Observer, Result};
 

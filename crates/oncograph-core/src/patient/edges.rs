@@ -9,26 +9,17 @@ use super::calibration::statistic;
 use super::{EdgeTest, Method, Networks};
 use crate::kernel::edge::{Edge, least_change};
 
-/// How a patient changes an edge.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Class {
-    /// |Z| < 1.
-    Invariant,
-    /// The correlation changed its sign.
-    Reversed,
-    /// It grew stronger.
-    Gained,
-    /// It grew weaker.
-    Lost,
-}
-
-impl Class {
-    /// All classes, in the order of their discriminants.
-    pub const ALL: [Self; 4] = [Self::Invariant, Self::Reversed, Self::Gained, Self::Lost];
-
-    /// The name that results use.
-    pub fn name(self) -> &'static str {
-        ["invariant", "reversed", "gained", "lost"][self as usize]
+crate::choices! {
+    /// How a patient changes an edge.
+    pub enum Class {
+        /// |Z| < 1.
+        Invariant = "invariant",
+        /// The correlation changed its sign.
+        Reversed = "reversed",
+        /// It grew stronger.
+        Gained = "gained",
+        /// It grew weaker.
+        Lost = "lost",
     }
 }
 
@@ -54,21 +45,22 @@ pub struct PatientEdge {
 impl Networks {
     /// One patient's version of some edges, such as [`edges`](Self::edges).
     pub fn patient_edges(&self, patient: usize, edges: &[Edge], test: &EdgeTest) -> Vec<PatientEdge> {
-        let recipe = self.recipes()[patient];
-        let others = (self.reference().samples().len() - usize::from(recipe.is_member())) as f64;
+        let formula = self.coefficients()[patient];
+        let others = (self.reference().samples().len() - usize::from(formula.is_member())) as f64;
         let factors = |gene: usize| {
             let deviation = self.deviations().row(gene)[patient];
-            let own = recipe.own.shrink(deviation);
+            let shrink = formula.shrink.shrink(deviation);
             // A against the samples without the patient.
-            let shift =
-                deviation * if recipe.is_member() { (-recipe.own.pull).sqrt() + 0.0 * own } else { own };
-            [deviation, own, recipe.extra.shrink(deviation), shift]
+            let shift = deviation
+                * if formula.is_member() { (-formula.shrink.pull).sqrt() + 0.0 * shrink } else { shrink };
+            [deviation, shrink, formula.extra.shrink(deviation), shift]
         };
         let genes: Vec<[f64; 4]> = (0..self.genes().len()).map(factors).collect();
         let scored = edges.iter().map(|&Edge { genes: ends, r, .. }| {
             let [[ai, ci, ei, shift_i], [aj, cj, ej, shift_j]] = ends.map(|gene| genes[gene as usize]);
-            let own = recipe.own.correlation(r, ai * aj, ci * cj).clamp(-1.0, 1.0);
-            let (before, after) = if recipe.is_member() { (own, r + 0.0 * own) } else { (r, own) };
+            let perturbed = formula.perturbed.correlation(r, ai * aj, ci * cj).clamp(-1.0, 1.0);
+            let (before, after) =
+                if formula.is_member() { (perturbed, r + 0.0 * perturbed) } else { (r, perturbed) };
             let (delta, z) = (after.abs() - before.abs(), (after - before) / least_change(before, others));
             let class = match () {
                 () if z.is_nan() => None,
@@ -79,7 +71,7 @@ impl Networks {
             };
             let weight = match self.method() {
                 Method::Delta => delta,
-                _ => recipe.weight(r, own, recipe.extra.correlation(r, ai * aj, ei * ej)),
+                _ => formula.weight(r, perturbed, formula.extra.correlation(r, ai * aj, ei * ej)),
             };
             let (p_exact, p) = test.p(statistic(after, shift_i, shift_j));
             PatientEdge { r_reference: before, r_perturbed: after, weight, z, p, p_exact, class }
@@ -89,11 +81,13 @@ impl Networks {
 
     /// A patient's distance from a gene's mean in the reference without them, in its standard deviations.
     pub fn z_score(&self, gene: usize, patient: usize) -> f64 {
-        let (recipe, deviation) = (self.recipes()[patient], self.deviations().row(gene)[patient]);
-        if !recipe.is_member() {
+        let (formula, deviation) = (self.coefficients()[patient], self.deviations().row(gene)[patient]);
+        if !formula.is_member() {
             return self.reference().z_score(deviation);
         }
         let n = self.reference().samples().len() as f64;
-        deviation * recipe.own.shrink(deviation) * (-recipe.own.pull * n * (n - 2.0) / (n - 1.0)).sqrt()
+        deviation
+            * formula.perturbed.shrink(deviation)
+            * (-formula.perturbed.pull * n * (n - 2.0) / (n - 1.0)).sqrt()
     }
 }

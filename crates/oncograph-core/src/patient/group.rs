@@ -26,7 +26,7 @@ impl GroupEdge {
     /// The commonest class, or the earlier in [`Class::ALL`] of two as common, if any patient has the edge.
     pub fn dominant(&self) -> Option<Class> {
         let count = |class: &Class| self.counts[*class as usize];
-        Class::ALL.into_iter().rev().max_by_key(count).filter(|class| count(class) > 0)
+        <Class as crate::Choice>::ALL.iter().copied().rev().max_by_key(count).filter(|class| count(class) > 0)
     }
 
     /// The share of those patients that is in the commonest class.
@@ -89,7 +89,7 @@ impl Networks {
         dense::Patients {
             reference: self.reference().rows(),
             deviations: self.deviations().values(),
-            recipes: self.recipes(),
+            coefficients: self.coefficients(),
             counts_changes: self.method() == Method::Delta,
         }
     }
@@ -101,7 +101,7 @@ impl Networks {
             _ => sweep_weights(
                 self.edges(),
                 deviations,
-                self.recipes(),
+                self.coefficients(),
                 self.reference().samples().len(),
                 observer,
             )?,
@@ -110,9 +110,10 @@ impl Networks {
             all_pairs.map_or((degrees, None), |all| (all.degrees, Some(all.weights)));
         let degrees = Matrix::new(self.genes().to_vec(), self.patients().to_vec(), degrees)?;
 
-        let (mean_degrees, gaps): (Vec<f64>, Vec<Vec<u64>>) = degrees.par_rows().map(mean_and_gaps).unzip();
+        let (mean_degrees, missing): (Vec<f64>, Vec<Vec<u64>>) =
+            degrees.par_rows().map(mean_and_missing).unzip();
         let summarise = |(edge, totals): (&Edge, Totals)| {
-            let [a, b] = edge.genes.map(|gene| &gaps[gene as usize]);
+            let [a, b] = edge.genes.map(|gene| &missing[gene as usize]);
             let present = patients as u32 - either_missing(a, b);
             let Totals { delta, gained, lost, reversed } = totals;
             GroupEdge {
@@ -145,7 +146,7 @@ impl Networks {
 }
 
 /// The mean of the known degrees, and one bit for each missing one, or no bits if none is.
-fn mean_and_gaps(degrees: &[f64]) -> (f64, Vec<u64>) {
+fn mean_and_missing(degrees: &[f64]) -> (f64, Vec<u64>) {
     static ONES: [f64; 512] = [1.0; 512];
     let known_part = |(total, count): (f64, f64), degree: &f64| (total + degree, count + 1.0);
     let total: f64 = degrees.chunks(ONES.len()).map(|part| dot(part, &ONES[..part.len()])).sum();

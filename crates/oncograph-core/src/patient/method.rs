@@ -15,12 +15,11 @@
 //! papers' own tests of edges are not used.
 
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::Reference;
 use crate::data::Matrix;
 use crate::kernel::correlation::UnitRows;
-use crate::kernel::edge::{Recipe, Term};
+use crate::kernel::edge::{EdgeCoefficients, Term};
 use crate::kernel::linalg::dot;
 use crate::stats::{add_scaled, mean};
 use crate::{Result, ensure};
@@ -30,22 +29,25 @@ const BALANCE: f64 = 0.1;
 /// It keeps SWEET's least typical sample from weighing nothing.
 const LEAST_LIKENESS: f64 = 0.01;
 
-/// What an edge's weight is.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[allow(missing_docs)]
-pub enum Method {
-    #[default]
-    Delta,
-    Ssn,
-    Lioness,
-    Sweet,
-    Bonobo,
+crate::choices! {
+    /// What an edge's weight is.
+    pub enum Method {
+        /// The change in |r| when the patient is added to the normals (Lee et al. 2020)
+        Delta = "delta",
+        /// The signed change in r (Liu et al. 2016)
+        Ssn = "ssn",
+        /// The patient's share of the cohort's r; needs no normals (Kuijjer et al. 2019)
+        Lioness = "lioness",
+        /// The cohort's r, moved by counting the patient twice; needs no normals (Chen et al. 2023)
+        Sweet = "sweet",
+        /// A Bayesian estimate of the patient's own r; needs no normals (Saha et al. 2024)
+        Bonobo = "bonobo",
+    }
 }
 
 impl Method {
     /// The name that messages use.
-    pub fn name(self) -> &'static str {
+    pub fn title(self) -> &'static str {
         ["ΔPCC", "SSN", "LIONESS", "SWEET", "BONOBO"][self as usize]
     }
 
@@ -54,54 +56,67 @@ impl Method {
         matches!(self, Self::Delta | Self::Ssn)
     }
 
-    /// Whether a patient's recipe depends on all genes, with or without an edge.
+    /// Whether a patient's formula depends on all genes, with or without an edge.
     pub fn needs_all_genes(self) -> bool {
         matches!(self, Self::Sweet | Self::Bonobo)
     }
 
-    /// The recipes of the reference's own samples, each against the others.
-    pub fn member_recipes(self, reference: &Reference) -> Result<Vec<Recipe>> {
+    /// The coefficients of the reference's own samples, each against the others.
+    pub fn member_coefficients(self, reference: &Reference) -> Result<Vec<EdgeCoefficients>> {
         let size = reference.samples().len();
         let least = Reference::MIN_SAMPLES + 1;
-        ensure!(!self.needs_normals(), "{} scores no sample of its own reference", self.name());
-        ensure!(size >= least, "{} needs at least {least} patients, and there are {size}", self.name());
+        ensure!(!self.needs_normals(), "{} scores no sample of its own reference", self.title());
+        ensure!(size >= least, "{} needs at least {least} patients, and there are {size}", self.title());
         let n = size as f64;
         let left_out = Term { scale: 0.0, pull: -(n + 1.0) / (n - 1.0) };
         let bonobo = |sample: usize| {
             let without = |gene: usize| 1.0 - n / (n - 1.0) * reference.rows().row(gene)[sample].powi(2);
             let pull = bonobo_odds(reference, n - 2.0, without) * (n + 1.0) / n + left_out.pull;
-            Recipe { base: 0.0, own: left_out, extra: Term { scale: 1.0, pull } }
+            EdgeCoefficients { base: 0.0, perturbed: left_out, extra: Term { scale: 1.0, pull } }
         };
         Ok(match self {
             Self::Sweet => {
                 let likeness =
                     Likeness::new(reference)?.sums.iter().map(|sum| sum / (n - 1.0)).collect::<Vec<_>>();
-                let recipe = |&own: &f64| {
-                    let scale = sweet_scale(own, &likeness);
-                    Recipe { base: 1.0 - scale, own: left_out, extra: Term { scale, pull: 1.0 } }
+                let formula = |&similarity: &f64| {
+                    let scale = sweet_scale(similarity, &likeness);
+                    EdgeCoefficients {
+                        base: 1.0 - scale,
+                        perturbed: left_out,
+                        extra: Term { scale, pull: 1.0 },
+                    }
                 };
-                likeness.iter().map(recipe).collect()
+                likeness.iter().map(formula).collect()
             }
             Self::Bonobo => (0..size).into_par_iter().map(bonobo).collect(),
             _ => vec![
-                Recipe { base: n, own: Term { scale: 1.0 - n, ..left_out }, extra: Term::default() };
+                EdgeCoefficients {
+                    base: n,
+                    perturbed: Term { scale: 1.0 - n, ..left_out },
+                    extra: Term::default()
+                };
                 size
             ],
         })
     }
 
-    /// The recipes of patients outside the reference. Their rows are its genes, if the method
+    /// The coefficients of patients outside the reference. Their rows are its genes, if the method
     /// [needs all](Self::needs_all_genes); there a missing value takes the reference's mean.
-    pub fn new_recipes(self, reference: &Reference, patients: &Matrix) -> Result<Vec<Recipe>> {
+    pub fn new_coefficients(self, reference: &Reference, patients: &Matrix) -> Result<Vec<EdgeCoefficients>> {
         let (n, count) = (reference.samples().len() as f64, patients.samples().len());
         let added = |scale: f64| Term { scale, pull: 1.0 };
-        let plain = |base, scale| vec![Recipe { base, own: added(scale), extra: Term::default() }; count];
+        let plain = |base, scale| {
+            vec![EdgeCoefficients { base, perturbed: added(scale), extra: Term::default() }; count]
+        };
         Ok(match self {
             Self::Delta | Self::Ssn => plain(-1.0, 1.0),
             Self::Lioness => plain(-n, n + 1.0),
             Self::Bonobo => {
                 let pull = bonobo_odds(reference, n - 1.0, |_| 1.0) * n / (n + 1.0);
-                vec![Recipe { base: 0.0, own: added(0.0), extra: Term { scale: 1.0, pull } }; count]
+                vec![
+                    EdgeCoefficients { base: 0.0, perturbed: added(0.0), extra: Term { scale: 1.0, pull } };
+                    count
+                ]
             }
             Self::Sweet => {
                 ensure!(
@@ -115,16 +130,17 @@ impl Method {
                         .unwrap_or(reference.scales()[gene].mean)
                 };
                 let profiles = profiles(reference.genes().len(), count, value)?;
-                let recipe = |patient: usize| {
+                let formula = |patient: usize| {
                     let with = |sample: usize| dot(cohort.profiles.row(sample), profiles.row(patient));
                     let correlations: Vec<f64> = (0..cohort.sums.len()).map(with).collect();
-                    let (own, others) = (mean(&correlations), cohort.sums.iter().zip(&correlations));
-                    let likeness: Vec<f64> = others.map(|(sum, r)| (sum + r) / n).chain([own]).collect();
-                    let scale = sweet_scale(own, &likeness);
+                    let (similarity, others) = (mean(&correlations), cohort.sums.iter().zip(&correlations));
+                    let likeness: Vec<f64> =
+                        others.map(|(sum, r)| (sum + r) / n).chain([similarity]).collect();
+                    let scale = sweet_scale(similarity, &likeness);
                     let twice = Term { scale, pull: 2.0 * (n + 1.0) / (n + 2.0) };
-                    Recipe { base: 0.0, own: added(1.0 - scale), extra: twice }
+                    EdgeCoefficients { base: 0.0, perturbed: added(1.0 - scale), extra: twice }
                 };
-                (0..count).into_par_iter().map(recipe).collect()
+                (0..count).into_par_iter().map(formula).collect()
             }
         })
     }
@@ -156,9 +172,10 @@ fn profiles(genes: usize, samples: usize, value: impl Fn(usize, usize) -> f64 + 
 }
 
 /// 0.1·N·w.
-fn sweet_scale(own: f64, likeness: &[f64]) -> f64 {
-    let (least, most) = likeness.iter().fold((own, own), |(least, most), &s| (least.min(s), most.max(s)));
-    BALANCE * likeness.len() as f64 * (own - least + LEAST_LIKENESS) / (most - least + LEAST_LIKENESS)
+fn sweet_scale(similarity: f64, likeness: &[f64]) -> f64 {
+    let (least, most) =
+        likeness.iter().fold((similarity, similarity), |(least, most), &s| (least.min(s), most.max(s)));
+    BALANCE * likeness.len() as f64 * (similarity - least + LEAST_LIKENESS) / (most - least + LEAST_LIKENESS)
 }
 
 /// `freedom`·δ/(1 − δ), where each gene keeps a share of the reference's sum of squares.

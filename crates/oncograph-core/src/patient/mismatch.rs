@@ -50,24 +50,27 @@ impl Mismatch {
     pub fn of(patients: &Matrix, scales: &[Scale], size: usize) -> Option<Self> {
         let moments = |(gene, scale): (usize, &Scale)| {
             let known: Vec<f64> = patients.row(gene).iter().copied().filter(|x| !x.is_nan()).collect();
-            let own = [mean(&known), if known.len() > 1 { variance(&known) } else { 0.0 }];
-            (!known.is_empty()).then_some([own, [scale.mean, scale.length.powi(2) / (size as f64 - 1.0)]])
+            let of_patients = [mean(&known), if known.len() > 1 { variance(&known) } else { 0.0 }];
+            (!known.is_empty())
+                .then_some([of_patients, [scale.mean, scale.length.powi(2) / (size as f64 - 1.0)]])
         };
         let genes: Vec<[[f64; 2]; 2]> = scales.iter().enumerate().filter_map(moments).collect();
         let column =
             |side: usize, moment: usize| genes.iter().map(|gene| gene[side][moment]).collect::<Vec<_>>();
-        let [own, other] = [0, 1].map(|side| (variance(&column(side, 0)), mean(&column(side, 1))));
-        let apart = genes.iter().map(|[own, other]| (own[0] - other[0]).abs() / (own[1] + other[1]).sqrt());
+        let [of_patients, other] = [0, 1].map(|side| (variance(&column(side, 0)), mean(&column(side, 1))));
+        let apart = genes.iter().map(|[of_patients, other]| {
+            (of_patients[0] - other[0]).abs() / (of_patients[1] + other[1]).sqrt()
+        });
         (genes.len() >= FEWEST_GENES).then(|| Self {
-            shift: median(genes.iter().map(|[own, other]| own[0] - other[0])),
+            shift: median(genes.iter().map(|[of_patients, other]| of_patients[0] - other[0])),
             separation: if patients.samples().len() < FEWEST_PATIENTS { f64::NAN } else { median(apart) },
-            stretch: ((own.0 + own.1) / (other.0 + other.1)).sqrt(),
+            stretch: ((of_patients.0 + of_patients.1) / (other.0 + other.1)).sqrt(),
             level_stretch: if patients.samples().len() < FEWEST_PATIENTS {
                 f64::NAN
             } else {
-                (own.0 / other.0).sqrt()
+                (of_patients.0 / other.0).sqrt()
             },
-            has_levels: [own, other].iter().any(|(between, within)| *between > 2.0 * within),
+            has_levels: [of_patients, other].iter().any(|(between, within)| *between > 2.0 * within),
             is_centred: median(column(1, 0).iter().map(|level| level.abs())) < 1e-3 * other.1.sqrt(),
             is_uniform: is_uniform(patients, scales, size),
         })
@@ -96,7 +99,7 @@ mod tests {
 
     #[test]
     fn natural_logarithms_of_varied_tumours_are_another_scale() {
-        let names = |count: usize| (0..count).map(|own| own.to_string()).collect();
+        let names = |count: usize| (0..count).map(|number| number.to_string()).collect();
         let cohort = |seed: u64, spread: f64, factor: f64| {
             let (levels, noise) = (Seed(1).normals(200), Seed(seed).normals(200 * 30));
             let value = |at: usize| factor * (8.0 + 2.0 * levels[at / 30] + spread * noise[at]);

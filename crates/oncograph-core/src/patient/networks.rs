@@ -4,14 +4,14 @@ use rayon::prelude::*;
 
 use super::{Method, Reference};
 use crate::data::Matrix;
-use crate::kernel::edge::{Edge, Recipe, least_change};
+use crate::kernel::edge::{Edge, EdgeCoefficients, least_change};
 use crate::{Result, ensure};
 
 /// The network of each patient.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Networks {
     method: Method,
-    recipes: Vec<Recipe>,
+    coefficients: Vec<EdgeCoefficients>,
     reference: Reference,
     deviations: Matrix,
     edges: Vec<Edge>,
@@ -45,20 +45,23 @@ impl Networks {
             "the patients' genes are not those of the reference"
         );
         let method = Method::Delta;
-        let recipes = method.new_recipes(&reference, &deviations)?;
+        let coefficients = method.new_coefficients(&reference, &deviations)?;
         let mut networks =
-            Self { method, recipes, reference, deviations, edges: Vec::new(), has_all_pairs: false };
+            Self { method, coefficients, reference, deviations, edges: Vec::new(), has_all_pairs: false };
         networks.link(pairs, |gene| gene)?;
         Ok(networks)
     }
 
-    /// The same networks by any method, with the recipe that it gave for each patient.
-    pub fn with_method(self, method: Method, recipes: Vec<Recipe>) -> Result<Self> {
-        ensure!(recipes.len() == self.patients().len(), "there is not one recipe for each patient");
-        let members = recipes.iter().filter(|recipe| recipe.is_member()).count();
+    /// The same networks by any method, with the formula that it gave for each patient.
+    pub fn with_method(self, method: Method, coefficients: Vec<EdgeCoefficients>) -> Result<Self> {
+        ensure!(coefficients.len() == self.patients().len(), "there is not one formula for each patient");
+        let members = coefficients.iter().filter(|formula| formula.is_member()).count();
         let has_others = !method.needs_normals() && self.reference.samples().len() > Reference::MIN_SAMPLES;
-        ensure!(members == 0 || members == recipes.len() && has_others, "the recipes do not fit the method");
-        Ok(Self { method, recipes, ..self })
+        ensure!(
+            members == 0 || members == coefficients.len() && has_others,
+            "the coefficients do not fit the method"
+        );
+        Ok(Self { method, coefficients, ..self })
     }
 
     /// Makes every pair of genes an edge, of which the present edges are the strongest.
@@ -94,8 +97,8 @@ impl Networks {
     }
 
     /// How each patient's weights are made.
-    pub fn recipes(&self) -> &[Recipe] {
-        &self.recipes
+    pub fn coefficients(&self) -> &[EdgeCoefficients] {
+        &self.coefficients
     }
 
     /// The reference: normal samples, or the cohort for a method that needs none.

@@ -59,7 +59,7 @@ impl Reference {
         &self.rows
     }
 
-    /// One value as it was before standardising, with any gap filled.
+    /// One value as it was before standardising, with any missing value filled.
     pub fn value(&self, gene: usize, sample: usize) -> f64 {
         self.scales[gene].mean + self.scales[gene].length * self.rows.row(gene)[sample]
     }

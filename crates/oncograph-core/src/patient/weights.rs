@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{Method, Networks};
-use crate::kernel::edge::{Edge, Recipe, Term, dense};
+use crate::kernel::edge::{Edge, EdgeCoefficients, Term, dense};
 use crate::kernel::lanes::vectorised;
 use crate::{Result, Silent};
 
@@ -30,8 +30,8 @@ impl Weights<'_> {
 /// `rows` has both genes' deviations, and their factors c of each term.
 fn write_weights(networks: &Networks, r: f64, rows: [[&[f64]; 2]; 3], out: &mut [f64]) {
     let width = out.len();
-    let ([[ai, aj], [ci, cj], [ei, ej]], recipes) =
-        (rows.map(|pair| pair.map(|row| &row[..width])), &networks.recipes()[..width]);
+    let ([[ai, aj], [ci, cj], [ei, ej]], coefficients) =
+        (rows.map(|pair| pair.map(|row| &row[..width])), &networks.coefficients()[..width]);
     let is_delta = networks.method() == Method::Delta;
     vectorised(
         #[inline(always)]
@@ -41,9 +41,10 @@ fn write_weights(networks: &Networks, r: f64, rows: [[&[f64]; 2]; 3], out: &mut 
                 return;
             }
             for k in 0..width {
-                let (recipe, deviations) = (recipes[k], ai[k] * aj[k]);
-                let own = recipe.own.correlation(r, deviations, ci[k] * cj[k]);
-                out[k] = recipe.weight(r, own, recipe.extra.correlation(r, deviations, ei[k] * ej[k]));
+                let (formula, deviations) = (coefficients[k], ai[k] * aj[k]);
+                let perturbed = formula.perturbed.correlation(r, deviations, ci[k] * cj[k]);
+                out[k] =
+                    formula.weight(r, perturbed, formula.extra.correlation(r, deviations, ei[k] * ej[k]));
             }
         },
     );
@@ -52,22 +53,23 @@ fn write_weights(networks: &Networks, r: f64, rows: [[&[f64]; 2]; 3], out: &mut 
 impl Networks {
     /// Prepares to give any edge's weights.
     pub fn weights(&self) -> Weights<'_> {
-        let shrinks = |term: fn(&Recipe) -> Term| {
+        let shrinks = |term: fn(&EdgeCoefficients) -> Term| {
             let mut shrinks = vec![0.0; self.deviations().values().len()];
             let rows = shrinks.par_chunks_mut(self.patients().len()).enumerate();
             rows.for_each(|(gene, row)| self.write_shrinks(gene, term, row));
             shrinks
         };
-        let extra = if self.method().needs_all_genes() { shrinks(|recipe| recipe.extra) } else { Vec::new() };
-        Weights { networks: self, shrinks: [shrinks(|recipe| recipe.own), extra] }
+        let extra =
+            if self.method().needs_all_genes() { shrinks(|formula| formula.extra) } else { Vec::new() };
+        Weights { networks: self, shrinks: [shrinks(|formula| formula.perturbed), extra] }
     }
 
     #[inline(always)]
-    fn write_shrinks(&self, gene: usize, term: impl Fn(&Recipe) -> Term, out: &mut [f64]) {
-        let cells = out.iter_mut().zip(self.recipes().iter().zip(self.deviations().row(gene)));
+    fn write_shrinks(&self, gene: usize, term: impl Fn(&EdgeCoefficients) -> Term, out: &mut [f64]) {
+        let cells = out.iter_mut().zip(self.coefficients().iter().zip(self.deviations().row(gene)));
         vectorised(
             #[inline(always)]
-            || cells.for_each(|(cell, (recipe, &deviation))| *cell = term(recipe).shrink(deviation)),
+            || cells.for_each(|(cell, (formula, &deviation))| *cell = term(formula).shrink(deviation)),
         );
     }
 
@@ -117,7 +119,7 @@ impl Networks {
                 for (k, out) in shrinks.iter_mut().enumerate() {
                     self.write_shrinks(
                         edge.genes[k % 2] as usize,
-                        |recipe| if k < 2 { recipe.own } else { recipe.extra },
+                        |formula| if k < 2 { formula.perturbed } else { formula.extra },
                         out,
                     );
                 }

@@ -99,7 +99,7 @@ fn nearest(sample: usize, products: &[f32], lengths: &[f32], rank: usize) -> Vec
 fn points(matrix: &Matrix, columns: &[usize]) -> (Vec<f32>, usize) {
     let centred = |row: &[f64]| {
         let mut values = pick(row, columns);
-        super::fill_with_median(&mut values);
+        crate::stats::fill_with_median(&mut values);
         let centre = mean(&values);
         values.iter_mut().for_each(|value| *value -= centre);
         values

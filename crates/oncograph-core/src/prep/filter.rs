@@ -1,4 +1,4 @@
-//! Which features an analysis can use, and what stands in for their gaps.
+//! Which features an analysis can use, and what stands in for their missing values.
 
 use std::fmt;
 
@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use crate::data::Matrix;
 use crate::kernel::lanes::vectorised;
-use crate::stats::median;
+use crate::stats::{fill_with_median, median};
 
 /// How much of a feature may be absent.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -59,7 +59,7 @@ impl Filter {
     /// For values among which zero is nothing special.
     pub const PLAIN: Self = Self { max_absent: Self::FOR_TESTS, zero: Zero::Ordinary };
 
-    /// Judges a feature by its counts among `samples` samples. Where a zero is an ordinary value, gaps are
+    /// Judges a feature by its counts among `samples` samples. Where a zero is an ordinary value, missing values are
     /// filled in until they are the majority.
     pub fn judge(&self, samples: usize, missing: usize, zero: usize, varies: bool) -> Option<Unusable> {
         let (absent, allowed) = match self.zero {
@@ -102,23 +102,13 @@ impl Filter {
     }
 }
 
-/// Fills each feature's gaps with its median over all samples of the matrix, and counts them.
+/// Fills each feature's missing values with its median over all samples of the matrix, and counts them.
 pub fn fill_with_medians(matrix: &mut Matrix) -> usize {
     let width = matrix.samples().len().max(1);
     matrix.values_mut().par_chunks_mut(width).map(fill_with_median).sum()
 }
 
-/// Fills the gaps of one feature with its median, and counts them.
-pub fn fill_with_median(values: &mut [f64]) -> usize {
-    let gaps = vectorised(|| values.iter().filter(|value| value.is_nan()).count());
-    if gaps > 0 {
-        let fill = median(values.iter().copied());
-        values.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = fill);
-    }
-    gaps
-}
-
-/// Kim's rule: fills each sample's gaps with its own median over the features.
+/// Kim's rule: fills each sample's missing values with its own median over the features.
 pub fn fill_with_sample_medians(matrix: &mut Matrix) {
     let (features, width) = (matrix.features().len(), matrix.samples().len());
     let medians: Vec<f64> = (0..width)

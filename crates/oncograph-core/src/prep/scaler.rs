@@ -1,46 +1,10 @@
-//! z-scores from the training samples' median, mean and standard deviation (n − 1).
+//! [`Scaling`] for a panel of features at once.
 
 use std::array;
 
-use super::{Filter, Unusable, fill_with_median};
+use super::{Filter, Unusable};
 use crate::kernel::lanes::{LANES, Lanes, vectorised};
-use crate::stats::{mean, median, variance};
-
-/// What was learned about one feature.
-#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct Scaling {
-    /// What stands in for a missing value: the training median. A panel with no gap to fill leaves the mean here.
-    pub fill: f64,
-    /// The training mean.
-    pub mean: f64,
-    /// One over the training standard deviation; 0 for a feature that cannot be used.
-    pub inverse_sd: f64,
-}
-
-impl Scaling {
-    pub(crate) const UNUSABLE: Self = Self { fill: 0.0, mean: 0.0, inverse_sd: 0.0 };
-
-    /// Learns from the training values of one feature.
-    pub fn fit(mut training: Vec<f64>) -> Self {
-        let gap = training.iter().position(|value| value.is_nan());
-        fill_with_median(&mut training);
-        if training.iter().all(|&value| value == training[0] || value.is_nan()) {
-            return Self::UNUSABLE;
-        }
-        let (mean, inverse_sd) = (mean(&training), variance(&training).sqrt().recip());
-        Self {
-            fill: gap.map_or_else(|| median(training.iter().copied()), |gap| training[gap]),
-            mean,
-            inverse_sd,
-        }
-    }
-
-    /// The z-score of a value.
-    #[inline]
-    pub fn apply(&self, value: f64) -> f64 {
-        (if value.is_nan() { self.fill } else { value } - self.mean) * self.inverse_sd
-    }
-}
+use crate::stats::{Scaling, median};
 
 /// Learns each of a panel's features from the training samples, and writes all samples' z-scores to `z`.
 /// A feature that fails the filter has z = 0 throughout.
@@ -103,7 +67,7 @@ fn judge(panel: &[Lanes], training: &[usize], filter: Filter) -> [Option<Unusabl
     })
 }
 
-/// Medians are slow and gaps are rare, so only a feature with a gap gets one. The others have NaN.
+/// Medians are slow and missing values are rare, so only a feature with one gets one. The others have NaN.
 #[inline(always)]
 fn fill_gaps(panel: &mut [Lanes], training: &[usize]) -> [f64; LANES] {
     let mut sums = Lanes::ZERO;
@@ -131,7 +95,7 @@ mod tests {
     use rand::Rng;
 
     use super::*;
-    use crate::kernel::panels::Panels;
+    use crate::kernel::blocked_matrix::BlockedMatrix;
     use crate::random::Seed;
 
     #[test]
@@ -143,7 +107,7 @@ mod tests {
         rows[3][..20].fill(0.1);
         rows[4][..11].fill(0.0);
         rows[5].fill(f64::NAN);
-        let panels = Panels::new(&rows, &(0..30).collect::<Vec<_>>());
+        let panels = BlockedMatrix::new(&rows, &(0..30).collect::<Vec<_>>());
         let (training, mut z) = ((0..20).collect::<Vec<_>>(), Vec::new());
         let filter = Filter { max_absent: Filter::FOR_TESTS, zero: crate::prep::Zero::Undetected };
         let scalings = standardise_panel(panels.iter().next().unwrap(), &training, filter, &mut z);

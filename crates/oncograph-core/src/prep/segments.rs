@@ -122,8 +122,8 @@ mod tests {
             let matrix = segments.to_genes(&genes, &[1, 0]).unwrap();
             for (id, gene) in &genes {
                 let row = matrix.features().iter().position(|feature| feature == id);
-                for (column, own) in segments.of_sample.iter().rev().enumerate() {
-                    let at = |base| own.iter().filter(move |(s, _)| s.chromosome == gene.chromosome && (s.start..=s.end).contains(&base));
+                for (column, of_sample) in segments.of_sample.iter().rev().enumerate() {
+                    let at = |base| of_sample.iter().filter(move |(s, _)| s.chromosome == gene.chromosome && (s.start..=s.end).contains(&base));
                     let bases: Vec<f64> = (gene.start..=gene.end).flat_map(at).map(|&(_, value)| value).collect();
                     let expected = bases.iter().sum::<f64>() / bases.len() as f64;
                     let found = row.map_or(f64::NAN, |row| matrix.row(row)[column]);

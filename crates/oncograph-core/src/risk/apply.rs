@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Activity, Block, LayerModel, RiskModel, Source};
 use crate::data::pick;
-use crate::kernel::panels::Panels;
+use crate::kernel::blocked_matrix::BlockedMatrix;
 use crate::learn::metrics::Scores;
 use crate::learn::regression::{design, linear_predictor, probabilities};
 
@@ -42,15 +42,15 @@ impl RiskModel {
     /// Scores `samples` of the given layers, whose features must be the model's, and of the covariates.
     pub fn apply(
         &self,
-        layers: &[Option<&Panels>],
+        layers: &[Option<&BlockedMatrix>],
         covariates: &[Vec<f64>],
         samples: &[usize],
     ) -> Applied<'_> {
         let fixed = design(&self.covariates, self.baseline.is_none(), covariates, samples);
-        let of_layer = |(own, values): (&LayerModel, &Option<&Panels>)| match values {
+        let of_layer = |(model, values): (&LayerModel, &Option<&BlockedMatrix>)| match values {
             None => vec![None; samples.len()],
             Some(values) => {
-                let drifts = own.standardiser.drifts(values, samples).into_iter().zip(samples);
+                let drifts = model.standardiser.drifts(values, samples).into_iter().zip(samples);
                 drifts
                     .map(|(drift, &sample)| {
                         (values.has(sample) && drift.coverage >= LEAST_COVERAGE).then_some(drift)
@@ -68,23 +68,24 @@ impl RiskModel {
             for (set, drift) in sets.iter_mut().zip(&drifts[block.layer]) {
                 *set |= u64::from(drift.as_ref().is_some_and(is_usable)) << position;
             }
-            let (scores, own_activities) = match layers[block.layer] {
+            let (scores, block_activities) = match layers[block.layer] {
                 Some(values) => self.score(block, values, samples),
                 None => (vec![vec![0.0; samples.len()]; self.clinical.len()], Vec::new()),
             };
             parts.push(
                 scores
                     .into_iter()
-                    .zip(block.fixed.iter().map(|own| linear_predictor(&fixed, own, samples.len())))
+                    .zip(block.fixed.iter().map(|slopes| linear_predictor(&fixed, slopes, samples.len())))
                     .collect(),
             );
-            activities.push(own_activities);
+            activities.push(block_activities);
         }
-        let clinical = self.clinical.iter().map(|own| linear_predictor(&fixed, own, samples.len())).collect();
+        let clinical =
+            self.clinical.iter().map(|slopes| linear_predictor(&fixed, slopes, samples.len())).collect();
         Applied { model: self, clinical, drifts, activities, parts, sets }
     }
 
-    fn score(&self, block: &Block, values: &Panels, samples: &[usize]) -> (Scores, Vec<Vec<f64>>) {
+    fn score(&self, block: &Block, values: &BlockedMatrix, samples: &[usize]) -> (Scores, Vec<Vec<f64>>) {
         let layer = &self.layers[block.layer].standardiser;
         let (derived, scaled, activities) = match &block.source {
             Source::Features => (None, layer, Vec::new()),
@@ -93,13 +94,17 @@ impl RiskModel {
             }
             Source::Pathways(activities, scaled) => {
                 let mut z = BTreeMap::new();
-                for (feature, _) in activities.iter().flat_map(|activity| &activity.signature.terms) {
+                for (feature, _) in activities.iter().flat_map(|activity| &activity.formula.terms) {
                     z.entry(feature.row).or_insert_with(|| pick(&layer.row(values, feature.row), samples));
                 }
                 let apply =
-                    |activity: &Activity| activity.signature.apply(samples.len(), |feature| &z[&feature.row]);
+                    |activity: &Activity| activity.formula.apply(samples.len(), |feature| &z[&feature.row]);
                 let activities: Vec<Vec<f64>> = activities.iter().map(apply).collect();
-                (Some(Panels::new(&activities, &(0..samples.len()).collect::<Vec<_>>())), scaled, activities)
+                (
+                    Some(BlockedMatrix::new(&activities, &(0..samples.len()).collect::<Vec<_>>())),
+                    scaled,
+                    activities,
+                )
             }
         };
         let in_order: Vec<usize> = (0..samples.len()).collect();
@@ -117,7 +122,7 @@ impl RiskModel {
 
     /// A block's weight for a patient who has this set of blocks.
     pub(super) fn weight(&self, set: u64, contrast: usize, block: usize) -> f64 {
-        match self.mixtures.binary_search_by_key(&set, |(own, _)| *own) {
+        match self.mixtures.binary_search_by_key(&set, |(known, _)| *known) {
             Ok(found) => self.mixtures[found].1[contrast][block],
             Err(_) => (set >> block & 1) as f64,
         }

@@ -3,15 +3,71 @@
 
 use super::coverage::cells;
 use super::{Applied, Block, RiskModel, Source};
-use crate::kernel::panels::Panels;
-use crate::stats::add_scaled;
+use crate::kernel::blocked_matrix::BlockedMatrix;
+use crate::learn::metrics::predicted_class;
+use crate::stats::{add_scaled, strongest};
+
+/// The pathways that are named for each sample.
+const NAMED_PATHWAYS: usize = 5;
+
+/// Where one sample's risk, or the log odds of its most probable class, comes from.
+#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
+pub struct Explanation {
+    /// The covariates, then each layer: NaN for one that the sample lacks.
+    pub parts: Vec<f64>,
+    /// The pathways whose genes move it most, and how far.
+    pub pathways: Vec<(usize, f64)>,
+}
+
+impl Explanation {
+    /// The log relative hazard or the log odds, which the parts add up to.
+    pub fn total(&self) -> f64 {
+        self.parts
+            .iter()
+            .copied()
+            .filter(|part| !part.is_nan())
+            .reduce(|sum, part| sum + part)
+            .unwrap_or(f64::NAN)
+    }
+}
 
 impl RiskModel {
+    /// Explains each of the `samples` that `applied` came from. `members` is as for [`attribute`](Self::attribute).
+    pub fn explain(
+        &self,
+        applied: &Applied,
+        layers: &[Option<&BlockedMatrix>],
+        samples: &[usize],
+        members: &[&[Vec<usize>]],
+    ) -> Vec<Explanation> {
+        let scores = applied.scores(|_| true);
+        let by_contrast: Vec<_> = (0..scores.len())
+            .map(|contrast| self.attribute(applied, layers, samples, members, contrast))
+            .collect();
+        let of_sample = |sample: usize| {
+            let contrast = if scores.len() > 1 { predicted_class(&scores, sample) } else { 0 };
+            let of_layers = applied.drifts.iter().map(|drifts| drifts[sample].map_or(f64::NAN, |_| 0.0));
+            let mut parts: Vec<f64> =
+                [applied.clinical[contrast][sample]].into_iter().chain(of_layers).collect();
+            for (position, block) in self.blocks.iter().enumerate() {
+                let (features, covariates) = applied.contribution(position, contrast, sample);
+                parts[0] += covariates;
+                parts[1 + block.layer] += features;
+            }
+            let of_pathway = |pathway: usize| by_contrast[contrast][pathway][sample];
+            let largest =
+                strongest((0..members.len()).map(|pathway| of_pathway(pathway).abs()), NAMED_PATHWAYS);
+            let pathways = largest.into_iter().map(|pathway| (pathway, of_pathway(pathway)));
+            Explanation { parts, pathways: pathways.filter(|&(_, part)| part != 0.0).collect() }
+        };
+        (0..samples.len()).map(of_sample).collect()
+    }
+
     /// Pathways × `samples`, for one contrast. `members` has, for each pathway and layer, the rows of its genes.
     pub fn attribute(
         &self,
         applied: &Applied,
-        layers: &[Option<&Panels>],
+        layers: &[Option<&BlockedMatrix>],
         samples: &[usize],
         members: &[&[Vec<usize>]],
         contrast: usize,
@@ -42,9 +98,15 @@ impl RiskModel {
 
     /// For each sample of a layer, how far those of its values whose |z| is above `farthest` move its η: the most
     /// of any contrast. `applied` must be of all samples.
-    pub fn extrapolation(&self, applied: &Applied, layer: usize, values: &Panels, farthest: f64) -> Vec<f64> {
+    pub fn extrapolation(
+        &self,
+        applied: &Applied,
+        layer: usize,
+        values: &BlockedMatrix,
+        farthest: f64,
+    ) -> Vec<f64> {
         let scaled = &self.layers[layer].standardiser;
-        let z = |row: usize, value: f64| (value - scaled.means[row]) * scaled.inverse_sds[row];
+        let z = |row: usize, value: f64| scaled.scaling(row).apply(value);
         let far = cells(values, |row, value| z(row, value).abs() > farthest);
         let mut most = vec![0.0_f64; values.samples()];
         for contrast in 0..self.clinical.len() {
@@ -64,15 +126,17 @@ impl RiskModel {
 
     /// The weight of each of the layer's z-scores in a block, if it is linear in them.
     fn gene_weights(&self, block: &Block, contrast: usize) -> Option<Vec<f64>> {
-        let own = &block.weights[contrast];
+        let block_weights = &block.weights[contrast];
         match &block.source {
-            Source::Features => Some(own.clone()),
+            Source::Features => Some(block_weights.clone()),
             Source::Network(..) => None,
             Source::Pathways(activities, scaled) => {
                 let mut weights = vec![0.0; self.layers[block.layer].standardiser.means.len()];
-                for ((activity, weight), inverse_sd) in activities.iter().zip(own).zip(&scaled.inverse_sds) {
+                for ((activity, weight), inverse_sd) in
+                    activities.iter().zip(block_weights).zip(&scaled.inverse_sds)
+                {
                     activity
-                        .signature
+                        .formula
                         .terms
                         .iter()
                         .for_each(|(feature, factor)| weights[feature.row] += weight * inverse_sd * factor);

@@ -5,9 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use super::features::Standardiser;
 use super::{Drift, LayerModel};
+use crate::kernel::blocked_matrix::BlockedMatrix;
 use crate::kernel::lanes::{LANES, Lanes};
-use crate::kernel::panels::Panels;
-use crate::pathway::{Scorer, Signature};
+use crate::pathway::{ActivityFormula, Scorer};
 use crate::stats::{mean, quantile, variance};
 
 /// An activity needs the genes that carry this share of its weight. A missing one draws it towards 0.
@@ -24,7 +24,7 @@ pub struct DriftLimits {
 
 impl DriftLimits {
     /// Learns from the training samples' layer. No activity has a ranking to fall back on, so all of them are within.
-    pub fn fit(scorer: &Scorer, layer: usize, values: &Panels) -> Self {
+    pub fn fit(scorer: &Scorer, layer: usize, values: &BlockedMatrix) -> Self {
         let mut drifts = scorer.drifts(layer, values);
         drifts.retain(|drift| drift.coverage > 0.0);
         // Over a few genes an ordinary patient may lie well beyond every training one.
@@ -77,7 +77,7 @@ impl LayerModel {
 
 impl Scorer {
     /// Each sample's drift in the features of a layer that the formulas use.
-    pub fn drifts(&self, layer: usize, values: &Panels) -> Vec<Drift> {
+    pub fn drifts(&self, layer: usize, values: &BlockedMatrix) -> Vec<Drift> {
         let zeros = vec![0.0; values.features()];
         let mut standardiser = Standardiser { means: zeros.clone(), inverse_sds: zeros };
         for (feature, scaling) in self.scalings.iter().filter(|(feature, _)| feature.layer == layer) {
@@ -90,7 +90,7 @@ impl Scorer {
 
 /// The feature, the sample and the value of each cell that `is_wanted` accepts, by feature and value.
 pub(super) fn cells(
-    values: &Panels,
+    values: &BlockedMatrix,
     is_wanted: impl Fn(usize, f64) -> bool + Sync,
 ) -> Vec<(usize, usize, f64)> {
     let of_panel = |(panel, samples): (usize, &[Lanes])| {
@@ -108,37 +108,38 @@ pub(super) fn cells(
 
 /// For each layer and feature, the samples that have the layer but not that value.
 #[derive(Debug)]
-pub struct Gaps(Vec<Vec<Vec<u32>>>);
+pub struct MissingValues(Vec<Vec<Vec<u32>>>);
 
-impl Gaps {
+impl MissingValues {
     /// Finds them.
-    pub fn new(layers: &[Option<&Panels>]) -> Self {
+    pub fn new(layers: &[Option<&BlockedMatrix>]) -> Self {
         let of_panel = |samples: &[Lanes]| {
-            let mut gaps = [const { Vec::new() }; LANES];
+            let mut missing = [const { Vec::new() }; LANES];
             for (lanes, sample) in
                 samples.iter().zip(0..).filter(|(lanes, _)| lanes.0.iter().any(|value| value.is_nan()))
             {
-                gaps.iter_mut()
+                missing
+                    .iter_mut()
                     .zip(lanes.0)
                     .filter(|(_, value)| value.is_nan())
-                    .for_each(|(gaps, _)| gaps.push(sample));
+                    .for_each(|(missing, _)| missing.push(sample));
             }
-            gaps
+            missing
         };
-        let of_layer = |values: &Panels| values.par_iter().flat_map_iter(of_panel).collect();
+        let of_layer = |values: &BlockedMatrix| values.par_iter().flat_map_iter(of_panel).collect();
         Self(layers.iter().map(|values| values.map(of_layer).unwrap_or_default()).collect())
     }
 
     /// Makes an activity NaN in the samples that have less than [`LEAST_WEIGHT`] of its formula.
-    pub fn blank(&self, signature: &Signature, activity: &mut [f64]) {
-        let total: f64 = signature.terms.iter().map(|(_, factor)| factor.abs()).sum();
+    pub fn blank(&self, formula: &ActivityFormula, activity: &mut [f64]) {
+        let total: f64 = formula.terms.iter().map(|(_, factor)| factor.abs()).sum();
         let mut measured = vec![total; activity.len()];
-        for (feature, factor) in &signature.terms {
-            let gaps = self.0.get(feature.layer).and_then(|layer| layer.get(feature.row));
-            gaps.into_iter().flatten().for_each(|&sample| measured[sample as usize] -= factor.abs());
+        for (feature, factor) in &formula.terms {
+            let missing = self.0.get(feature.layer).and_then(|layer| layer.get(feature.row));
+            missing.into_iter().flatten().for_each(|&sample| measured[sample as usize] -= factor.abs());
         }
         for (value, measured) in activity.iter_mut().zip(measured) {
-            if signature.terms.is_empty() || measured < LEAST_WEIGHT * total {
+            if formula.terms.is_empty() || measured < LEAST_WEIGHT * total {
                 *value = f64::NAN;
             }
         }

@@ -6,11 +6,12 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::Drift;
+use crate::kernel::blocked_matrix::BlockedMatrix;
 use crate::kernel::gram::{BATCH, Gram};
 use crate::kernel::lanes::{LANES, Lanes, vectorised};
-use crate::kernel::panels::Panels;
 use crate::learn::ridge::Kernel;
 use crate::prep::{Filter, standardise_panel};
+use crate::stats::Scaling;
 
 /// Drops only what is constant or mostly missing.
 pub(super) const KEEP_ALL: Filter = Filter::PLAIN;
@@ -33,7 +34,7 @@ fn standardised(values: Lanes, means: Lanes, factors: Lanes) -> Lanes {
 }
 
 impl Standardiser {
-    pub(super) fn fit(values: &Panels, filter: Filter, training: &[usize]) -> Self {
+    pub(super) fn fit(values: &BlockedMatrix, filter: Filter, training: &[usize]) -> Self {
         let scalings: Vec<_> = values
             .par_iter()
             .map_init(Vec::new, |z, panel| standardise_panel(panel, training, filter, z))
@@ -42,7 +43,7 @@ impl Standardiser {
             .iter()
             .flatten()
             .take(values.features())
-            .map(|own| own.map_or((0.0, 0.0), |own| (own.mean, own.inverse_sd)));
+            .map(|scaling| scaling.map_or((0.0, 0.0), |scaling| (scaling.mean, scaling.inverse_sd)));
         let (means, inverse_sds) = parts.unzip();
         Self { means, inverse_sds }
     }
@@ -52,7 +53,7 @@ impl Standardiser {
     }
 
     /// The same features, with the means and standard deviations of other samples.
-    pub(super) fn refitted(&self, values: &Panels) -> Self {
+    pub(super) fn refitted(&self, values: &BlockedMatrix) -> Self {
         let mut new =
             Self::fit(values, KEEP_ALL, &values.present(&(0..values.samples()).collect::<Vec<_>>()));
         new.inverse_sds
@@ -69,16 +70,25 @@ impl Standardiser {
     }
 
     /// One feature's z-scores.
-    pub(super) fn row(&self, values: &Panels, feature: usize) -> Vec<f64> {
-        let z = values.row(feature).map(|value| (value - self.means[feature]) * self.inverse_sds[feature]);
-        z.map(|z| if z.is_nan() { 0.0 } else { z }).collect()
+    pub(super) fn row(&self, values: &BlockedMatrix, feature: usize) -> Vec<f64> {
+        let scaling = self.scaling(feature);
+        values.row(feature).map(|value| scaling.apply(value)).collect()
+    }
+
+    /// A missing value counts as the mean.
+    pub(super) fn scaling(&self, feature: usize) -> Scaling {
+        Scaling {
+            fill: self.means[feature],
+            mean: self.means[feature],
+            inverse_sd: self.inverse_sds[feature],
+        }
     }
 
     /// The samples' Gram matrix of z-scores, each feature's times its `size`, scaled to a mean diagonal of 1; and that
     /// scale. It has the form that suits so many `fits`. A sample that lacks the layer has zeros. `None` if no feature varies.
     pub(super) fn kernel(
         &self,
-        values: &Panels,
+        values: &BlockedMatrix,
         sizes: &[f64],
         samples: &[usize],
         fits: usize,
@@ -86,18 +96,19 @@ impl Standardiser {
         let (n, panels): (_, Vec<_>) = (samples.len(), values.iter().enumerate().collect());
         let fill = |batch: &mut Vec<f32>, panels: &[(usize, &[Lanes])]| {
             batch.resize(panels.len() * LANES * n, 0.0);
-            batch.par_chunks_mut(LANES * n).zip(panels).for_each(|(rows, &(panel, own))| {
+            batch.par_chunks_mut(LANES * n).zip(panels).for_each(|(rows, &(panel, columns))| {
                 let (means, factors) =
                     (lanes(&self.means, panel), lanes(&self.inverse_sds, panel) * lanes(sizes, panel));
                 for (column, &sample) in samples.iter().enumerate().filter(|(_, sample)| values.has(**sample))
                 {
-                    let z = standardised(own[sample], means, factors);
+                    let z = standardised(columns[sample], means, factors);
                     (0..LANES).for_each(|lane| rows[lane * n + column] = z.0[lane] as f32);
                 }
             });
         };
         let scale_of = |trace: f64| {
-            Some(values.present(samples).len() as f64 / trace).filter(|own| own.is_finite() && *own > 0.0)
+            Some(values.present(samples).len() as f64 / trace)
+                .filter(|ratio| ratio.is_finite() && *ratio > 0.0)
         };
         let mut batch = Vec::new();
         if Kernel::is_better_factored(n, values.features(), fits) {
@@ -119,8 +130,8 @@ impl Standardiser {
     }
 
     /// Σᵢ dualᵢ·zᵢ for each feature, over the samples that have the layer.
-    pub(super) fn project(&self, values: &Panels, samples: &[usize], dual: &[f64]) -> Vec<f64> {
-        let of_panel = |(panel, own): (usize, &[Lanes])| {
+    pub(super) fn project(&self, values: &BlockedMatrix, samples: &[usize], dual: &[f64]) -> Vec<f64> {
+        let of_panel = |(panel, columns): (usize, &[Lanes])| {
             let (means, factors, mut sums) =
                 (lanes(&self.means, panel), lanes(&self.inverse_sds, panel), Lanes::ZERO);
             vectorised(
@@ -129,7 +140,7 @@ impl Standardiser {
                     for (&sample, &dual) in samples.iter().zip(dual) {
                         sums.add_scaled(
                             if values.has(sample) { dual } else { 0.0 },
-                            standardised(own[sample], means, factors),
+                            standardised(columns[sample], means, factors),
                         );
                     }
                 },
@@ -140,16 +151,16 @@ impl Standardiser {
     }
 
     /// Σ weight·z for each of `samples`.
-    pub(super) fn score(&self, values: &Panels, weights: &[f64], samples: &[usize]) -> Vec<f64> {
+    pub(super) fn score(&self, values: &BlockedMatrix, weights: &[f64], samples: &[usize]) -> Vec<f64> {
         let mut sums = vec![Lanes::ZERO; samples.len()];
         vectorised(
             #[inline(always)]
             || {
-                for (panel, own) in values.iter().enumerate() {
+                for (panel, columns) in values.iter().enumerate() {
                     let (means, factors) =
                         (lanes(&self.means, panel), lanes(&self.inverse_sds, panel) * lanes(weights, panel));
                     for (sum, &sample) in sums.iter_mut().zip(samples) {
-                        *sum += standardised(own[sample], means, factors);
+                        *sum += standardised(columns[sample], means, factors);
                     }
                 }
             },
@@ -158,20 +169,18 @@ impl Standardiser {
     }
 
     /// How far each of `samples` lies from the training samples, in the used features that it has.
-    pub(super) fn drifts(&self, values: &Panels, samples: &[usize]) -> Vec<Drift> {
+    pub(super) fn drifts(&self, values: &BlockedMatrix, samples: &[usize]) -> Vec<Drift> {
         let mut sums = vec![[Lanes::ZERO; 3]; samples.len()];
         vectorised(
             #[inline(always)]
             || {
-                for (panel, own) in values.iter().enumerate() {
+                for (panel, columns) in values.iter().enumerate() {
                     let (means, factors) = (lanes(&self.means, panel), lanes(&self.inverse_sds, panel));
                     for ([known, shift, spread], &sample) in sums.iter_mut().zip(samples) {
-                        let z = standardised(own[sample], means, factors);
-                        *known +=
-                            own[sample].zip(
-                                factors,
-                                |value, factor| if factor > 0.0 && !value.is_nan() { 1.0 } else { 0.0 },
-                            );
+                        let z = standardised(columns[sample], means, factors);
+                        *known += columns[sample].zip(factors, |value, factor| {
+                            if factor > 0.0 && !value.is_nan() { 1.0 } else { 0.0 }
+                        });
                         (*shift, *spread) = (*shift + z, *spread + z.map(f64::abs));
                     }
                 }

@@ -5,16 +5,18 @@ use std::collections::BTreeSet;
 use super::features::{KEEP_ALL, Standardiser};
 use super::{Activity, Block, LayerModel, NetworkModel, Normals, RiskModel, Source};
 use crate::data::{Outcome, Response, pick};
+use crate::kernel::blocked_matrix::BlockedMatrix;
 use crate::kernel::one_for_each_thread;
-use crate::kernel::panels::Panels;
 use crate::learn::baseline::Baseline;
 use crate::learn::folds::Split;
 use crate::learn::regression::likelihoods;
 use crate::learn::ridge::{self, Kernel, Problem, Solution};
 use crate::learn::stacking::stack;
-use crate::pathway::{Evidence, Feature, Knowledge, Measures, Omics, OmicsLayer, Signature, WalkSettings};
-use crate::prep::Scaling;
+use crate::pathway::{
+    ActivityFormula, Feature, GeneStatistics, Knowledge, Measures, Omics, OmicsLayer, WalkSettings,
+};
 use crate::random::Seed;
+use crate::stats::Scaling;
 use crate::stats::add_scaled;
 use crate::stats::likelihood::Likelihood;
 
@@ -48,7 +50,7 @@ impl<'a> RiskLayer<'a> {
     }
 
     /// The layer's values.
-    pub fn values(&self) -> &'a Panels {
+    pub fn values(&self) -> &'a BlockedMatrix {
         &self.layer.values
     }
 }
@@ -94,7 +96,8 @@ impl RiskModel {
             .map(|contrast| inner.out_of_fold(|split| &bases[split * contrasts + contrast]))
             .collect();
 
-        let models: Vec<LayerModel> = layers.iter().map(|own| LayerModel::fit(own.layer, training)).collect();
+        let models: Vec<LayerModel> =
+            layers.iter().map(|input| LayerModel::fit(input.layer, training)).collect();
         let builders = [Inner::feature_block, Inner::pathway_block, Inner::network_block];
         let tasks: Vec<_> =
             (0..layers.len()).flat_map(|layer| builders.map(|build| (layer, build))).collect();
@@ -103,7 +106,11 @@ impl RiskModel {
         });
         let (mut blocks, etas): (Vec<Block>, Vec<_>) = fitted.into_iter().flatten().unzip();
         for block in &mut blocks {
-            block.fixed.iter_mut().zip(&clinical).for_each(|(own, clinical)| add_scaled(own, -1.0, clinical));
+            block
+                .fixed
+                .iter_mut()
+                .zip(&clinical)
+                .for_each(|(slopes, clinical)| add_scaled(slopes, -1.0, clinical));
         }
 
         let has = |sample: usize| {
@@ -113,8 +120,8 @@ impl RiskModel {
                 .map(|(i, block)| u64::from(layers[block.layer].values().has(training[sample])) << i)
                 .sum::<u64>()
         };
-        let own_sets: Vec<u64> = (0..training.len()).map(has).collect();
-        let mixture = |set: u64| (set, inner.mixture(set, &own_sets, &clinical_eta, &etas));
+        let patient_sets: Vec<u64> = (0..training.len()).map(has).collect();
+        let mixture = |set: u64| (set, inner.mixture(set, &patient_sets, &clinical_eta, &etas));
         let mixtures = possible_sets(&blocks, layers.len()).into_iter().map(mixture).collect();
         let mut model = Self { covariates, clinical, layers: models, blocks, mixtures, baseline: None };
         if let Outcome::Survival(survival) = &local.outcome {
@@ -125,7 +132,7 @@ impl RiskModel {
                 clinical_eta[0][sample] + etas.iter().enumerate().map(gain).sum::<f64>()
             };
             model.baseline =
-                Some(Baseline::fit(survival, &own_sets.iter().enumerate().map(risk).collect::<Vec<_>>()));
+                Some(Baseline::fit(survival, &patient_sets.iter().enumerate().map(risk).collect::<Vec<_>>()));
         }
         model
     }
@@ -158,7 +165,7 @@ impl<'a> Inner<'a> {
         let of_split = |split: &'a Split| {
             likelihoods(&held_out.subset(&split.training))
                 .into_iter()
-                .map(|own| Problem::new(&split.training, own, fixed))
+                .map(|target| Problem::new(&split.training, target, fixed))
         };
         let problems = splits.iter().flat_map(of_split).collect();
         if let Outcome::Survival(survival) = &mut held_out {
@@ -181,18 +188,19 @@ impl<'a> Inner<'a> {
 
     /// The layer's own features. Expression keeps its genes' relative variances, so that those which hardly vary,
     /// and are mostly noise, count less.
-    fn feature_block(&self, layer: usize, own: &RiskLayer, scaled: &Standardiser) -> Option<Fitted> {
+    fn feature_block(&self, layer: usize, input: &RiskLayer, scaled: &Standardiser) -> Option<Fitted> {
         let size = |&factor: &f64| {
-            if own.layer.measures == Measures::Expression && factor > 0.0 { factor.recip() } else { 1.0 }
+            if input.layer.measures == Measures::Expression && factor > 0.0 { factor.recip() } else { 1.0 }
         };
         let sizes: Vec<f64> = scaled.inverse_sds.iter().map(size).collect();
-        self.block(layer, Source::Features, (own.values(), scaled, &sizes), Vec::new())
+        self.block(layer, Source::Features, (input.values(), scaled, &sizes), Vec::new())
     }
 
-    fn network_block(&self, layer: usize, own: &RiskLayer, scaled: &Standardiser) -> Option<Fitted> {
+    fn network_block(&self, layer: usize, input: &RiskLayer, scaled: &Standardiser) -> Option<Fitted> {
         let trained: BTreeSet<usize> = pick(&self.response.patients, self.training).into_iter().collect();
-        let network = NetworkModel::fit(own.normals.as_ref()?, scaled, |patient| trained.contains(&patient))?;
-        let degrees = network.degrees(own.values(), scaled);
+        let network =
+            NetworkModel::fit(input.normals.as_ref()?, scaled, |patient| trained.contains(&patient))?;
+        let degrees = network.degrees(input.values(), scaled);
         let scaled = Standardiser::fit(&degrees, KEEP_ALL, &degrees.present(self.training));
         self.block(
             layer,
@@ -202,24 +210,24 @@ impl<'a> Inner<'a> {
         )
     }
 
-    fn pathway_block(&self, layer: usize, own: &RiskLayer, _: &Standardiser) -> Option<Fitted> {
-        let (omics, rows, settings) = own.walked.as_ref()?;
+    fn pathway_block(&self, layer: usize, input: &RiskLayer, _: &Standardiser) -> Option<Fitted> {
+        let (omics, rows, settings) = input.walked.as_ref()?;
         let (contrasts, n) = (self.held_out.contrasts(), self.training.len());
         let learn = |split: &Split| {
-            let training = own.values().present(&pick(self.training, &split.training));
-            let evidence = Evidence::fit(omics, Some(self.response), &training);
-            let (tests, weights) = (evidence.tests(), evidence.walk(&[0], settings));
+            let training = input.values().present(&pick(self.training, &split.training));
+            let gene_stats = GeneStatistics::fit(omics, Some(self.response), &training);
+            let (tests, weights) = (gene_stats.tests(), gene_stats.walk(&[0], settings));
             let mut activities = Vec::new();
             for (pathway, members) in omics.members().iter().enumerate() {
                 let all = (0..contrasts).map(|contrast| Activity {
                     pathway,
                     contrast,
-                    signature: Signature::walked(members, &tests, &weights, contrast),
+                    formula: ActivityFormula::walked(members, &tests, &weights, contrast),
                 });
-                activities.extend(all.filter(|activity| !activity.signature.terms.is_empty()));
+                activities.extend(all.filter(|activity| !activity.formula.terms.is_empty()));
             }
-            let values = own.values().derived(
-                &activities.iter().map(|activity| evidence.apply(&activity.signature)).collect::<Vec<_>>(),
+            let values = input.values().derived(
+                &activities.iter().map(|activity| gene_stats.apply(&activity.formula)).collect::<Vec<_>>(),
             );
             (Standardiser::fit(&values, KEEP_ALL, &training), values, activities)
         };
@@ -237,7 +245,7 @@ impl<'a> Inner<'a> {
         };
         let earlier = folds.iter().zip(self.problems.chunks(contrasts)).flat_map(of_fold).collect();
         let (scaled, values, mut activities) = learn(whole);
-        for (feature, _) in activities.iter_mut().flat_map(|activity| &mut activity.signature.terms) {
+        for (feature, _) in activities.iter_mut().flat_map(|activity| &mut activity.formula.terms) {
             *feature = Feature { layer, row: rows[feature.row] };
         }
         self.block(
@@ -254,7 +262,7 @@ impl<'a> Inner<'a> {
         &self,
         layer: usize,
         source: Source,
-        features: (&Panels, &Standardiser, &[f64]),
+        features: (&BlockedMatrix, &Standardiser, &[f64]),
         mut solved: Vec<Solution>,
     ) -> Option<Fitted> {
         let ((values, scaled, sizes), contrasts) = (features, self.held_out.contrasts());
@@ -279,7 +287,7 @@ impl<'a> Inner<'a> {
                 fits(split)
                     .iter()
                     .zip(&fit)
-                    .for_each(|(own, fit)| sum.add_scaled((fit - best).exp() / total, own));
+                    .for_each(|(candidate, fit)| sum.add_scaled((fit - best).exp() / total, candidate));
                 sum
             };
             let averages: Vec<Solution> = (0..self.splits.len()).map(average).collect();
@@ -302,12 +310,12 @@ impl<'a> Inner<'a> {
     fn mixture(
         &self,
         set: u64,
-        own_sets: &[u64],
+        patient_sets: &[u64],
         clinical: &[Vec<f64>],
         etas: &[Vec<Vec<f64>>],
     ) -> Vec<Vec<f64>> {
         let samples: Vec<usize> =
-            (0..own_sets.len()).filter(|&sample| own_sets[sample] & set == set).collect();
+            (0..patient_sets.len()).filter(|&sample| patient_sets[sample] & set == set).collect();
         let chosen: Vec<usize> = (0..etas.len()).filter(|block| set >> block & 1 == 1).collect();
         let of_contrast = |(contrast, likelihood): (usize, Box<dyn Likelihood>)| {
             let members = chosen.iter().map(|&block| &etas[block][contrast]).chain([&clinical[contrast]]);

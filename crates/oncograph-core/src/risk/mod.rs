@@ -18,7 +18,8 @@ mod network;
 mod tests;
 
 pub use apply::{Applied, Drift, LEAST_COVERAGE};
-pub use coverage::{DriftLimits, Gaps, LEAST_WEIGHT};
+pub use attribution::Explanation;
+pub use coverage::{DriftLimits, LEAST_WEIGHT, MissingValues};
 pub use fit::{MOST_LAYERS, RiskLayer};
 pub use model::{Activity, Block, LayerModel, RiskModel, Source};
 pub use network::{NetworkModel, Normals};

@@ -4,10 +4,10 @@ use serde::{Deserialize, Serialize};
 
 use super::features::Standardiser;
 use super::{DriftLimits, NetworkModel};
-use crate::kernel::panels::Panels;
+use crate::kernel::blocked_matrix::BlockedMatrix;
 use crate::learn::baseline::Baseline;
-use crate::pathway::{Candidate, FoldPrediction, OmicsLayer, Signature};
-use crate::prep::Scaling;
+use crate::pathway::{ActivityFormula, Candidate, FoldPrediction, OmicsLayer};
+use crate::stats::Scaling;
 use crate::{Result, ensure};
 
 /// A model of survival or class. Whatever is "for each contrast" has one entry unless there are three or more classes.
@@ -71,7 +71,8 @@ pub struct Activity {
     /// The contrast that it points to.
     pub contrast: usize,
     /// Its formula.
-    pub signature: Signature,
+    #[serde(rename = "signature")]
+    pub formula: ActivityFormula,
 }
 
 impl Source {
@@ -112,24 +113,25 @@ impl RiskModel {
                 baseline,
             };
         }
-        let weight = |own: &Vec<f64>, chosen: usize| own[intercepts + chosen] * scalings[chosen].inverse_sd;
+        let weight =
+            |slopes: &Vec<f64>, chosen: usize| slopes[intercepts + chosen] * scalings[chosen].inverse_sd;
         let block = |layer: usize| {
             let (mut activities, mut weights) = (Vec::new(), vec![Vec::new(); coefficients.len()]);
-            for (chosen, (candidate, signature)) in fitted.chosen.iter().zip(&fitted.signatures).enumerate() {
+            for (chosen, (candidate, formula)) in fitted.chosen.iter().zip(&fitted.formulas).enumerate() {
                 let terms =
-                    signature.terms.iter().copied().filter(|(feature, _)| feature.layer == layer).collect();
+                    formula.terms.iter().copied().filter(|(feature, _)| feature.layer == layer).collect();
                 let position = match *candidate {
                     Candidate::Gene(feature) => (feature.layer == layer).then_some(feature.row),
                     Candidate::Pathway { pathway, contrast, .. } => {
                         activities.push(Activity {
                             pathway,
                             contrast,
-                            signature: Signature { terms, is_median: false },
+                            formula: ActivityFormula { terms, is_median: false },
                         });
                         Some(activities.len() - 1)
                     }
                 };
-                for (weights, own) in weights.iter_mut().zip(coefficients) {
+                for (weights, slopes) in weights.iter_mut().zip(coefficients) {
                     weights.resize(
                         if activities.is_empty() {
                             layers[layer].values.features()
@@ -138,7 +140,7 @@ impl RiskModel {
                         },
                         0.0,
                     );
-                    position.into_iter().for_each(|position| weights[position] = weight(own, chosen));
+                    position.into_iter().for_each(|position| weights[position] = weight(slopes, chosen));
                 }
             }
             let unchanged = Standardiser::identity(activities.len());
@@ -151,7 +153,7 @@ impl RiskModel {
         };
         Self {
             covariates: Vec::new(),
-            clinical: coefficients.iter().map(|own| own[..intercepts].to_vec()).collect(),
+            clinical: coefficients.iter().map(|slopes| slopes[..intercepts].to_vec()).collect(),
             layers: layers.iter().map(|layer| LayerModel::fit(layer, training)).collect(),
             blocks: (0..layers.len()).map(block).collect(),
             mixtures: Vec::new(),
@@ -174,10 +176,10 @@ impl RiskModel {
             let width = match &block.source {
                 Source::Features => Some(features),
                 Source::Pathways(activities, scaled) => {
-                    let is_known = |own: &Activity| {
-                        own.pathway < pathways
-                            && own.contrast < contrasts
-                            && own.signature.terms.iter().all(|(feature, _)| feature.row < features)
+                    let is_known = |activity: &Activity| {
+                        activity.pathway < pathways
+                            && activity.contrast < contrasts
+                            && activity.formula.terms.iter().all(|(feature, _)| feature.row < features)
                     };
                     scaled
                         .features()
@@ -203,13 +205,16 @@ impl RiskModel {
 
     /// The same model with each feature's mean and standard deviation taken from a new cohort's `layers`. Patient
     /// networks compare values with normal tissue on the old platform, so they are left out.
-    pub fn standardised_on(&self, layers: &[Option<&Panels>]) -> Self {
+    pub fn standardised_on(&self, layers: &[Option<&BlockedMatrix>]) -> Self {
         let mut model = self.clone();
-        for (own, values) in
-            model.layers.iter_mut().zip(layers).filter_map(|(own, values)| Some((own, (*values)?)))
+        for (layer_model, values) in model
+            .layers
+            .iter_mut()
+            .zip(layers)
+            .filter_map(|(layer_model, values)| Some((layer_model, (*values)?)))
         {
-            own.standardiser = own.standardiser.refitted(values);
-            own.most_spread = 0.0;
+            layer_model.standardiser = layer_model.standardiser.refitted(values);
+            layer_model.most_spread = 0.0;
         }
         model
     }

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::features::Standardiser;
 use crate::Silent;
 use crate::data::{Matrix, pick};
+use crate::kernel::blocked_matrix::BlockedMatrix;
 use crate::kernel::edge::{Edge, sweep};
-use crate::kernel::panels::Panels;
 use crate::patient::{Networks, Reference, background};
 
 /// With fewer normals, their correlations are mostly noise.
@@ -74,7 +74,7 @@ impl NetworkModel {
     }
 
     /// Each gene's changed edges in every sample. A missing value counts as the training patients' mean.
-    pub(super) fn degrees(&self, values: &Panels, layer: &Standardiser) -> Panels {
+    pub(super) fn degrees(&self, values: &BlockedMatrix, layer: &Standardiser) -> BlockedMatrix {
         let mut deviations = vec![0.0; self.rows.len() * values.samples()];
         let rows = deviations.par_chunks_mut(values.samples().max(1)).zip(&self.rows).zip(&self.scales);
         rows.for_each(|((out, &row), &[mean, factor])| {

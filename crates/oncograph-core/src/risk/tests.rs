@@ -1,6 +1,6 @@
 use super::{Normals, RiskLayer, RiskModel, Source};
 use crate::data::{Classes, Covariates, Matrix, Outcome, Response, Survival};
-use crate::kernel::panels::Panels;
+use crate::kernel::blocked_matrix::BlockedMatrix;
 use crate::learn::folds::Split;
 use crate::learn::metrics::{Scores, discrimination};
 use crate::pathway::{
@@ -30,7 +30,7 @@ impl Cohort {
                 noise("gene", gene)
                     .iter()
                     .zip(&hidden)
-                    .map(|(own, hidden)| own + if gene < 8 { signal * hidden } else { 0.0 }),
+                    .map(|(noise, hidden)| noise + if gene < 8 { signal * hidden } else { 0.0 }),
             )
         };
         let risks = Vec::from_iter((0..SAMPLES).map(|i| hidden[i] + 0.7 * age[i] + 0.5 * luck[i]));
@@ -56,7 +56,7 @@ impl Cohort {
 
     fn omics(&self) -> Omics {
         let layer = |layer: usize| OmicsLayer {
-            values: Panels::with_absent(
+            values: BlockedMatrix::with_absent(
                 &self.layers[layer],
                 &Vec::from_iter((0..SAMPLES).map(|i| (layer == 0 || i % 4 != 1).then_some(i))),
             ),
@@ -104,7 +104,7 @@ impl Cohort {
     }
 }
 
-fn values(omics: &Omics) -> Vec<Option<&Panels>> {
+fn values(omics: &Omics) -> Vec<Option<&BlockedMatrix>> {
     omics.layers.iter().map(|layer| Some(&layer.values)).collect()
 }
 

@@ -1,6 +1,6 @@
 //! How far two rankings or two sets agree.
 
-use super::{ascending, dot};
+use super::{descending, dot, rank};
 
 /// Spearman's correlation of two lists without missing values, ties taking their mean rank. NaN if one is constant.
 pub fn spearman(first: &[f64], second: &[f64]) -> f64 {
@@ -9,18 +9,9 @@ pub fn spearman(first: &[f64], second: &[f64]) -> f64 {
 }
 
 fn centred_ranks(values: &[f64]) -> Vec<f64> {
-    let (mut ranks, mut below) = (vec![0.0; values.len()], 0);
-    for tied in ascending(values).chunk_by(|&a, &b| values[a] == values[b]) {
-        let rank = below as f64 + (tied.len() as f64 - values.len() as f64) / 2.0;
-        tied.iter().for_each(|&i| ranks[i] = rank);
-        below += tied.len();
-    }
-    ranks
-}
-
-/// Positions from the greatest value to the smallest, without the missing ones. Ties keep their order.
-pub fn descending(values: &[f64]) -> Vec<usize> {
-    ascending(&values.iter().map(|value| -value).collect::<Vec<_>>())
+    let mut ranks = values.to_vec();
+    rank(&mut ranks);
+    ranks.iter().map(|rank| rank - (values.len() + 1) as f64 / 2.0).collect()
 }
 
 /// How many positions are among the `top` greatest of both lists.

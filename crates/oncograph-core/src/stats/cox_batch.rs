@@ -1,11 +1,11 @@
 //! Many Cox models of one outcome, one in each lane.
 //!
 //! The lanes take Newton's full steps, which needs no likelihood. One that has not converged after a few is fitted
-//! on its own by [`Maximum::find`], which shortens its steps.
+//! on its own by [`NewtonFit::find`], which shortens its steps.
 
 use super::cox::RiskSets;
 use super::dot;
-use super::likelihood::{Maximum, Point, TOLERANCE};
+use super::likelihood::{NewtonFit, Point, TOLERANCE};
 use crate::kernel::cholesky::Cholesky;
 use crate::kernel::elementwise::exp;
 use crate::kernel::lanes::{Lanes, vectorised};
@@ -29,7 +29,7 @@ pub struct Fit {
     pub factored: Option<Cholesky>,
 }
 
-/// Fits up to [`BATCH`] models of equally many columns, as [`Maximum::find`] does. The coefficients of the columns
+/// Fits up to [`BATCH`] models of equally many columns, as [`NewtonFit::find`] does. The coefficients of the columns
 /// after the first `fitted` stay 0, for score tests.
 pub fn fit(
     risk_sets: &RiskSets,
@@ -46,11 +46,11 @@ pub fn fit(
     for _ in 0..MOST_ROUNDS {
         let (gradient, information) = scan.derivatives(&coefficients);
         for (lane, slot) in fits.iter_mut().enumerate().filter(|(_, slot)| slot.is_none()) {
-            let own = |values: &[Values]| values.iter().map(|value| value.0[lane]).collect::<Vec<_>>();
+            let of_lane = |values: &[Values]| values.iter().map(|value| value.0[lane]).collect::<Vec<_>>();
             let mut fit = Fit {
-                coefficients: own(&coefficients),
-                gradient: own(&gradient),
-                information: own(&information),
+                coefficients: of_lane(&coefficients),
+                gradient: of_lane(&gradient),
+                information: of_lane(&information),
                 factored: None,
             };
             let penalised = |at: usize| {
@@ -66,7 +66,7 @@ pub fn fit(
             if (0.0..TOLERANCE).contains(&(dot(&step, &slope) / 2.0)) {
                 *slot = Some(fit);
             } else {
-                coefficients.iter_mut().zip(step).for_each(|(own, step)| own.0[lane] += step);
+                coefficients.iter_mut().zip(step).for_each(|(coefficient, step)| coefficient.0[lane] += step);
             }
         }
         if fits.iter().all(Option::is_some) {
@@ -80,8 +80,8 @@ pub fn fit(
 }
 
 fn alone(risk_sets: &RiskSets, columns: &[&[f64]], fitted: usize, ridge: f64, start: &[f64]) -> Fit {
-    let Maximum { coefficients, eta, information: factored } =
-        Maximum::find(risk_sets, &columns[..fitted], ridge, start);
+    let NewtonFit { coefficients, eta, information: factored } =
+        NewtonFit::find(risk_sets, &columns[..fitted], ridge, start);
     let point = risk_sets.hazards(&eta);
     let row = |column: &&[f64]| {
         let curved = point.curve(column);
@@ -109,12 +109,12 @@ impl<'a> Scan<'a> {
         for column in 0..width {
             let lanes: [&[f64]; BATCH] =
                 std::array::from_fn(|lane| models[lane.min(models.len() - 1)][column]);
-            let is_shared = lanes.iter().all(|own| std::ptr::eq(*own, lanes[0]));
+            let is_shared = lanes.iter().all(|lane_values| std::ptr::eq(*lane_values, lanes[0]));
             for (row, &sample) in values.chunks_exact_mut(width).zip(&risk_sets.order) {
                 let cell = &mut row[column].0;
                 *cell = [lanes[0][sample]; BATCH];
                 if !is_shared {
-                    cell.iter_mut().zip(&lanes).for_each(|(value, own)| *value = own[sample]);
+                    cell.iter_mut().zip(&lanes).for_each(|(value, lane_values)| *value = lane_values[sample]);
                 }
             }
         }
@@ -148,8 +148,8 @@ impl<'a> Scan<'a> {
                 eta.add_product(value, coefficient);
             }
             *weight = eta;
-            for own in &mut weight.0 {
-                *own = exp(*own);
+            for value in &mut weight.0 {
+                *value = exp(*value);
             }
         }
     }
@@ -211,8 +211,8 @@ impl<'a> Scan<'a> {
             // These were censored before the first event of their stratum.
             self.weights[step.events.end..end].fill(Values::ZERO);
             for position in step.censored.start..step.events.end {
-                let own = if position < step.events.start { hazard } else { hazard - discount };
-                self.weights[position] = self.weights[position] * own;
+                let at_position = if position < step.events.start { hazard } else { hazard - discount };
+                self.weights[position] = self.weights[position] * at_position;
             }
             end = step.censored.start;
             if step.opens_stratum {
@@ -236,10 +236,10 @@ fn add_squares(sums: &mut [Values], weights: [Values; 2], [first, second]: [&[Va
     for j in 0..first.len() {
         let (a, b) = (weights[0] * first[j], weights[1] * second[j]);
         for ((sum, &x), &y) in sums[j * first.len()..].iter_mut().zip(&first[..=j]).zip(second) {
-            let mut own = *sum;
-            own.add_product(a, x);
-            own.add_product(b, y);
-            *sum = own;
+            let mut total = *sum;
+            total.add_product(a, x);
+            total.add_product(b, y);
+            *sum = total;
         }
     }
 }
@@ -263,7 +263,7 @@ mod tests {
             };
             let risk_sets = RiskSets::new(&survival);
             let models: Vec<Vec<&[f64]>> =
-                (1..8).map(|own| [0, own, own + 7].map(|column| &columns[column][..]).into()).collect();
+                (1..8).map(|first| [0, first, first + 7].map(|column| &columns[column][..]).into()).collect();
             let mut scan = Scan::new(&risk_sets, &models, 3);
             let (gradient, information) = scan.derivatives(&[]);
             for (lane, (model, found)) in

@@ -31,7 +31,7 @@ pub trait Point {
 
 /// The coefficients that maximise a likelihood.
 #[derive(Debug, Clone)]
-pub struct Maximum {
+pub struct NewtonFit {
     /// One for each column.
     pub coefficients: Vec<f64>,
     /// The linear predictor of each sample.
@@ -40,7 +40,7 @@ pub struct Maximum {
     pub information: Option<Cholesky>,
 }
 
-impl Maximum {
+impl NewtonFit {
     /// Maximises the likelihood less `ridge`/2 times the squared coefficients, from `start` padded with zeros.
     pub fn find(likelihood: &dyn Likelihood, columns: &[&[f64]], ridge: f64, start: &[f64]) -> Self {
         let p = columns.len();

@@ -61,9 +61,9 @@ mod tests {
         for (points, merges, leaves) in cases {
             let tree = Dendrogram::complete(&points);
             assert_eq!((&tree.leaves, tree.merges.len()), (&leaves, merges.len()));
-            for (own, [left, right, height, size]) in tree.merges.iter().zip(merges) {
-                assert_eq!((own.clusters, own.size), ([left as usize, right as usize], size as usize));
-                assert!((own.height - height).abs() < 1e-12);
+            for (merge, [left, right, height, size]) in tree.merges.iter().zip(merges) {
+                assert_eq!((merge.clusters, merge.size), ([left as usize, right as usize], size as usize));
+                assert!((merge.height - height).abs() < 1e-12);
             }
         }
     }

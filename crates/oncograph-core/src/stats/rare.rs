@@ -6,9 +6,9 @@
 //! deviate against the rest enters a chi-square, as its mean enters the analysis of variance.
 
 use super::cox::RiskSets;
-use super::likelihood::{Maximum, Point};
+use super::likelihood::{NewtonFit, Point};
 use super::saddlepoint::{Histogram, SCORE_BINS, VALUE_BINS, deviate};
-use super::screen::{NULL_RIDGE, standardised_covariates};
+use super::univariate::{NULL_RIDGE, standardised_covariates};
 use super::{Basis, chi_square_p, dot, normal_p};
 use crate::data::{Outcome, Response};
 use crate::kernel::lanes::{sum_of, vectorised};
@@ -72,7 +72,7 @@ impl PermutationTest {
             Outcome::Survival(survival) => {
                 let (risk_sets, columns) =
                     (RiskSets::new(survival), columns.iter().map(Vec::as_slice).collect::<Vec<_>>());
-                let null = risk_sets.hazards(&Maximum::find(&risk_sets, &columns, NULL_RIDGE, &[]).eta);
+                let null = risk_sets.hazards(&NewtonFit::find(&risk_sets, &columns, NULL_RIDGE, &[]).eta);
                 (contrast(&Basis::new(n), null.residuals(), None, 1.0).into_iter().collect(), false)
             }
             Outcome::Classes(classes) => {

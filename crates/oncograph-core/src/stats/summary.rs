@@ -1,10 +1,22 @@
 //! Summaries of a list of numbers.
 
-use crate::kernel::lanes::sum_of;
+use crate::kernel::lanes::{sum_of, vectorised};
 
 /// The mean; NaN of an empty list.
 pub fn mean(values: &[f64]) -> f64 {
     sum_of(values, |value| value) / values.len() as f64
+}
+
+/// The mean of the values that are not missing.
+#[inline(always)]
+pub fn present_mean(values: &[f64]) -> f64 {
+    vectorised(
+        #[inline(always)]
+        || {
+            let total = sum_of(values, |value| if value.is_nan() { 0.0 } else { value });
+            total / values.iter().filter(|value| !value.is_nan()).count() as f64
+        },
+    )
 }
 
 /// The variance with n − 1; NaN of fewer than two values.
@@ -43,6 +55,28 @@ pub fn ascending(values: &[f64]) -> Vec<usize> {
     let mut order: Vec<usize> = (0..values.len()).filter(|&i| !values[i].is_nan()).collect();
     order.sort_by(|&a, &b| (values[a] + 0.0).total_cmp(&(values[b] + 0.0)));
     order
+}
+
+/// The same, and then the positions of the missing ones.
+pub fn ascending_then_missing(values: &[f64]) -> Vec<usize> {
+    ascending(values).into_iter().chain((0..values.len()).filter(|&i| values[i].is_nan())).collect()
+}
+
+/// Positions from the greatest value to the smallest, without the missing ones. Ties keep their order.
+pub fn descending(values: &[f64]) -> Vec<usize> {
+    ascending(&values.iter().map(|value| -value).collect::<Vec<_>>())
+}
+
+/// The first `most` of [`descending`], without sorting the rest.
+pub fn strongest(values: impl Iterator<Item = f64>, most: usize) -> Vec<usize> {
+    let mut best: Vec<(usize, f64)> = Vec::new();
+    for (position, value) in values.enumerate().filter(|(_, value)| !value.is_nan()) {
+        if best.len() < most || best.last().is_some_and(|&(_, least)| value > least) {
+            best.insert(best.partition_point(|&(_, other)| other >= value), (position, value));
+            best.truncate(most);
+        }
+    }
+    best.into_iter().map(|(position, _)| position).collect()
 }
 
 /// Benjamini–Hochberg q-values. A missing p stays missing and does not count as a test.

@@ -7,6 +7,13 @@ use crate::kernel::linalg::dot;
 
 const Z_95: f64 = 1.959_963_984_540_054;
 
+/// The first time at which the Kaplan–Meier curve of censoring is at or below a half; NaN if it never is.
+pub fn median_follow_up(survival: &Survival) -> f64 {
+    let reversed = Survival::new(survival.days.clone(), survival.events.iter().map(|seen| !seen).collect());
+    let steps = KaplanMeier::new(&reversed).steps;
+    steps.iter().find(|step| step.survival <= 0.5 + 1e-12).map_or(f64::NAN, |step| step.day)
+}
+
 /// A Kaplan–Meier curve just after one observed time.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[allow(missing_docs)]

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::mean;
 use crate::kernel::lanes::sum_of;
 
-const OWN_EXCEEDANCES: usize = 10;
+const ENOUGH_EXCEEDANCES: usize = 10;
 /// The exponential tail is fitted to this part of the pool, or to ten values if that is more.
 const FITTED_SHARE: f64 = 0.02;
 
@@ -23,7 +23,7 @@ pub fn permutation_p(observed: &[f64], mut nulls: Vec<Vec<f64>>) -> Vec<f64> {
         let (statistic, null) = (observed[test], &nulls[test]);
         let reached = match tails[test].threshold_and_unit(None) {
             Some((threshold, unit)) if statistic > threshold && !pool.is_empty() => {
-                OWN_EXCEEDANCES as f64 * survival(&pool, (statistic - threshold) / unit)
+                ENOUGH_EXCEEDANCES as f64 * survival(&pool, (statistic - threshold) / unit)
             }
             _ => (1 + null.partition_point(|&value| value >= statistic)) as f64,
         };
@@ -40,7 +40,7 @@ struct Tail<'a> {
 
 impl<'a> Tail<'a> {
     fn new(descending: &'a [f64]) -> Self {
-        let (largest, others) = descending.split_at(descending.len().min(OWN_EXCEEDANCES + 1));
+        let (largest, others) = descending.split_at(descending.len().min(ENOUGH_EXCEEDANCES + 1));
         let count = others.len() as f64;
         let mean = sum_of(others, finite) / count.max(1.0);
         Self { largest, others: [count, mean, sum_of(others, |value| (finite(value) - mean).powi(2))] }
@@ -49,16 +49,18 @@ impl<'a> Tail<'a> {
     /// Each of the largest null values against the others, as an observed statistic meets them. Inside its own unit
     /// a large value would look smaller, and the pooled tail would be too light.
     fn left_out_excesses(&self) -> impl Iterator<Item = f64> {
-        let excess = |(i, &own): (usize, &f64)| {
+        let excess = |(i, &value): (usize, &f64)| {
             let (threshold, unit) = self.threshold_and_unit(Some(i))?;
-            (own > threshold).then(|| (own - threshold) / unit)
+            (value > threshold).then(|| (value - threshold) / unit)
         };
-        self.largest.iter().take(OWN_EXCEEDANCES).enumerate().filter_map(excess)
+        self.largest.iter().take(ENOUGH_EXCEEDANCES).enumerate().filter_map(excess)
     }
 
     fn threshold_and_unit(&self, left_out: Option<usize>) -> Option<(f64, f64)> {
-        let kept = || self.largest.iter().enumerate().filter(|own| Some(own.0) != left_out).map(|own| *own.1);
-        let (first, threshold) = (kept().next()?, kept().nth(OWN_EXCEEDANCES - 1)?);
+        let kept = || {
+            self.largest.iter().enumerate().filter(|entry| Some(entry.0) != left_out).map(|entry| *entry.1)
+        };
+        let (first, threshold) = (kept().next()?, kept().nth(ENOUGH_EXCEEDANCES - 1)?);
         let [count, _, squares] = kept().map(finite).fold(self.others, |[count, mean, squares], value| {
             let moved = mean + (value - mean) / (count + 1.0);
             [count + 1.0, moved, squares + (value - mean) * (value - moved)]
@@ -73,7 +75,7 @@ fn finite(value: f64) -> f64 {
 
 /// The share of the descending pool that reaches `excess`.
 fn survival(pool: &[f64], excess: f64) -> f64 {
-    let fitted = ((pool.len() as f64 * FITTED_SHARE) as usize).max(OWN_EXCEEDANCES).min(pool.len());
+    let fitted = ((pool.len() as f64 * FITTED_SHARE) as usize).max(ENOUGH_EXCEEDANCES).min(pool.len());
     let start = pool.get(fitted).copied().unwrap_or(0.0);
     let reached = if excess <= start {
         (1 + pool.partition_point(|&value| value >= excess)) as f64
@@ -113,7 +115,7 @@ mod tests {
     fn a_tail_without_a_value_equals_that_of_the_shorter_list() {
         let mut null = Seed(7).normals(40);
         null.sort_by(|a, b| b.total_cmp(a));
-        for left_out in 0..OWN_EXCEEDANCES {
+        for left_out in 0..ENOUGH_EXCEEDANCES {
             let rest = [&null[..left_out], &null[left_out + 1..]].concat();
             let (threshold, unit) = Tail::new(&null).threshold_and_unit(Some(left_out)).unwrap();
             assert!(threshold == rest[9] && (unit - crate::stats::variance(&rest).sqrt()).abs() < 1e-12);

@@ -3,13 +3,13 @@
 mod survival;
 
 use oncograph_core::data::{Classes, Covariates, Outcome, Response, Survival};
-use oncograph_core::kernel::panels::Panels;
+use oncograph_core::kernel::blocked_matrix::BlockedMatrix;
 use oncograph_core::learn::metrics::{Estimate, auc, concordance};
 use oncograph_core::learn::regression::{Regression, Target};
-use oncograph_core::pathway::{Evidence, Knowledge, Measures, Omics, OmicsLayer};
+use oncograph_core::pathway::{GeneStatistics, Knowledge, Measures, Omics, OmicsLayer};
 use oncograph_core::prep::Filter;
 use oncograph_core::stats::cox::RiskSets;
-use oncograph_core::stats::likelihood::{Likelihood, Maximum};
+use oncograph_core::stats::likelihood::{Likelihood, NewtonFit};
 use oncograph_core::stats::logistic::Logistic;
 use oncograph_core::stats::{benjamini_hochberg, f_p, mean, normal_p, quantile, t_95, t_p};
 use serde_json::Value;
@@ -70,7 +70,7 @@ fn gene_tests_equal_r_with_and_without_covariates() {
         let plain = Response::new(outcome);
         let (everyone, genes) = (plain.everyone(), r("genes"));
         let layer = OmicsLayer {
-            values: Panels::new(&genes.chunks(everyone.len()).collect::<Vec<_>>(), &everyone),
+            values: BlockedMatrix::new(&genes.chunks(everyone.len()).collect::<Vec<_>>(), &everyone),
             filter: Filter::PLAIN,
             measures: Measures::Other,
             feature_of_gene: Vec::new(),
@@ -81,7 +81,7 @@ fn gene_tests_equal_r_with_and_without_covariates() {
         let covariates = Covariates { names: vec![String::new(); 4], columns };
         let adjusted = Response { covariates, ..plain.clone() };
         for (name, response) in [(name.to_owned(), plain), (format!("{name}_adjusted"), adjusted)] {
-            let tests = Evidence::fit(&omics, Some(&response), &everyone).layers.remove(0).tests;
+            let tests = GeneStatistics::fit(&omics, Some(&response), &everyone).layers.remove(0).tests;
             assert_relative(&tests.statistics, &r(&format!("{name}/statistic")), 1e-5);
             assert_relative(&tests.p, &r(&format!("{name}/p")), 1e-5);
         }
@@ -98,7 +98,7 @@ fn coefficients_and_standard_errors_equal_r() {
         ("logistic", &Logistic(flags("two")), &columns),
     ];
     for (name, likelihood, columns) in models {
-        let fit = Maximum::find(likelihood, columns, 0.0, &[]);
+        let fit = NewtonFit::find(likelihood, columns, 0.0, &[]);
         let errors: Vec<f64> = (0..columns.len()).map(|j| fit.standard_error(j)).collect();
         assert_relative(&fit.coefficients, &r(&format!("{name}/coefficients")), 1e-5);
         assert_relative(&errors, &r(&format!("{name}/errors")), 1e-5);

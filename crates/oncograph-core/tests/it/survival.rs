@@ -8,6 +8,16 @@ use oncograph_core::stats::survival::{KaplanMeier, Step, log_rank};
 use super::{assert_relative, levels, numbers, r, stratified, survival};
 
 #[test]
+fn deaths_do_not_shorten_the_follow_up() {
+    use oncograph_core::stats::survival::median_follow_up;
+    let days = vec![1.0, 2.0, 3.0, 10.0, 20.0, 30.0];
+    // The curve falls to 2/3 on day 10, and to 1/3 on day 20.
+    let events = vec![true, true, true, false, false, false];
+    assert_eq!(median_follow_up(&Survival::new(days.clone(), events)), 20.0);
+    assert!(median_follow_up(&Survival::new(days, vec![true; 6])).is_nan());
+}
+
+#[test]
 fn curves_and_log_rank_tests_equal_r() {
     let curve = KaplanMeier::new(&survival());
     let column = |field: fn(&Step) -> f64| Vec::from_iter(curve.steps[1..].iter().map(field));

@@ -29,7 +29,7 @@ pub struct Cache(PathBuf);
 impl Cache {
     pub fn new(folder: &Path) -> Result<Self> {
         fs::create_dir_all(folder).map_err(|error| {
-            Error::input(folder, format!("this cannot be the cache ({error})"), "name a folder with --cache")
+            Error::input(folder, format!("this cannot be the cache ({error})"), "name a folder with ⟨cache⟩")
         })?;
         Ok(Self(folder.into()))
     }

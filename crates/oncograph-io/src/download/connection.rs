@@ -40,7 +40,7 @@ impl Connection {
         let named = first_set(if is_https { HTTPS_VARIABLES } else { HTTP_VARIABLES });
         let proxy = match &named {
             Some((variable, address)) => Some(proxy(address).map_err(|_| {
-                Error::Invalid(format!(
+                Error::Unsuitable(format!(
                     "{variable} is not a proxy's address; write it like http://user:password@proxy.example:3128 or \
                      socks5h://proxy.example:1080, with signs in the password percent-encoded"
                 ))

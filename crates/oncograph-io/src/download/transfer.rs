@@ -49,7 +49,7 @@ impl From<ureq::Error> for Failure {
     fn from(error: ureq::Error) -> Self {
         use ureq::Error::{ConnectionFailed, HostNotFound, Io, Protocol, Timeout};
         match error {
-            Timeout(_) => Self::passing("the server sent nothing within --timeout"),
+            Timeout(_) => Self::passing("the server sent nothing within ⟨timeout⟩"),
             Io(error) => Self::passing(format!("the connection failed ({error})")),
             ConnectionFailed | HostNotFound | Protocol(_) => Self::passing(error),
             _ => Self::lasting(error),
@@ -177,7 +177,7 @@ impl Transfer {
         };
         let limit = self.settings.max_bytes;
         let too_large =
-            || Failure::lasting(format!("the file is larger than {} MiB; raise --max-size", limit >> 20));
+            || Failure::lasting(format!("the file is larger than {} MiB; raise ⟨max_size⟩", limit >> 20));
         if size.is_some_and(|size| size > limit) {
             return Err(too_large());
         }

@@ -5,7 +5,6 @@ use std::path::Path;
 
 use oncograph_core::data::{EdgeList, GeneSet, Records};
 use oncograph_core::prep::Span;
-use serde::{Deserialize, Serialize};
 
 use super::genes::gtf;
 use super::genes::probe_genes;
@@ -31,21 +30,20 @@ use crate::gene_ids::{is_cpg, names_feature};
 use crate::mirna_ids::is_mirna;
 use crate::{Error, Result};
 
-/// A kind of file.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[allow(missing_docs)]
-pub enum Kind {
-    /// Also segments and mutations.
-    Matrix,
-    Clinical,
-    Edges,
-    GeneSets,
-    MirnaTargets,
-    Probes,
-    Gtf,
-    /// Any other table of text, such as genes and their diseases.
-    Table,
+oncograph_core::choices! {
+    /// A kind of file.
+    pub enum Kind {
+        /// Also segments and mutations.
+        Matrix = "matrix",
+        Clinical = "clinical",
+        Edges = "edges",
+        GeneSets = "gene-sets",
+        MirnaTargets = "mirna-targets",
+        Probes = "probes",
+        Gtf = "gtf",
+        /// Any other table of text, such as genes and their diseases.
+        Table = "table",
+    }
 }
 
 /// What a file of each kind holds.
@@ -82,7 +80,7 @@ pub fn any(path: &Path, stated: Option<Kind>, options: LayerOptions) -> Result<L
                 return Err(Error::input(
                     path,
                     "this pipe holds no matrix, and cannot be read twice",
-                    "give --kind",
+                    "give ⟨kind⟩",
                 ));
             }
             kind
@@ -92,8 +90,8 @@ pub fn any(path: &Path, stated: Option<Kind>, options: LayerOptions) -> Result<L
         && (options.layout.is_some() || options.value_column.is_some() || options.probes.is_some())
     {
         let problem =
-            "--layout, --value-column, --probes and --probe-rule are for measurements, and it holds none";
-        return Err(Error::input(path, problem, "leave them out, or give --kind matrix"));
+            "⟨layout⟩, ⟨value_column⟩, ⟨probes⟩ and ⟨probe_rule⟩ are for measurements, and it holds none";
+        return Err(Error::input(path, problem, "leave them out, or give ⟨kind⟩ matrix"));
     }
     let mut loaded = match kind {
         Kind::Matrix => super::layer(path, options)?.map(Content::Measurements),
@@ -107,7 +105,7 @@ pub fn any(path: &Path, stated: Option<Kind>, options: LayerOptions) -> Result<L
         Kind::Gtf => super::gtf(path)?.map(Content::Gtf),
     };
     if stated.is_none() && matches!(kind, Kind::Clinical | Kind::Table) {
-        loaded.notes.push("read as a table of text, not as a matrix; --kind overrides this".into());
+        loaded.notes.push("read as a table of text, not as a matrix; ⟨kind⟩ overrides this".into());
     }
     Ok(loaded)
 }

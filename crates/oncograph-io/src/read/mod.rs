@@ -27,11 +27,11 @@ pub use kind::{Content, Kind, any};
 pub use matrix::annotations::{annotation_columns, is_more_than_a_matrix};
 pub use matrix::collapse::{PairedExpression, ProbeOptions};
 pub use matrix::described_layer;
+pub use matrix::merge_samples::layers;
 pub use matrix::not_genes::{date_damage, without_summaries};
 pub use matrix::orientation::{evidence_of_rows, transposed};
 pub use matrix::sample_names::{names_file, samples_in};
 pub use matrix::sample_sheet::Described;
-pub use matrix::several::layers;
 pub use matrix::{LayerOptions, Layout, Measurements, collapsed, layer, matrix};
 #[cfg(feature = "download")]
 pub(crate) use text::bundle;

@@ -2,7 +2,6 @@
 //! patient's data.
 
 use std::io::{self, Write};
-use std::path::Path;
 
 use oncograph_core::pathway::Scorer;
 use oncograph_core::risk::DriftLimits;
@@ -10,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::model::TrainedLayer;
 use super::{Kind, Reader, Writer};
+use crate::Readable;
 use crate::Result;
 
 /// Its name in a folder of results.
@@ -40,8 +40,8 @@ pub fn write(out: impl Write, model: &ActivityModel) -> io::Result<()> {
 }
 
 /// Reads what [`write()`] wrote.
-pub fn read(path: &Path) -> Result<ActivityModel> {
-    let (reader, mut model): (_, ActivityModel) = Reader::open(path, KIND)?;
+pub fn read(input: &(impl Readable + ?Sized)) -> Result<ActivityModel> {
+    let (reader, mut model): (_, ActivityModel) = Reader::open(input, KIND)?;
     reader.finish()?;
     if reader.version() == 1 {
         let used = |layer| model.scorer.scalings.iter().filter(|(feature, _)| feature.layer == layer).count();
@@ -51,7 +51,7 @@ pub fn read(path: &Path) -> Result<ActivityModel> {
     let is_whole = !layers.is_empty()
         && limits.len() == layers.len()
         && scorer.is_whole(&layers.iter().map(|layer| layer.features.len()).collect::<Vec<_>>())
-        && scorer.signatures.len() == pathways.len()
-        && scorer.signatures.iter().all(|own| own.len() == classes.len().max(1));
+        && scorer.formulas.len() == pathways.len()
+        && scorer.formulas.iter().all(|of_pathway| of_pathway.len() == classes.len().max(1));
     if is_whole { Ok(model) } else { Err(reader.damaged("its names do not fit its formulas")) }
 }

@@ -1,13 +1,12 @@
 use std::fmt::Display;
-use std::fs::File;
 use std::io::{self, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use bytemuck::Pod;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::{Error, Result};
+use crate::{Error, Readable, Result};
 
 const MAGIC: [u8; 8] = *b"ONCOGRPH";
 /// Arrays pass through in pieces that are still in the cache when they are checksummed.
@@ -29,9 +28,9 @@ pub struct Kind {
 
 impl Kind {
     /// Whether a file begins as one of this kind does.
-    pub fn marks(self, path: &Path) -> bool {
+    pub fn marks(self, input: &(impl Readable + ?Sized)) -> bool {
         let mut start = [[0; 8]; 2];
-        File::open(path).and_then(|mut file| file.read_exact(start.as_flattened_mut())).is_ok()
+        input.open().and_then(|(mut file, _)| file.read_exact(start.as_flattened_mut())).is_ok()
             && start == [MAGIC, self.tag]
     }
 }
@@ -67,7 +66,7 @@ impl<W: Write> Writer<W> {
 
 /// Reads a container's sections in the order in which they were written.
 pub struct Reader {
-    file: File,
+    file: Box<dyn Read + Send>,
     path: PathBuf,
     kind: Kind,
     version: u32,
@@ -77,12 +76,12 @@ pub struct Reader {
 
 impl Reader {
     /// Opens a container of this kind, and reads its header.
-    pub fn open<H: DeserializeOwned>(path: &Path, kind: Kind) -> Result<(Self, H)> {
+    pub fn open<H: DeserializeOwned>(input: &(impl Readable + ?Sized), kind: Kind) -> Result<(Self, H)> {
+        let path = input.path();
         let Kind { name, command, .. } = kind;
         let remedy = format!("give what `oncograph {command}` wrote");
         let unreadable = |error| Error::input(path, format!("cannot open the {name}: {error}"), &remedy);
-        let file = File::open(path).map_err(unreadable)?;
-        let left = file.metadata().map_err(unreadable)?.len();
+        let (file, left) = input.open().map_err(unreadable)?;
         let mut reader = Self { file, path: path.into(), kind, version: 0, left };
         if reader.bytes()? != MAGIC || reader.bytes()? != kind.tag {
             return Err(Error::input(path, format!("this is not a {name}, or it is damaged"), remedy));

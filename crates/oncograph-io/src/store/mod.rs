@@ -12,6 +12,7 @@
 //! The first section is a JSON header, and each later one an array.
 
 pub mod activity;
+mod any_model;
 mod container;
 mod digest;
 pub mod model;
@@ -19,5 +20,6 @@ pub mod networks;
 #[cfg(test)]
 mod tests;
 
+pub use any_model::Model;
 pub use container::{Kind, Reader, Writer};
 pub use digest::digest;

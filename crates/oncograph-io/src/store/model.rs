@@ -1,14 +1,15 @@
 //! A trained model. It is all in the JSON header, and holds weights and summaries but no patient's data.
 
 use std::io::{self, Write};
-use std::path::Path;
 
 use oncograph_core::data::{Encoding, name_key};
-use oncograph_core::prep::{Scale, Scaling};
+use oncograph_core::prep::Scale;
 use oncograph_core::risk::RiskModel;
+use oncograph_core::stats::Scaling;
 use serde::{Deserialize, Serialize};
 
 use super::{Kind, Reader, Writer};
+use crate::Readable;
 use crate::Result;
 
 /// The model's name in a folder of results.
@@ -35,7 +36,7 @@ pub struct TrainedModel {
     pub group_horizon: Option<f64>,
     /// The classes; none for survival.
     pub classes: Vec<String>,
-    /// The days for which a survival model gives chances.
+    /// The days for which a survival model gives survival probabilities.
     pub horizons: Vec<f64>,
     /// The clinical columns.
     pub covariates: Vec<(String, Encoding)>,
@@ -74,8 +75,8 @@ pub fn write(out: impl Write, model: &TrainedModel) -> io::Result<()> {
 }
 
 /// Reads what [`write()`] wrote.
-pub fn read(path: &Path) -> Result<TrainedModel> {
-    let (reader, mut model): (_, TrainedModel) = Reader::open(path, KIND)?;
+pub fn read(input: &(impl Readable + ?Sized)) -> Result<TrainedModel> {
+    let (reader, mut model): (_, TrainedModel) = Reader::open(input, KIND)?;
     reader.finish()?;
     if reader.version() == 1 {
         migrate(&mut model);
@@ -83,8 +84,8 @@ pub fn read(path: &Path) -> Result<TrainedModel> {
     let TrainedModel { classes, covariates, ranges, layers, pathways, weights, .. } = &model;
     weights.check(pathways.len()).map_err(|error| reader.damaged(error))?;
     let sizes: Vec<usize> = layers.iter().map(|layer| layer.features.len()).collect();
-    let is_within = |own: &TrainedPathway| {
-        own.members.iter().zip(&sizes).all(|(rows, size)| rows.iter().all(|row| row < size))
+    let is_within = |trained: &TrainedPathway| {
+        trained.members.iter().zip(&sizes).all(|(rows, size)| rows.iter().all(|row| row < size))
     };
     let is_whole =
         weights.layers.iter().map(|layer| layer.standardiser.means.len()).eq(sizes.iter().copied())

@@ -1,7 +1,7 @@
 //! Stored networks. The header has the method and the ids. The arrays, all f64 but the edges, are:
 //!
 //! 1. each gene's mean and length in the reference, and the standardised reference (genes × samples);
-//! 2. the edges (two u32 each), the deviations (genes × patients) and the patients' recipes (five numbers each);
+//! 2. the edges (two u32 each), the deviations (genes × patients) and the patients' coefficients (five numbers each);
 //! 3. the mean and length of every usable gene, and their standardised values if the method needs all genes.
 
 use std::io::{self, Write};
@@ -9,13 +9,16 @@ use std::path::{Path, PathBuf};
 
 use oncograph_core::data::Matrix;
 use oncograph_core::kernel::correlation::Scale;
-use oncograph_core::kernel::edge::{Recipe, Term};
+use oncograph_core::kernel::edge::{EdgeCoefficients, Term};
 use oncograph_core::patient::{Method, Networks, Reference};
 use oncograph_core::{ensure, prep};
 use serde::{Deserialize, Serialize};
 
 use super::{Kind, Reader, Writer};
+use std::sync::Arc;
+
 use crate::Result;
+use crate::{Input, Readable, Stored};
 
 /// The store's name in a folder of results.
 pub const FILE_NAME: &str = "networks.ogn";
@@ -70,35 +73,60 @@ pub fn write(out: impl Write, networks: &Networks, origin: &Origin) -> io::Resul
     };
     let scales = |scales: &[Scale]| scales.iter().map(|scale| [scale.mean, scale.length]).collect::<Vec<_>>();
     let pairs: Vec<[u32; 2]> = networks.edges().iter().map(|edge| edge.genes).collect();
-    let recipe = |&Recipe { base, own, extra }: &Recipe| [base, own.scale, own.pull, extra.scale, extra.pull];
+    let formula = |&EdgeCoefficients { base, perturbed, extra }: &EdgeCoefficients| {
+        [base, perturbed.scale, perturbed.pull, extra.scale, extra.pull]
+    };
     Writer::new(out, KIND, &header)?
         .array(&scales(reference.scales()))?
         .array(reference.rows().values())?
         .array(&pairs)?
         .array(networks.deviations().values())?
-        .array(&networks.recipes().iter().map(recipe).collect::<Vec<_>>())?
+        .array(&networks.coefficients().iter().map(formula).collect::<Vec<_>>())?
         .array(&scales(&origin.scales))?
         .array(origin.reference.as_ref().map_or(&[][..], |whole| whole.rows().values()))?
         .finish()
 }
 
-/// Reads the networks that [`write()`] wrote.
-pub fn read(path: &Path) -> Result<Networks> {
-    Ok(read_with_origin(path)?.0)
+/// Patients' networks, with what is needed to score new patients against their reference.
+#[derive(Debug)]
+#[allow(missing_docs)]
+pub struct StoredNetworks {
+    pub networks: Networks,
+    pub origin: Origin,
 }
 
-/// Reads all that [`write()`] wrote.
-pub fn read_with_origin(path: &Path) -> Result<(Networks, Origin)> {
-    let (mut reader, header): (_, Header<Vec<String>, Origin>) = Reader::open(path, KIND)?;
+impl Stored for StoredNetworks {
+    fn write(&self, out: &mut dyn Write) -> io::Result<()> {
+        write(out, &self.networks, &self.origin)
+    }
+}
+
+/// Opens networks, given them, their file or its folder. The input then holds them, under the path of that file.
+pub fn open(input: &mut Input) -> Result<Arc<StoredNetworks>> {
+    if let Some(stored) = input.stored() {
+        return Ok(stored);
+    }
+    if input.data.is_none() {
+        input.path = locate(input);
+    }
+    let (networks, origin) = read(input)?;
+    let stored = Arc::new(StoredNetworks { networks, origin });
+    input.data = Input::from(stored.clone()).data;
+    Ok(stored)
+}
+
+/// Reads what [`write()`] wrote.
+pub fn read(input: &(impl Readable + ?Sized)) -> Result<(Networks, Origin)> {
+    let (mut reader, header): (_, Header<Vec<String>, Origin>) = Reader::open(input, KIND)?;
     let scales =
         |pairs: Vec<[f64; 2]>| pairs.into_iter().map(|[mean, length]| Scale { mean, length }).collect();
     let (linked, rows, pairs, deviations) =
         (reader.array()?, reader.array()?, reader.array()?, reader.array()?);
-    let (recipes, usable, usable_rows) = (reader.array()?, reader.array()?, reader.array()?);
+    let (coefficients, usable, usable_rows) = (reader.array()?, reader.array()?, reader.array()?);
     reader.finish()?;
-    let recipe = |[base, scale, pull, extra_scale, extra_pull]: [f64; 5]| Recipe {
+    let formula = |[base, scale, pull, extra_scale, extra_pull]: [f64; 5]| EdgeCoefficients {
         base,
-        own: Term { scale, pull },
+        perturbed: Term { scale, pull },
         extra: Term { scale: extra_scale, pull: extra_pull },
     };
     let assemble = || -> oncograph_core::Result<_> {
@@ -116,7 +144,7 @@ pub fn read_with_origin(path: &Path) -> Result<(Networks, Origin)> {
         }
         let reference = Reference::restore(genes.clone(), samples, scales(linked), rows)?;
         let networks = Networks::new(reference, Matrix::new(genes, patients, deviations)?, &pairs)?
-            .with_method(method, recipes.into_iter().map(recipe).collect())?;
+            .with_method(method, coefficients.into_iter().map(formula).collect())?;
         Ok((if all_pairs { networks.with_all_pairs() } else { networks }, origin))
     };
     assemble().map_err(|error| reader.damaged(error))

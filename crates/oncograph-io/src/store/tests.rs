@@ -24,7 +24,7 @@ fn read(bytes: &[u8]) -> Result<Networks> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join(networks::FILE_NAME);
     std::fs::write(&path, bytes).unwrap();
-    networks::read(&path)
+    Ok(networks::read(&path)?.0)
 }
 
 #[test]

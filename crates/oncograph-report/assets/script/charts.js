@@ -18,11 +18,11 @@ const clipped = (text, most) => ([...text].length > most ? [...text].slice(0, mo
 
 /** Each series is `{ kind, radius, x, y }`; later ones lie on top. */
 function scatter(series, xName, yName) {
-  const x = scale(series.flatMap((own) => own.x), 42, 262);
-  const y = scale(series.flatMap((own) => own.y), 214, 6);
-  const dots = (own) =>
-    own.x.map((value, k) =>
-      Number.isNaN(value + own.y[k]) ? null : svg("circle", { class: own.kind, cx: x(value), cy: y(own.y[k]), r: own.radius }),
+  const x = scale(series.flatMap((set) => set.x), 42, 262);
+  const y = scale(series.flatMap((set) => set.y), 214, 6);
+  const dots = (set) =>
+    set.x.map((value, k) =>
+      Number.isNaN(value + set.y[k]) ? null : svg("circle", { class: set.kind, cx: x(value), cy: y(set.y[k]), r: set.radius }),
     );
   return svg(
     "svg",
@@ -37,7 +37,7 @@ function scatter(series, xName, yName) {
 }
 
 /** The cohort's values as a histogram, with a mark at one of them. */
-function histogram(values, own, name) {
+function histogram(values, marked, name) {
   const [bins, x] = [new Array(42).fill(0), scale(values, 10, 430)];
   values.forEach((value) => bins[Math.floor((x(value) - 10) / 10)]++);
   const unit = 85 / greatest(bins);
@@ -50,8 +50,8 @@ function histogram(values, own, name) {
     svg("path", { class: "axis", d: "M10 110H430" }),
     x.ticks.map((tick) => words(x(tick), 124, "middle", tick)),
     words(220, 141, "middle", name),
-    svg("rect", { class: "bar gained", x: x(own) - 1, y: 18, width: 2, height: 92 }),
-    words(x(own), 12, "middle", "this patient"),
+    svg("rect", { class: "bar gained", x: x(marked) - 1, y: 18, width: 2, height: 92 }),
+    words(x(marked), 12, "middle", "this patient"),
   );
 }
 

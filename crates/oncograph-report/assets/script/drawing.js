@@ -55,19 +55,19 @@ class NetworkDrawing {
       x: WIDTH / 2 + (node.x - x) * this.unit * zoom,
       y: HEIGHT / 2 + (node.y - y) * this.unit * zoom,
       degree: 0,
-      own: [],
+      edges: [],
       isNear: gene < 0 || position === gene,
     }));
     const isNear = (edge) => gene < 0 || edge.a === gene || edge.b === gene;
     const ends = (edge) => [spots[edge.a], spots[edge.b]];
-    all.forEach((edge) => ends(edge).forEach((spot) => spot.own.push(edge)));
+    all.forEach((edge) => ends(edge).forEach((spot) => spot.edges.push(edge)));
     for (const edge of edges) {
       for (const spot of ends(edge)) [spot.degree, spot.isNear] = [spot.degree + 1, spot.isNear || isNear(edge)];
     }
     for (const spot of spots) {
       const { degree, mean_delta } = this.nodes[spot.position];
-      spot.size = isGroup ? degree : spot.own.filter((edge) => edge.class !== "invariant").length;
-      spot.mean = isGroup ? (mean_delta ?? 0) : spot.own.reduce((sum, edge) => sum + edge.weight, 0) / (spot.own.length || 1);
+      spot.size = isGroup ? degree : spot.edges.filter((edge) => edge.class !== "invariant").length;
+      spot.mean = isGroup ? (mean_delta ?? 0) : spot.edges.reduce((sum, edge) => sum + edge.weight, 0) / (spot.edges.length || 1);
     }
     const largest = greatest(spots.map((spot) => spot.size)) || 1;
     spots.forEach((spot) => (spot.radius = 2.5 + 6 * Math.sqrt(spot.size / largest)));
@@ -99,7 +99,7 @@ class NetworkDrawing {
 function labels(spots, chosen) {
   const priority = (spot) => (spot.position === chosen ? Infinity : spot.degree);
   const boxes = [];
-  for (const spot of spots.filter((own) => own.isNear && priority(own)).sort((a, b) => priority(b) - priority(a))) {
+  for (const spot of spots.filter((spot) => spot.isNear && priority(spot)).sort((a, b) => priority(b) - priority(a))) {
     const text = clipped(spot.name, 18);
     const half = 3.9 * text.length + 2;
     const x = Math.max(half, Math.min(WIDTH - half, spot.x));

@@ -22,19 +22,19 @@ class PatientNetworks {
   /** The class is null where the patient lacks either gene. */
   edge(position, patient) {
     const [{ a, b }, r] = [this.edges[position], this.correlations[position]];
-    const [base, ownScale, ownPull, extraScale, extraPull] = this.recipes[patient];
+    const [base, perturbedScale, perturbedPull, extraScale, extraPull] = this.coefficients[patient];
     const [x, y] = [this.deviations[a][patient], this.deviations[b][patient]];
     const pulled = (pull) => {
       const [u, v] = [1 + pull * x * x, 1 + pull * y * y];
       return Math.min(u, v) >= LEAST_VARIATION ? (r + pull * x * y) / Math.sqrt(u * v) : NaN;
     };
-    const own = Math.max(-1, Math.min(1, pulled(ownPull)));
-    const isMember = ownPull < 0;
-    const [before, after] = isMember ? [own, r] : [r, own];
+    const perturbed = Math.max(-1, Math.min(1, pulled(perturbedPull)));
+    const isMember = perturbedPull < 0;
+    const [before, after] = isMember ? [perturbed, r] : [r, perturbed];
     const others = this.reference[a].length - isMember;
     const z = (after - before) / Math.max((1 - before * before) / (others - 1), ROUNDING);
     const delta = Math.abs(after) - Math.abs(before);
-    const weight = this.is_delta ? delta : base * r + ownScale * own + extraScale * pulled(extraPull);
+    const weight = this.is_delta ? delta : base * r + perturbedScale * perturbed + extraScale * pulled(extraPull);
     return { before, after, weight, z, class: PatientNetworks.classOf(z, before * after, delta) };
   }
 
@@ -66,7 +66,7 @@ class PatientNetworks {
     const [name, tidy] = [(gene) => this.nodes[gene].gene, (value) => Number(value.toPrecision(6))];
     const numbers = (edge) => [edge.before, edge.after, edge.weight, edge.z].map(tidy);
     return {
-      columns: ["gene_a", "gene_b", "class", "r_reference", "r_perturbed", "weight", "z"],
+      columns: columnsOf(["gene_a", "gene_b", "class"], ["r_reference", "r_perturbed", "weight", "z"]),
       rows: edges.map((edge) => [name(edge.a), name(edge.b), edge.class, ...numbers(edge)]),
     };
   }

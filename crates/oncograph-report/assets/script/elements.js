@@ -48,7 +48,3 @@ function find(ids, typed) {
   const wanted = typed.trim().toLowerCase();
   return exact >= 0 ? exact : ids.findIndex((id) => id.toLowerCase() === wanted);
 }
-
-/** The rows of a table as objects. */
-const records = (table) =>
-  table ? table.rows.map((row) => Object.fromEntries(table.columns.map((name, k) => [name, row[k]]))) : [];

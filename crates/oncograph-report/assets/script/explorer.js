@@ -66,15 +66,15 @@ class Explorer {
 
   groupTable(edges) {
     const row = (edge) => [this.genes[edge.a], this.genes[edge.b], edge.class, edge.r, edge.weight, ...edge.counts];
-    return { columns: ["gene_a", "gene_b", "change", "r_reference", "mean_delta", ...CLASSES], rows: edges.map(row) };
+    return { columns: columnsOf(["gene_a", "gene_b", "change"], ["r_reference", "mean_delta", ...CLASSES]), rows: edges.map(row) };
   }
 
   explain() {
     const edge = this.group[this.edge];
     const [a, b] = [this.genes[edge.a], this.genes[edge.b]];
-    const own = this.patient < 0 ? null : this.networks.edge(this.edge, this.patient);
-    const facts = own
-      ? [["Class", own.class ?? "not measured"], ["r without the patient", own.before], ["r with the patient", own.after], ["Weight", own.weight], ["Z", own.z]]
+    const chosen = this.patient < 0 ? null : this.networks.edge(this.edge, this.patient);
+    const facts = chosen
+      ? [["Class", chosen.class ?? "not measured"], ["r without the patient", chosen.before], ["r with the patient", chosen.after], ["Weight", chosen.weight], ["Z", chosen.z]]
       : [["r in the reference", edge.r], ["Mean weight", edge.weight], ...CLASSES.map((name, k) => [`Patients: ${name}`, edge.counts[k]])];
     refill(
       byId("network-edge"),
@@ -89,13 +89,13 @@ class Explorer {
     const { networks, patient } = this;
     const reference = { kind: "reference", radius: 2, x: networks.referenceValues(a), y: networks.referenceValues(b) };
     const [x, y] = [networks.patientValues(a), networks.patientValues(b)];
-    const isOwnReference = networks.recipes.every((recipe) => recipe[2] < 0);
-    const others = patient < 0 && !isOwnReference ? [{ kind: "tumour", radius: 1.6, x, y }] : [];
-    const own = patient < 0 ? [] : [{ kind: "own", radius: 5.5, x: [x[patient]], y: [y[patient]] }];
+    const arePatientsTheReference = networks.coefficients.every(([, , pull]) => pull < 0);
+    const others = patient < 0 && !arePatientsTheReference ? [{ kind: "tumour", radius: 1.6, x, y }] : [];
+    const chosen = patient < 0 ? [] : [{ kind: "chosen", radius: 5.5, x: [x[patient]], y: [y[patient]] }];
     const key = `Grey: the ${counted(reference.x.length, "sample")} of the reference.`;
     return [
-      scatter([...others, reference, ...own], this.genes[a], this.genes[b]),
-      note(key + (own.length ? " Red: this patient." : others.length ? " Orange: the patients." : "")),
+      scatter([...others, reference, ...chosen], this.genes[a], this.genes[b]),
+      note(key + (chosen.length ? " Red: this patient." : others.length ? " Orange: the patients." : "")),
     ];
   }
 }

@@ -11,7 +11,7 @@ function csvCell(value) {
 }
 
 function download(name, columns, rows) {
-  const lines = [columns, ...rows].map((row) => row.map(csvCell).join(",") + "\r\n");
+  const lines = [columns.map((column) => column.name), ...rows].map((row) => row.map(csvCell).join(",") + "\r\n");
   // Excel reads UTF-8 only after a byte order mark.
   const href = URL.createObjectURL(new Blob(["\ufeff", ...lines], { type: "text/csv" }));
   html("a", { href, download: `${name.replaceAll("/", "-")}.csv` }).click();
@@ -29,25 +29,25 @@ function byColumn(column, direction) {
   };
 }
 
+/** Columns of text, and then columns of numbers. */
+const columnsOf = (texts, numbers) => [...texts.map((name) => ({ name })), ...numbers.map((name) => ({ name, is_number: true }))];
+
 /**
- * `total` is the number of rows before any cap, and a p or q below `least_p` is shown as that bound. `choose` gets the
- * position of a row that is clicked.
+ * `total` is the number of rows before any cap, and a p or q below its column's `least` is shown as that bound. `choose`
+ * gets the position of a row that is clicked.
  */
-function tableView(name, { columns, rows, total = rows.length, least_p = 0 }, choose) {
-  const isBeyond = (cell, k) => /(^|_)[pq]$|^p_random_seeds$/.test(columns[k]) && cell !== null && cell < least_p * (1 - 1e-6);
-  const spelled = (cell, k) => (isBeyond(cell, k) ? `<\u00a0${shown(least_p)}` : shown(cell));
+function tableView(name, { columns, rows, total = rows.length }, choose) {
+  const isBeyond = (cell, { least }) => least && cell !== null && cell < least * (1 - 1e-6);
+  const spelled = (cell, k) => (isBeyond(cell, columns[k]) ? `<\u00a0${shown(columns[k].least)}` : shown(cell));
   let [matching, page, sorted, direction] = [rows, 0, -1, 1];
-  const kinds = columns.map((_, k) => {
-    if (rows.some((row) => typeof row[k] === "number")) return "number";
-    return rows.some((row) => row[k]?.length > LONG_TEXT) ? "long" : "";
-  });
+  const kinds = columns.map((column, k) => (column.is_number ? "number" : rows.some((row) => row[k]?.length > LONG_TEXT) ? "long" : ""));
   const [body, status] = [html("tbody"), html("span", { class: "note", role: "status" })];
   const search = html("input", { type: "search", placeholder: "search", "aria-label": "Search", oninput: arrange });
   const turn = (label, step) => html("button", { onclick: () => show(page + step) }, label);
   const [previous, next] = [turn("Previous", -1), turn("Next", 1)];
   const breakable = (text) => text.split(/(?<=_)/).map((part) => [part, html("wbr")]);
   const heads = columns.map((column, k) =>
-    html("th", { class: kinds[k] }, html("button", { onclick: () => sort(k) }, breakable(column))),
+    html("th", { class: kinds[k], title: column.meaning ?? "" }, html("button", { onclick: () => sort(k) }, breakable(column.name))),
   );
 
   function sort(column) {

@@ -1,15 +1,16 @@
 //! Models, classifiers and genes side by side, with their intervals.
 
 use oncograph_core::data::Table;
+use oncograph_core::validation::Metric;
+use oncograph_results::tables::{CONTROLS, Difference, FeatureTest, Gain, PartGain, Score, Test};
 
 use super::intervals::{self, CHANCE_RIM, Interval, Panel};
-use super::rows::{Row, grouped, rows_where, table_of};
+use super::rows::{any, finite, grouped};
 use super::style::canvas::{Canvas, WIDTH};
 use super::style::colour::{BLUE, GREY, RED, WHITE};
 use super::style::legend::{Key, legend};
 use super::{Drawing, Request};
 
-const CONTROLS: [&str; 3] = ["clinical", "genes", "rewired"];
 const FOREST_ROWS: usize = 20;
 const Z_95: f64 = 1.959_963_984_540_054;
 const INTERVALS: &str = "The 95% intervals allow for folds that share training patients.";
@@ -20,42 +21,48 @@ fn drawing(title: &str, caption: String, panels: &[Panel], source: Table) -> Dra
     Drawing { title: title.into(), caption, canvas, size, source }
 }
 
-/// The name of a metric that is compared, and its level by chance.
+/// The metrics that are compared, with their names and levels by chance.
+const METRICS: [(Metric, &str, f64); 4] = [
+    (Metric::CIndex, "C-index", 0.5),
+    (Metric::Auc, "AUC", 0.5),
+    (Metric::Accuracy, "Accuracy", f64::NAN),
+    (Metric::Mcc, "Matthews correlation", 0.0),
+];
+
 fn metric(id: &str) -> Option<(&'static str, f64)> {
-    match id {
-        "c_index" => Some(("C-index", 0.5)),
-        "auc" => Some(("AUC", 0.5)),
-        "accuracy" => Some(("Accuracy", f64::NAN)),
-        "mcc" => Some(("Matthews correlation", 0.0)),
-        _ => None,
-    }
+    METRICS.iter().find(|(metric, ..)| metric.to_string() == id).map(|&(_, name, chance)| (name, chance))
 }
 
 /// A panel for each metric, with the models in the table's order.
 fn by_metric(request: Request, title: &str, caption: &str, controls: &[&str]) -> Option<Drawing> {
-    let is_shown =
-        |row: Row| row.has("mean") && metric(row.text("metric").trim_end_matches("_shuffled")).is_some();
-    let all = rows_where(request.results, request.command, "metrics", is_shown)?;
-    let interval = |&row: &Row| {
-        let (model, shuffled) = (row.text("model"), format!("{}_shuffled", row.text("metric")));
-        let chance =
-            all.iter().find(|other| other.text("model") == model && other.text("metric") == shuffled);
-        let colour = if controls.contains(&&*model) { GREY } else { BLUE };
-        let chance = chance.map_or(f64::NAN, |row| row.number("mean"));
-        Interval { chance, ..Interval::of(model, row, "mean", colour) }
+    let scores = request.rows::<Score>()?;
+    let is_shown = |row: &Score| {
+        finite([row.mean])
+            && (metric(&row.metric).is_some()
+                || METRICS.iter().any(|(metric, ..)| Score::shuffled(metric) == row.metric))
     };
-    let panel = |(id, rows): (std::borrow::Cow<str>, Vec<Row>)| {
-        let (axis, chance) = metric(&id)?;
+    let all = any(scores.iter().filter(is_shown))?;
+    let interval = |row: &Score| {
+        let chance =
+            all.iter().find(|other| other.model == row.model && other.metric == Score::shuffled(&row.metric));
+        let colour = if controls.contains(&row.model) { GREY } else { BLUE };
+        Interval {
+            chance: chance.map_or(f64::NAN, |row| row.mean),
+            ..Interval::new(row.model, [row.mean, row.low, row.high], colour)
+        }
+    };
+    let panel = |(id, rows): &(std::borrow::Cow<str>, Vec<Score>)| {
+        let (axis, chance) = metric(id)?;
         Some(Panel {
             rows: rows.iter().map(interval).collect(),
             axis: axis.into(),
             baseline: (chance, "chance"),
         })
     };
-    let panels: Vec<Panel> = grouped(&all, "metric").into_iter().filter_map(panel).collect();
+    let panels: Vec<Panel> = grouped(&all, |row| row.metric.clone()).iter().filter_map(panel).collect();
     let shown = || panels.iter().flat_map(|panel| &panel.rows);
     shown().next()?;
-    let mut drawing = drawing(title, format!("{caption} {INTERVALS}"), &panels, table_of(&all));
+    let mut drawing = drawing(title, format!("{caption} {INTERVALS}"), &panels, scores.excerpt(all.clone()));
     let keys = [
         shown().any(|row| row.colour == BLUE).then_some((Key::dot(BLUE), "model")),
         shown().any(|row| row.colour == GREY).then_some((Key::dot(GREY), "control")),
@@ -81,47 +88,54 @@ pub fn classifiers(request: Request) -> Option<Drawing> {
 }
 
 /// Blue if the interval lies above 0, and red if below.
-fn gain(label: impl Into<String>, row: Row) -> Interval {
-    let colour = match (row.number("low") > 0.0, row.number("high") < 0.0) {
-        (true, _) => BLUE,
-        (_, true) => RED,
-        _ => GREY,
-    };
-    Interval::of(label, row, "gain", colour)
+fn gain(label: impl Into<String>, values @ [_, low, high]: [f64; 3]) -> Interval {
+    Interval::new(
+        label,
+        values,
+        if low > 0.0 {
+            BLUE
+        } else if high < 0.0 {
+            RED
+        } else {
+            GREY
+        },
+    )
 }
 
-pub fn gains(Request { results, command, .. }: Request) -> Option<Drawing> {
+pub fn gains(request: Request) -> Option<Drawing> {
+    let gains = request.rows::<Gain>()?;
     // A row that does not say what differs may set a model with covariates against one without.
-    let all =
-        rows_where(results, command, "gains", |row| row.has("gain") && !row.text("differs_in").is_empty())?;
-    let name = metric(&all[0].text("metric"))?.0;
-    let pair = |&row: &Row| gain(format!("{} over {}", row.text("model"), row.text("control")), row);
-    let panel = |(difference, rows): &(std::borrow::Cow<str>, Vec<Row>)| {
-        let source = match &**difference {
-            "omics" => "adding the omics to the covariates",
-            "features" => "pathways or networks, against single genes",
-            "graph" => "the true graph, against a random one",
-            "ranking" => "ranking by the autoencoder",
-            "links" => "other links between the layers",
-            _ => "one layer, against all",
+    let all = any(gains.iter().filter(|row| finite([row.gain]) && row.differs_in.is_some()))?;
+    let name = metric(&all[0].metric)?.0;
+    let pair =
+        |row: &Gain| gain(format!("{} over {}", row.model, row.control), [row.gain, row.low, row.high]);
+    let panel = |(difference, rows): &(Option<Difference>, Vec<Gain>)| {
+        let source = match (*difference)? {
+            Difference::Omics => "adding the omics to the covariates",
+            Difference::Features => "pathways or networks, against single genes",
+            Difference::Graph => "the true graph, against a random one",
+            Difference::Ranking => "ranking by the autoencoder",
+            Difference::Links => "other links between the layers",
+            Difference::Layers => "one layer, against all",
         };
-        Panel {
+        Some(Panel {
             rows: rows.iter().map(pair).collect(),
             axis: format!("Gain in {name} from {source}"),
             baseline: (0.0, "no gain"),
-        }
+        })
     };
-    let panels: Vec<Panel> = grouped(&all, "differs_in").iter().map(panel).collect();
+    let panels: Vec<Panel> = grouped(&all, |row| row.differs_in).iter().filter_map(panel).collect();
     let caption = format!(
         "Paired differences on the same folds; grey where the interval includes 0. Each control differs from its model \
          only in what the axis names. {INTERVALS}"
     );
-    Some(drawing("Gains over the controls", caption, &panels, table_of(&all)))
+    Some(drawing("Gains over the controls", caption, &panels, gains.excerpt(all)))
 }
 
-pub fn contributions(Request { results, command, .. }: Request) -> Option<Drawing> {
-    let all = rows_where(results, command, "contributions", |row| row.has("gain"))?;
-    let rows = all.iter().map(|&row| gain(row.text("part"), row)).collect();
+pub fn contributions(request: Request) -> Option<Drawing> {
+    let parts = request.rows::<PartGain>()?;
+    let all = any(parts.iter().filter(|row| finite([row.gain])))?;
+    let rows = all.iter().map(|row| gain(row.part, [row.gain, row.low, row.high])).collect();
     let panel = Panel {
         rows,
         axis: "C-index or AUC that is lost without the part".into(),
@@ -131,45 +145,54 @@ pub fn contributions(Request { results, command, .. }: Request) -> Option<Drawin
         "What the default model loses when it is mixed anew without each part; grey where the interval includes 0. \
          Parts that carry the same signal can each be spared. {INTERVALS}"
     );
-    Some(drawing("What each part adds", caption, &[panel], table_of(&all)))
+    Some(drawing("What each part adds", caption, &[panel], parts.excerpt(all)))
 }
 
 /// The name of a gene test's effect.
-pub fn effect_name(row: Row) -> &'static str {
-    match &*row.text("test") {
-        "cox" => "Log hazard ratio per unit",
-        "permutation" => "Effect of the mutation",
-        "limma" if row.has("standard_error") => "log₂ fold change",
-        "deseq2" => "log₂ fold change",
-        "t" => "Difference of means",
-        _ => "Range of the group means",
+pub fn effect_name(row: &FeatureTest) -> &'static str {
+    match row.test {
+        Test::Cox => "Log hazard ratio per unit",
+        Test::Permutation => "Effect of the mutation",
+        Test::Limma if !finite([row.standard_error]) => "Range of the group means",
+        Test::Limma | Test::Deseq2 => "log₂ fold change",
+        Test::T => "Difference of means",
+        Test::Anova => "Range of the group means",
     }
 }
 
-/// The forest plot. Layers have their own units, so each has its own panel.
-pub fn features(Request { results, command, .. }: Request) -> Option<Drawing> {
-    let is_shown = |row: Row| row.has("p") && row.has("effect") && row.has("standard_error");
-    let mut layers = grouped(&rows_where(results, command, "differential", is_shown)?, "layer");
+/// The forest plot. Each layer has other units, and so a panel.
+pub fn features(request: Request) -> Option<Drawing> {
+    let tests = request.rows::<FeatureTest>()?;
+    let mut layers =
+        grouped(&any(tests.iter().filter(|row| finite([row.p, row.effect, row.standard_error])))?, |row| {
+            row.layer
+        });
     layers.truncate(6);
     let each = (FOREST_ROWS / layers.len()).max(5);
     for (_, rows) in &mut layers {
-        rows.sort_by_cached_key(|row| row.number("p").to_bits());
+        rows.sort_by_cached_key(|row| row.p.to_bits());
         rows.truncate(each);
     }
-    let interval = |row: &Row| {
-        let (effect, margin) = (row.number("effect"), Z_95 * row.number("standard_error"));
-        let colour = if row.number("q") < 0.05 { if effect > 0.0 { RED } else { BLUE } } else { GREY };
-        let values = [effect, effect - margin, effect + margin];
-        Interval { label: row.text("feature").into(), values, colour, chance: f64::NAN }
+    let interval = |&FeatureTest { feature, effect, standard_error, q, .. }: &FeatureTest| {
+        let colour = if q < 0.05 { if effect > 0.0 { RED } else { BLUE } } else { GREY };
+        Interval::new(
+            feature,
+            [effect, effect - Z_95 * standard_error, effect + Z_95 * standard_error],
+            colour,
+        )
     };
-    let panel = |(layer, rows): &(_, Vec<Row>)| Panel {
+    let panel = |(layer, rows): &(_, Vec<FeatureTest>)| Panel {
         rows: rows.iter().map(interval).collect(),
-        axis: format!("{} ({layer})", effect_name(rows[0])),
+        axis: format!("{} ({layer})", effect_name(&rows[0])),
         baseline: (0.0, "no effect"),
     };
     let panels: Vec<Panel> = layers.iter().map(panel).collect();
     let caption = "The features of smallest p in each layer, ± 1.96 standard errors; grey unless q < 0.05. They were \
                    picked as the strongest of many, so their effects are overstated.";
-    let shown: Vec<Row> = layers.into_iter().flat_map(|(_, rows)| rows).collect();
-    Some(drawing("The strongest single features", caption.into(), &panels, table_of(&shown)))
+    Some(drawing(
+        "The strongest single features",
+        caption.into(),
+        &panels,
+        tests.excerpt(layers.into_iter().flat_map(|(_, rows)| rows)),
+    ))
 }

@@ -66,6 +66,6 @@ impl Figure {
     }
 
     fn failure(&self, cause: impl std::fmt::Display) -> Error {
-        Error::Invalid(format!("the figure {} cannot be exported: {cause}", self.name))
+        Error::Unsuitable(format!("the figure {} cannot be exported: {cause}", self.name))
     }
 }

@@ -4,24 +4,25 @@ use std::collections::BTreeMap;
 
 use oncograph_core::data::Table;
 use oncograph_io::words::{count, thousands};
+use oncograph_results::Kind;
+use oncograph_results::tables::{CLINICAL_TABLE, Role, SampleUse};
 
-use super::rows::{Row, rows};
+use super::rows::any;
 use super::style::canvas::{Area, Canvas, Pen, WIDTH};
 use super::style::colour::{BLUE, GREY};
 use super::style::font::{BODY, HEADING};
 use super::{Drawing, Request};
-use crate::page::Audience;
 
-const ANALYSES: [&str; 9] = [
-    "differential",
-    "pathways",
-    "evaluate",
-    "predict",
-    "networks",
-    "compare",
-    "subtypes",
-    "propagate",
-    "classify",
+/// Those that choose their samples, with the ones on patient networks together.
+const ANALYSES: [Kind; 8] = [
+    Kind::Differential,
+    Kind::Pathways,
+    Kind::Evaluate,
+    Kind::Predict,
+    Kind::Networks,
+    Kind::Compare,
+    Kind::Propagate,
+    Kind::Classify,
 ];
 const MOST_REASONS: usize = 7;
 const LINE: f64 = 17.0;
@@ -57,34 +58,32 @@ fn arrow(canvas: &mut Canvas, from: [f64; 2], to @ [x, y]: [f64; 2]) {
 }
 
 /// The commonest labels of some samples, and their counts.
-fn tally(samples: &[Row], label: impl Fn(Row) -> String) -> Vec<(String, usize)> {
+fn tally(samples: &[SampleUse], label: impl Fn(&SampleUse) -> String) -> Vec<(String, usize)> {
     let mut counts = BTreeMap::new();
-    samples.iter().for_each(|&sample| *counts.entry(label(sample)).or_insert(0) += 1);
+    samples.iter().for_each(|sample| *counts.entry(label(sample)).or_insert(0) += 1);
     let mut counts = Vec::from_iter(counts);
-    counts.sort_by_key(|own| std::cmp::Reverse(own.1));
+    counts.sort_by_key(|&(_, samples)| std::cmp::Reverse(samples));
     if counts.len() > MOST_REASONS {
-        let others = counts.drain(MOST_REASONS - 1..).map(|own| own.1).sum();
+        let others = counts.drain(MOST_REASONS - 1..).map(|(_, samples)| samples).sum();
         counts.push(("other".into(), others));
     }
     counts
 }
 
-pub fn patient_flow(Request { results, command, with_patients }: Request) -> Option<Drawing> {
-    let all = rows(results, command, "samples")?;
-    let (used, unused): (Vec<Row>, Vec<Row>) = all.iter().partition(|row| row.flag("used"));
-    let used_by = |name: &str| {
-        Some((name.into(), rows(results, name, "samples")?.iter().filter(|row| row.flag("used")).count()))
+pub fn patient_flow(Request { whole, part, .. }: Request) -> Option<Drawing> {
+    let all = any(part.samples()?.iter())?;
+    let (used, unused): (Vec<_>, Vec<_>) = all.iter().cloned().partition(|row| row.used);
+    let used_by = |kind: Kind| {
+        Some((kind.to_string(), whole.part(kind)?.samples()?.iter().filter(|row| row.used).count()))
     };
-    let (audience, role) = (Audience::new(results, with_patients), |row: Row| row.text("role").into_owned());
-    let columns = results.table(command, "samples")?.columns().iter().map(|(name, _)| name.as_str());
-    let layers: Vec<&str> =
-        columns.filter(|&name| name.starts_with("in_") && name != "in_clinical").collect();
-    let with_layers = |row: Row| {
+    let role = |row: &SampleUse| row.role.to_string();
+    let with_layers = |row: &SampleUse| {
+        let layers = row.layers.iter().filter(|&&(layer, _)| layer != CLINICAL_TABLE);
         let lacking: Vec<&str> =
-            layers.iter().filter(|layer| !row.flag(layer)).map(|layer| &layer["in_".len()..]).collect();
-        match role(row) {
-            role if role != "patient" || layers.len() < 2 => role,
-            _ if lacking.is_empty() => "patient, with every layer".into(),
+            layers.clone().filter(|(_, has_it)| !has_it).map(|&(layer, _)| layer).collect();
+        match &lacking[..] {
+            _ if row.role != Role::Patient || layers.count() < 2 => role(row),
+            [] => "patient, with every layer".into(),
             _ => format!("patient, without {}", lacking.join(", ")),
         }
     };
@@ -94,7 +93,7 @@ pub fn patient_flow(Request { results, command, with_patients }: Request) -> Opt
         stage(
             "set aside",
             format!("{} incomplete or set aside", thousands(unused.len())),
-            tally(&unused, |row| audience.sentence(&row.text("reason"))),
+            tally(&unused, |row| row.reason.into()),
         ),
         stage("usable", format!("{} usable", thousands(used.len())), tally(&used, with_layers)),
         stage(

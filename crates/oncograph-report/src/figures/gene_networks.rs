@@ -4,10 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use oncograph_core::data::Table;
 use oncograph_core::stats::{descending, quantile};
+use oncograph_results::tables::{NetworkEdge, NetworkGene};
 
 use super::layout::Layout;
 use super::network_view::{CHANGES, NetworkView, ViewEdge};
-use super::rows::{Row, rows, rows_where, table_of};
+use super::rows::any;
 use super::style::axes::Scale;
 use super::style::canvas::{Area, Canvas, Pen, Point, WIDTH};
 use super::style::colour::{BLUE, GREY, INK, ORANGE, RED, Ramp, SILVER, WHITE};
@@ -62,16 +63,18 @@ impl Placed {
 }
 
 pub fn group_network(request: Request) -> Option<Drawing> {
-    let NetworkView { nodes, edges, width, height, left_out, background } = NetworkView::of(request.results)?;
+    let NetworkView { nodes, edges, width, height, left_out, background } =
+        NetworkView::of(request.part.of()?)?;
     let degrees: Vec<f64> = nodes.iter().map(|node| node.degree as f64).collect();
     let placed = Placed::new(nodes.iter().map(|node| [node.x, node.y]), [width, height], &degrees);
     let (mut canvas, mut keys) = (Canvas::default(), Vec::new());
     for (class, pen) in
         CHANGES.into_iter().zip([Pen::new(RED, 0.9), Pen::new(BLUE, 0.9), Pen::new(INK, 0.9).dashed()])
     {
-        let own: Vec<&ViewEdge> = edges.iter().filter(|edge| edge.class == class).collect();
-        canvas.segments(own.iter().map(|edge| placed.ends([edge.a, edge.b])), Pen { opacity: 0.6, ..pen });
-        keys.push((Key::Line(Pen { width: 1.6, ..pen }), format!("{class} ({})", own.len())));
+        let of_class: Vec<&ViewEdge> = edges.iter().filter(|edge| edge.class == class).collect();
+        canvas
+            .segments(of_class.iter().map(|edge| placed.ends([edge.a, edge.b])), Pen { opacity: 0.6, ..pen });
+        keys.push((Key::Line(Pen { width: 1.6, ..pen }), format!("{class} ({})", of_class.len())));
     }
     let mut sizes: Vec<f64> =
         nodes.iter().map(|node| node.mean_delta.abs()).filter(|size| !size.is_nan()).collect();
@@ -98,12 +101,12 @@ pub fn group_network(request: Request) -> Option<Drawing> {
         .numbers("share", edges.iter().map(|edge| edge.strength))
         .numbers("mean_delta", edges.iter().map(|edge| edge.mean_delta));
     let source = ["a", "b"].into_iter().enumerate().fold(table, |table, (end, name)| {
-        let own = || edges.iter().map(|edge| &nodes[[edge.a, edge.b][end]]);
+        let ends = || edges.iter().map(|edge| &nodes[[edge.a, edge.b][end]]);
         table
-            .counts(&format!("degree_{name}"), own().map(|node| node.degree))
-            .numbers(&format!("mean_delta_{name}"), own().map(|node| node.mean_delta))
-            .numbers(&format!("x_{name}"), own().map(|node| node.x))
-            .numbers(&format!("y_{name}"), own().map(|node| node.y))
+            .counts(&format!("degree_{name}"), ends().map(|node| node.degree))
+            .numbers(&format!("mean_delta_{name}"), ends().map(|node| node.mean_delta))
+            .numbers(&format!("x_{name}"), ends().map(|node| node.x))
+            .numbers(&format!("y_{name}"), ends().map(|node| node.y))
     });
     let capped = match left_out {
         0 => "All are shown".into(),
@@ -118,39 +121,39 @@ pub fn group_network(request: Request) -> Option<Drawing> {
     Some(Drawing { title: "The group network".into(), caption, canvas, size: [WIDTH, y + 44.0], source })
 }
 
-pub fn pathway_network(Request { results, command, .. }: Request) -> Option<Drawing> {
-    let mut genes = rows_where(results, command, "network_genes", |row| row.number("degree") > 0.0)?;
+pub fn pathway_network(request: Request) -> Option<Drawing> {
+    let table = request.rows::<NetworkGene>()?;
+    let mut genes = any(table.iter().filter(|row| row.degree > 0))?;
     let linked = genes.len();
-    genes.sort_by(|a, b| b.number("degree").total_cmp(&a.number("degree")));
+    genes.sort_by_key(|row| std::cmp::Reverse(row.degree));
     genes.truncate(MOST_PATHWAY_GENES);
-    let positions: HashMap<_, usize> = genes.iter().map(|row| row.text("gene")).zip(0..).collect();
-    let ends =
-        |row: Row| Some([*positions.get(&*row.text("gene_a"))?, *positions.get(&*row.text("gene_b"))?]);
-    let edges: Vec<[usize; 2]> =
-        rows(results, command, "network_edges")?.into_iter().filter_map(ends).collect();
+    let positions: HashMap<_, usize> = genes.iter().map(|row| row.gene).zip(0..).collect();
+    let ends = |row: NetworkEdge| Some([*positions.get(row.gene_a)?, *positions.get(row.gene_b)?]);
+    let edges: Vec<[usize; 2]> = request.rows::<NetworkEdge>()?.iter().filter_map(ends).collect();
     let (layout, mut canvas) = (Layout::of(genes.len(), &edges), Canvas::default());
-    let degrees: Vec<f64> = genes.iter().map(|row| row.number("degree")).collect();
+    let degrees: Vec<f64> = genes.iter().map(|row| row.degree as f64).collect();
     let placed = Placed::new(layout.points.iter().copied(), layout.size, &degrees);
     canvas.segments(edges.iter().map(|&edge| placed.ends(edge)), Pen::new(SILVER, 0.6));
     let plain = "#cfe3f1";
     for (row, &(centre, radius)) in genes.iter().zip(&placed.marks) {
-        let fill = if row.flag("methylated") { ORANGE } else { plain };
-        canvas.circle(centre, radius, fill, if row.flag("hub") { HUB_RIM } else { RIM });
+        let fill = if row.methylated { ORANGE } else { plain };
+        canvas.circle(centre, radius, fill, if row.hub { HUB_RIM } else { RIM });
     }
-    let names = placed.marks.iter().copied().zip(genes.iter().map(|row| row.text("gene")));
+    let names = placed.marks.iter().copied().zip(genes.iter().map(|row| row.gene));
     labels::place(&mut canvas, placed.area, &placed.marks, names);
     let mut keys = vec![(Key::Dot(WHITE, 5.0, HUB_RIM), "hub (degree above 4)".to_owned())];
-    if genes.iter().any(|row| row.flag("methylated")) {
+    if genes.iter().any(|row| row.methylated) {
         keys.push((Key::Dot(ORANGE, 5.0, RIM), "significant in methylation".into()));
         keys.push((Key::Dot(plain, 5.0, RIM), "only in other layers".into()));
     }
     keys.extend(placed.size_keys());
     let height = legend(&mut canvas, [20.0, placed.area.bottom() + 16.0], WIDTH - 40.0, keys) + 4.0;
     let neighbours = |node: usize| {
-        let targets = edges.iter().filter(|edge| edge[0] == node).map(|edge| genes[edge[1]].text("gene"));
+        let targets = edges.iter().filter(|edge| edge[0] == node).map(|edge| genes[edge[1]].gene);
         targets.collect::<Vec<_>>().join(";")
     };
-    let source = table_of(&genes)
+    let source = table
+        .excerpt(genes.clone())
         .text("regulates", (0..genes.len()).map(neighbours))
         .numbers("x", layout.points.iter().map(|point| point[0]))
         .numbers("y", layout.points.iter().map(|point| point[1]));
@@ -164,7 +167,7 @@ pub fn pathway_network(Request { results, command, .. }: Request) -> Option<Draw
     let caption = format!(
         "The significant genes of the pathways that {} chose most often, joined where one regulates the other. \
          {shown}. Hubs are often just well-studied genes.",
-        genes[0].text("model")
+        genes[0].model
     );
     Some(Drawing {
         title: "The genes of the top pathways".into(),

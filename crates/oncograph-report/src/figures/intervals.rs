@@ -1,6 +1,5 @@
 //! Estimates with their intervals, one to a row: the form of every comparison and forest plot.
 
-use super::rows::Row;
 use super::style::axes::{Plot, Scale, decimal};
 use super::style::canvas::{Area, Canvas, Pen, Point, WIDTH};
 use super::style::colour::{FAINT, GREY, WHITE};
@@ -20,9 +19,8 @@ pub struct Interval {
 }
 
 impl Interval {
-    /// From a row with the columns `low` and `high`.
-    pub fn of(label: impl Into<String>, row: Row, column: &str, colour: &'static str) -> Self {
-        let values = [column, "low", "high"].map(|name| row.number(name));
+    pub fn new(label: impl Into<String>, values: [f64; 3], colour: &'static str) -> Self {
+        let values = values.map(|value| if value.is_finite() { value } else { f64::NAN });
         Self { label: label.into(), values, colour, chance: f64::NAN }
     }
 }

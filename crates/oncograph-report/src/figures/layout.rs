@@ -34,16 +34,16 @@ impl Layout {
         let width = drawn.iter().map(|part| part.size[0]).fold((1.3 * area).sqrt(), f64::max);
         let mut skyline = vec![0.0; cells(width)];
         let mut whole = Self { points: vec![[0.0; 2]; nodes], size: [0.0; 2] };
-        for (part, own) in parts.iter().zip(drawn) {
-            let span = cells(own.size[0]);
+        for (part, drawing) in parts.iter().zip(drawn) {
+            let span = cells(drawing.size[0]);
             let tops = skyline.windows(span).map(|below| below.iter().copied().fold(0.0, f64::max));
             let (cell, y) = tops.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
-            skyline[cell..cell + span].fill(y + own.size[1]);
+            skyline[cell..cell + span].fill(y + drawing.size[1]);
             let x = cell as f64 / CELLS;
-            for (&node, point) in part.iter().zip(own.points) {
+            for (&node, point) in part.iter().zip(drawing.points) {
                 whole.points[node] = [x + point[0], y + point[1]];
             }
-            whole.size = [whole.size[0].max(x + own.size[0]), whole.size[1].max(y + own.size[1])];
+            whole.size = [whole.size[0].max(x + drawing.size[0]), whole.size[1].max(y + drawing.size[1])];
         }
         whole
     }
@@ -129,7 +129,7 @@ fn path_lengths(part: &[usize], neighbours: &[Vec<usize>]) -> Vec<f64> {
     for (a, &node) in part.iter().enumerate() {
         for &other in &neighbours[node] {
             let edges = (neighbours[node].len() + neighbours[other].len() - 1) as f64;
-            lengths[a * n + part.partition_point(|&own| own < other)] = 0.5 + 0.5 * edges.sqrt();
+            lengths[a * n + part.partition_point(|&node| node < other)] = 0.5 + 0.5 * edges.sqrt();
         }
     }
     for via in 0..n {

@@ -1,6 +1,6 @@
 //! The figures of a report, each as SVG, PNG and PDF with the table that it shows.
 //!
-//! Figures draw saved tables and test nothing themselves. Each file draws one kind, in the one `style`.
+//! Figures draw tables and test nothing themselves. Each file draws one kind, in the one `style`.
 
 mod comparisons;
 mod curves;
@@ -21,13 +21,16 @@ mod tests;
 mod volcano;
 
 use oncograph_core::data::Table;
+use oncograph_results::schema::{Row, Rows};
+use oncograph_results::statements::Audience;
+use oncograph_results::tables::EvaluateTables;
+use oncograph_results::{Kind, Methods, Results};
 use rayon::prelude::*;
 
 pub use self::network_view::{NetworkView, ViewEdge, ViewNode};
 use self::style::canvas::{Area, Canvas, Point};
 use self::style::colour::ORANGE;
 use self::style::font::BODY;
-use crate::Results;
 
 /// A finished figure.
 #[derive(Debug, Clone, PartialEq)]
@@ -35,7 +38,7 @@ pub struct Figure {
     /// The stem of its files' names. It holds none of the user's text.
     pub name: String,
     /// The analysis whose section shows it.
-    pub command: String,
+    pub analysis: Kind,
     /// Plain text, as is the caption.
     pub title: String,
     /// What it shows and how to read it.
@@ -49,9 +52,19 @@ pub struct Figure {
 /// What a figure is drawn from.
 #[derive(Clone, Copy)]
 struct Request<'a> {
-    results: &'a Results,
-    command: &'a str,
-    with_patients: bool,
+    whole: &'a Results,
+    /// Those of the figure's analysis.
+    part: &'a Results,
+    kind: Kind,
+    methods: &'a Methods,
+    audience: Audience,
+}
+
+impl<'a> Request<'a> {
+    /// The analysis's table of such rows, if it has any and the audience may see them.
+    fn rows<R: Row + 'static>(self) -> Option<&'a Rows<R>> {
+        self.audience.admit(self.part.rows()?)
+    }
 }
 
 /// A figure before it is named and marked.
@@ -65,45 +78,60 @@ struct Drawing {
 
 type Painter = fn(Request) -> Option<Drawing>;
 
-/// Each figure's command, name and painter, in the order of the report.
-const FIGURES: &[(&str, &str, Painter)] = &[
-    ("check", "patient_flow", flow::patient_flow),
-    ("differential", "volcano", volcano::volcano),
-    ("differential", "forest", comparisons::features),
-    ("pathways", "top_pathways", pathway_bars::tested),
-    ("pathways", "activity", patient_maps::activity),
-    ("pathways", "pathway_patients", patient_maps::pathway_genes),
-    ("evaluate", "models", comparisons::models),
-    ("evaluate", "gains", comparisons::gains),
-    ("evaluate", "contributions", comparisons::contributions),
-    ("evaluate", "kaplan_meier", survival::kaplan_meier),
-    ("evaluate", "calibration", curves::calibration),
-    ("evaluate", "overlap", overlap::simpson),
-    ("evaluate", "pathway_network", gene_networks::pathway_network),
-    ("predict", "external_kaplan_meier", survival::kaplan_meier),
-    ("predict", "external_calibration", curves::calibration),
-    ("networks", "group_network", gene_networks::group_network),
-    ("networks", "enrichment", pathway_bars::enriched),
-    ("propagate", "roc", curves::roc),
-    ("classify", "classifiers", comparisons::classifiers),
-    ("subtypes", "subtype_stability", curves::stability),
-    ("subtypes", "subtype_kaplan_meier", survival::kaplan_meier),
-];
+/// The name and the painter of each figure of an analysis.
+fn painters(kind: Kind) -> &'static [(&'static str, Painter)] {
+    match kind {
+        Kind::Check => &[("patient_flow", flow::patient_flow)],
+        Kind::Differential => &[("volcano", volcano::volcano), ("forest", comparisons::features)],
+        Kind::Pathways => &[
+            ("top_pathways", pathway_bars::tested),
+            ("activity", patient_maps::activity),
+            ("pathway_patients", patient_maps::pathway_genes),
+        ],
+        Kind::Evaluate => &[
+            ("models", comparisons::models),
+            ("gains", comparisons::gains),
+            ("contributions", comparisons::contributions),
+            ("kaplan_meier", survival::kaplan_meier),
+            ("calibration", curves::calibration),
+            ("overlap", overlap::simpson),
+            ("pathway_network", gene_networks::pathway_network),
+        ],
+        Kind::Predict => &[
+            ("external_kaplan_meier", survival::kaplan_meier),
+            ("external_calibration", curves::calibration),
+        ],
+        Kind::Networks => {
+            &[("group_network", gene_networks::group_network), ("enrichment", pathway_bars::enriched)]
+        }
+        Kind::Propagate => &[("roc", curves::roc)],
+        Kind::Classify => &[("classifiers", comparisons::classifiers)],
+        Kind::Subtypes => {
+            &[("subtype_stability", curves::stability), ("subtype_kaplan_meier", survival::kaplan_meier)]
+        }
+        Kind::Train | Kind::Correlate | Kind::Compare => &[],
+    }
+}
 
-/// Draws every figure whose tables are there. Without `with_patients`, neither a figure nor its source shows
-/// anything of a single patient.
-pub fn draw(results: &Results, with_patients: bool) -> Vec<Figure> {
-    let figure = |&(command, name, paint): &(&str, &str, Painter)| {
-        let mut drawing = paint(Request { results, command, with_patients })?;
-        if rows::rows_where(results, command, "metrics", |row| row.text("protocol") == "published").is_some()
-        {
+/// Draws every figure whose tables are there. For the public, neither a figure nor its source shows anything of a
+/// single patient.
+pub fn draw(whole: &Results, methods: &Methods, audience: Audience) -> Vec<Figure> {
+    let requests = whole
+        .all()
+        .filter_map(|part| Some(Request { whole, part, kind: part.manifest.kind()?, methods, audience }));
+    let wanted: Vec<_> = requests
+        .flat_map(|request| painters(request.kind).iter().map(move |&(name, paint)| (request, name, paint)))
+        .collect();
+    let figure = |&(request, name, paint): &(Request, &str, Painter)| {
+        let mut drawing = paint(request)?;
+        if request.part.of().is_some_and(EvaluateTables::leaks) {
             drawing.mark_as_published();
         }
         let Drawing { title, caption, canvas, size, source } = drawing;
         let svg = canvas.finish(size, &title);
-        Some(Figure { name: name.into(), command: command.into(), title, caption, svg, source })
+        Some(Figure { name: name.into(), analysis: request.kind, title, caption, svg, source })
     };
-    FIGURES.par_iter().filter_map(figure).collect()
+    wanted.par_iter().filter_map(figure).collect()
 }
 
 impl Drawing {

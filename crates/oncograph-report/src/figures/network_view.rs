@@ -2,18 +2,19 @@
 
 use std::collections::HashMap;
 
+use oncograph_core::patient::Class;
+use oncograph_results::tables::{GroupEdge, NetworkTables};
 use serde::Serialize;
 
 use super::layout::Layout;
-use super::rows::{Row, rows, rows_where};
-use crate::Results;
+use super::rows::any;
 
 const MOST_EDGES: usize = 500;
 const MOST_NODES: usize = 300;
-pub(super) const CHANGES: [&str; 3] = ["gained", "lost", "reversed"];
+pub(super) const CHANGES: [Class; 3] = [Class::Gained, Class::Lost, Class::Reversed];
 
 /// The edges that change in the greatest share of patients, and their genes.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct NetworkView {
     /// In the order in which the edges reach them.
     pub nodes: Vec<ViewNode>,
@@ -43,15 +44,17 @@ pub struct ViewNode {
 }
 
 /// An edge of a [`NetworkView`].
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq)]
 #[allow(missing_docs)]
 pub struct ViewEdge {
     /// The position of `gene_a` among the nodes.
     pub a: usize,
     /// The position of `gene_b`.
     pub b: usize,
-    /// `gained`, `lost` or `reversed`.
-    pub class: &'static str,
+    /// Any but invariant.
+    pub class: Class,
+    /// Those who gain, lose and reverse it, and those who leave it.
+    pub patients: [usize; 4],
     /// The share of patients in that class.
     pub strength: f64,
     pub mean_delta: f64,
@@ -60,34 +63,34 @@ pub struct ViewEdge {
 
 impl NetworkView {
     /// `None` without a group network, or if all its edges are mostly invariant.
-    pub fn of(results: &Results) -> Option<Self> {
-        Self::by_class(results, |row| CHANGES.into_iter().find(|&class| class == row.text("dominant")))
+    pub fn of(tables: &NetworkTables) -> Option<Self> {
+        Self::by_class(tables, |row| row.dominant.0.filter(|class| CHANGES.contains(class)))
     }
 
     /// The edges that change most often, even if most patients leave them as they are. That is the rule where the
     /// patients are their own reference.
-    pub fn of_rare_changes(results: &Results) -> Option<Self> {
-        Self::by_class(results, |row| {
-            CHANGES.into_iter().max_by(|a, b| row.number(a).total_cmp(&row.number(b)))
-        })
+    pub fn of_rare_changes(tables: &NetworkTables) -> Option<Self> {
+        Self::by_class(tables, |row| CHANGES.into_iter().max_by_key(|&class| row.patients(class)))
     }
 
-    fn by_class(results: &Results, class: fn(Row) -> Option<&'static str>) -> Option<Self> {
-        let all = rows_where(results, "networks", "group_edges", |row| row.has("mean_delta"))?;
-        let mut changed: Vec<(Row, ViewEdge)> =
-            all.iter().filter_map(|&row| Some((row, unplaced_edge(row, class(row)?)?))).collect();
+    fn by_class(tables: &NetworkTables, class: fn(&GroupEdge) -> Option<Class>) -> Option<Self> {
+        let mut background = 0;
+        let all =
+            tables.group_edges.iter().filter(|row| row.mean_delta.is_finite()).inspect(|_| background += 1);
+        let mut changed = any(all.filter_map(|row| {
+            Some(([row.gene_a.as_str(), row.gene_b.as_str()], unplaced_edge(&row, class(&row)?)?))
+        }))?;
         changed.sort_by(|(_, a), (_, b)| {
             b.strength.total_cmp(&a.strength).then(b.mean_delta.abs().total_cmp(&a.mean_delta.abs()))
         });
-        let ends = |row: Row<'_>| ["gene_a", "gene_b"].map(|end| row.text(end).into_owned());
         let (mut genes, mut positions, mut edges) = (Vec::new(), HashMap::new(), Vec::new());
-        for (row, edge) in changed.iter().take(MOST_EDGES) {
+        for (ends, edge) in changed.iter().take(MOST_EDGES) {
             if genes.len() + 2 > MOST_NODES {
                 break;
             }
-            let [a, b] = ends(*row).map(|gene| {
-                *positions.entry(gene).or_insert_with_key(|gene| {
-                    genes.push(gene.clone());
+            let [a, b] = ends.map(|gene| {
+                *positions.entry(gene).or_insert_with(|| {
+                    genes.push(gene.to_owned());
                     genes.len() - 1
                 })
             });
@@ -97,24 +100,25 @@ impl NetworkView {
         let node =
             |(gene, [x, y]): (String, [f64; 2])| ViewNode { gene, x, y, degree: 0, mean_delta: f64::NAN };
         let mut nodes: Vec<ViewNode> = genes.into_iter().zip(layout.points).map(node).collect();
-        for gene in changed.iter().flat_map(|(row, _)| [row.text("gene_a"), row.text("gene_b")]) {
-            if let Some(&node) = positions.get(&*gene) {
+        for gene in changed.iter().flat_map(|(ends, _)| ends) {
+            if let Some(&node) = positions.get(gene) {
                 nodes[node].degree += 1;
             }
         }
-        for row in rows(results, "networks", "group_genes").unwrap_or_default() {
-            if let Some(&node) = positions.get(&*row.text("gene")) {
-                nodes[node].mean_delta = row.number("mean_delta");
+        for row in tables.group_genes.iter().filter(|row| row.mean_delta.is_finite()) {
+            if let Some(&node) = positions.get(row.gene) {
+                nodes[node].mean_delta = row.mean_delta;
             }
         }
         let ([width, height], left_out) = (layout.size, changed.len() - edges.len());
-        (!edges.is_empty()).then_some(Self { nodes, edges, width, height, left_out, background: all.len() })
+        (!edges.is_empty()).then_some(Self { nodes, edges, width, height, left_out, background })
     }
 }
 
-fn unplaced_edge(row: Row, class: &'static str) -> Option<ViewEdge> {
-    let patients = CHANGES.iter().map(|class| row.number(class)).sum::<f64>() + row.number("invariant");
-    let strength = Some(row.number(class) / patients).filter(|share| share.is_finite())?;
-    let (mean_delta, r_reference) = (row.number("mean_delta"), row.number("r_reference"));
-    Some(ViewEdge { a: 0, b: 0, class, strength, mean_delta, r_reference })
+fn unplaced_edge(row: &GroupEdge, class: Class) -> Option<ViewEdge> {
+    let &GroupEdge { mean_delta, r_reference, gained, lost, reversed, invariant, .. } = row;
+    let patients = [gained, lost, reversed, invariant];
+    let strength = Some(row.patients(class) as f64 / patients.iter().sum::<usize>() as f64)
+        .filter(|share| share.is_finite())?;
+    Some(ViewEdge { a: 0, b: 0, class, patients, strength, mean_delta, r_reference })
 }

@@ -1,8 +1,9 @@
 //! The overlap of two models' pathways, with a tree along each side (Kim et al.'s Figure 4).
 
+use oncograph_results::tables::{Axis, Leaf, Merge, PathwayOverlap, pathway_title};
 use std::collections::HashMap;
 
-use super::rows::{Row, rows, rows_where, table_of};
+use super::rows::any;
 use super::style::canvas::{Area, Canvas, Pen, Point, WIDTH};
 use super::style::colour::{GREY, Ramp};
 use super::style::font::{Font, HEADING, SMALL};
@@ -14,18 +15,21 @@ const NAME_ROOM: f64 = 210.0;
 
 /// The rows or the columns.
 struct Side<'a> {
-    leaves: Vec<Row<'a>>,
-    merges: Vec<Row<'a>>,
+    leaves: Vec<Leaf<'a>>,
+    merges: Vec<Merge>,
     /// The length of a cell along this side.
     cell: f64,
 }
 
 impl<'a> Side<'a> {
-    fn new(Request { results, command, .. }: Request<'a>, axis: &str, room: f64) -> Option<Self> {
-        let own = |table| rows_where(results, command, table, |row| row.text("axis") == axis);
-        let leaves = own("overlap_order")?;
-        let cell = (room / leaves.len() as f64).min(18.0);
-        Some(Self { leaves, merges: own("overlap_merges").unwrap_or_default(), cell })
+    fn new(request: Request<'a>, axis: Axis, room: f64) -> Option<Self> {
+        let leaves = any(request.rows::<Leaf>()?.iter().filter(|row| row.axis == axis))?;
+        let merges = request
+            .rows::<Merge>()
+            .into_iter()
+            .flat_map(|rows| rows.iter())
+            .filter(|row| row.axis == axis && row.height.is_finite());
+        Some(Self { cell: (room / leaves.len() as f64).min(18.0), leaves, merges: merges.collect() })
     }
 
     fn length(&self) -> f64 {
@@ -34,19 +38,19 @@ impl<'a> Side<'a> {
 
     /// `at` turns a distance along the side and one away from the cells into a point.
     fn draw_tree(&self, canvas: &mut Canvas, at: impl Fn(f64, f64) -> Point) {
-        let tallest = self.merges.iter().map(|merge| merge.number("height")).fold(1e-9, f64::max);
-        let leaf = |(n, row): (usize, &Row<'a>)| (row.text("node"), [(n as f64 + 0.5) * self.cell, 0.0]);
+        let tallest = self.merges.iter().map(|merge| merge.height).fold(1e-9, f64::max);
+        let leaf = |(n, row): (usize, &Leaf)| (row.node, [(n as f64 + 0.5) * self.cell, 0.0]);
         let mut nodes: HashMap<_, Point> = self.leaves.iter().enumerate().map(leaf).collect();
         for merge in &self.merges {
-            let [Some(a), Some(b)] = ["left", "right"].map(|end| nodes.get(&merge.text(end)).copied()) else {
+            let [Some(a), Some(b)] = [merge.left, merge.right].map(|end| nodes.get(&end).copied()) else {
                 continue;
             };
-            let height = TREE * merge.number("height") / tallest;
+            let height = TREE * merge.height / tallest;
             canvas.line(
                 &[at(a[0], a[1]), at(a[0], height), at(b[0], height), at(b[0], b[1])],
                 Pen::new(GREY, 0.8),
             );
-            nodes.insert(merge.text("node"), [(a[0] + b[0]) / 2.0, height]);
+            nodes.insert(merge.node, [(a[0] + b[0]) / 2.0, height]);
         }
     }
 
@@ -60,8 +64,8 @@ impl<'a> Side<'a> {
     }
 
     fn names(&self) -> impl Iterator<Item = (f64, String)> {
-        let name = |(n, row): (usize, &Row)| {
-            ((n as f64 + 0.5) * self.cell, self.font().fit(&row.pathway(), NAME_ROOM))
+        let name = |(n, row): (usize, &Leaf)| {
+            ((n as f64 + 0.5) * self.cell, self.font().fit(pathway_title(row.pathway, row.name), NAME_ROOM))
         };
         self.leaves.iter().enumerate().step_by(self.every()).map(name)
     }
@@ -72,16 +76,15 @@ impl<'a> Side<'a> {
 }
 
 pub fn simpson(request: Request) -> Option<Drawing> {
-    let cells = rows(request.results, request.command, "overlap")?;
+    let table = request.rows::<PathwayOverlap>()?;
+    let cells = any(table.iter())?;
     let (down, across) =
-        (Side::new(request, "row", 760.0)?, Side::new(request, "column", WIDTH - 88.0 - NAME_ROOM)?);
+        (Side::new(request, Axis::Row, 760.0)?, Side::new(request, Axis::Column, WIDTH - 88.0 - NAME_ROOM)?);
     if cells.len() != down.leaves.len() * across.leaves.len() {
         return None;
     }
-    let values: Vec<Vec<f64>> = cells
-        .chunks(across.leaves.len())
-        .map(|row| row.iter().map(|cell| cell.number("simpson")).collect())
-        .collect();
+    let values: Vec<Vec<f64>> =
+        cells.chunks(across.leaves.len()).map(|row| row.iter().map(|cell| cell.simpson).collect()).collect();
     let (area, mut canvas) =
         (Area::new(TREE + 24.0, TREE + 24.0, across.length(), down.length()), Canvas::default());
     canvas.cells(area, &values, Ramp::shares());
@@ -93,9 +96,9 @@ pub fn simpson(request: Request) -> Option<Drawing> {
     across
         .names()
         .for_each(|(along, name)| canvas.text([area.x + along, area.bottom() + 4.0], &name, upright));
-    let [row_model, column_model] = [&down, &across].map(|side| side.leaves[0].text("model"));
-    canvas.text([10.0, area.centre()[1]], &HEADING.fit(&row_model, 140.0), HEADING.middle().upright());
-    canvas.text([area.centre()[0], 10.0], &HEADING.fit(&column_model, 140.0), HEADING.middle());
+    let [row_model, column_model] = [&down, &across].map(|side| side.leaves[0].model);
+    canvas.text([10.0, area.centre()[1]], &HEADING.fit(row_model, 140.0), HEADING.middle().upright());
+    canvas.text([area.centre()[0], 10.0], &HEADING.fit(column_model, 140.0), HEADING.middle());
     colour_bar(
         &mut canvas,
         [area.right() + 16.0, area.bottom() + 16.0],
@@ -117,6 +120,6 @@ pub fn simpson(request: Request) -> Option<Drawing> {
         caption,
         canvas,
         size,
-        source: table_of(&cells),
+        source: table.table().clone(),
     })
 }

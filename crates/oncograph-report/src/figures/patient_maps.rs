@@ -4,11 +4,12 @@ use std::collections::HashMap;
 
 use oncograph_core::data::{Matrix, Table, pick};
 use oncograph_core::learn::metrics::mean_present;
-use oncograph_core::prep::Scaling;
+use oncograph_core::stats::Scaling;
 use oncograph_core::stats::{Dendrogram, ascending};
 use oncograph_io::words::count;
+use oncograph_results::tables::{PathwayTest, PathwayValues, PatientGene, pathway_title};
 
-use super::rows::{Row, grouped, rows, table_of};
+use super::rows::{any, grouped};
 use super::style::canvas::{Area, Canvas, Pen, WIDTH};
 use super::style::colour::{GREY, Ramp};
 use super::style::font::{BODY, HEADING, SMALL};
@@ -64,32 +65,24 @@ fn drawing(title: String, caption: &str, blocks: &[Block], order: &str, source: 
     Drawing { title, caption: format!("{caption}{shared}"), canvas, size: [WIDTH, bottom + 28.0], source }
 }
 
-pub fn activity(Request { results, command, with_patients }: Request) -> Option<Drawing> {
-    let activities = rows(results, command, "activity").filter(|_| with_patients)?;
-    let by_id: HashMap<_, Row> = activities.iter().map(|&row| (row.text("pathway"), row)).collect();
-    let pathways = rows(results, command, "pathways")?;
-    let mut shown: Vec<(String, Row)> = Vec::new();
-    for pathway in &pathways {
-        let id = pathway.text("pathway");
-        // With three or more classes, a pathway has a row `id|class` for each.
-        let of_class =
-            |&row: &Row<'_>| Some(row.text("pathway").strip_prefix(&*id)?.strip_prefix('|')?.to_owned());
-        match by_id.get(&id) {
-            Some(&row) => shown.push((pathway.pathway().into(), row)),
-            None => shown.extend(
-                activities
-                    .iter()
-                    .filter_map(|row| Some((format!("{}: {}", of_class(row)?, pathway.pathway()), *row))),
-            ),
-        }
-        if shown.len() >= PATHWAYS {
-            break;
-        }
-    }
-    shown.truncate(PATHWAYS);
-    let samples: Vec<String> = shown.first()?.1.cells().iter().map(|cell| cell.0.to_owned()).collect();
-    let standardised = |(_, row): &(String, Row)| {
-        let values: Vec<f64> = row.cells().iter().map(|cell| cell.1).collect();
+pub fn activity(request: Request) -> Option<Drawing> {
+    let (table, pathways) = (request.rows::<PathwayValues>()?, any(request.rows::<PathwayTest>()?.iter())?);
+    let activities: Vec<PathwayValues> = table.iter().collect();
+    let by_id: HashMap<_, usize> = activities.iter().map(|row| row.pathway).zip(0..).collect();
+    let rows_of = |test: &PathwayTest| {
+        let title = pathway_title(test.pathway, test.name);
+        let of_class = |(row, at): (&PathwayValues, usize)| {
+            Some((format!("{}: {title}", row.class_of(test.pathway)?), at))
+        };
+        by_id.get(test.pathway).map_or_else(
+            || activities.iter().zip(0..).filter_map(of_class).collect(),
+            |&at| vec![(title.into(), at)],
+        )
+    };
+    let shown: Vec<(String, usize)> = pathways.iter().flat_map(rows_of).take(PATHWAYS).collect();
+    let (samples, _) = table.per_sample(shown.first()?.1);
+    let standardised = |&(_, row): &(String, usize)| {
+        let values = table.per_sample(row).1.to_vec();
         let scaling = Scaling::fit(values.clone());
         values
             .iter()
@@ -108,11 +101,14 @@ pub fn activity(Request { results, command, with_patients }: Request) -> Option<
         names: leaves.iter().map(|&leaf| shown[leaf].0.clone()).collect(),
         rows: leaves.iter().map(|&leaf| pick(&z[leaf], &patients)).collect(),
     };
-    let ids = leaves.iter().map(|&leaf| shown[leaf].1.text("pathway").into()).collect();
+    let ids = leaves.iter().map(|&leaf| activities[shown[leaf].1].pathway.into()).collect();
     let source =
-        Table::from_matrix("pathway", Matrix::new(ids, pick(&samples, &patients), block.rows.concat()).ok()?);
-    let which =
-        if pathways[0].has("p") { "pathways of smallest p" } else { "first pathways, as none was tested" };
+        Table::from_matrix("pathway", Matrix::new(ids, pick(samples, &patients), block.rows.concat()).ok()?);
+    let which = if pathways[0].p.is_finite() {
+        "pathways of smallest p"
+    } else {
+        "first pathways, as none was tested"
+    };
     let caption = format!(
         "The {which}, each standardised, with similar ones together. Patients are sorted by these same values, so \
          a gradient is no evidence."
@@ -120,34 +116,42 @@ pub fn activity(Request { results, command, with_patients }: Request) -> Option<
     Some(drawing("Pathway activity by patient".into(), &caption, &[block], "mean activity", source))
 }
 
-pub fn pathway_genes(Request { results, command, with_patients }: Request) -> Option<Drawing> {
-    let all = rows(results, command, "pathway_patients").filter(|_| with_patients)?;
-    let layers = grouped(&all, "layer");
-    let mut genes: Vec<Vec<Row>> =
-        layers.iter().flat_map(|(_, rows)| grouped(rows, "feature")).map(|own| own.1).collect();
-    genes.truncate(MOST_GENES);
-    let block = |column: &str, heading, unit, ramp| {
+pub fn pathway_genes(request: Request) -> Option<Drawing> {
+    let table = request.rows::<PatientGene>()?;
+    let all = any(table.iter())?;
+    let layers = grouped(&all, |row| row.layer);
+    let genes: Vec<_> =
+        layers.iter().flat_map(|(_, rows)| grouped(rows, |row| row.feature)).take(MOST_GENES).collect();
+    let block = |value: fn(&PatientGene) -> Option<f64>, names_layers: bool, heading, unit, ramp| {
         let (mut names, mut rows) = (Vec::new(), Vec::new());
-        for own in genes.iter().filter(|own| own.iter().any(|row| row.has(column))) {
-            let (gene, layer) = (own[0].text("feature"), own[0].text("layer"));
+        let value = |row| value(row).filter(|value| value.is_finite());
+        for (gene, patients) in
+            genes.iter().filter(|(_, patients)| patients.iter().any(|row| value(row).is_some()))
+        {
             let name =
-                if column == "z" && layers.len() > 1 { format!("{gene} ({layer})") } else { gene.into() };
+                if names_layers { format!("{gene} ({})", patients[0].layer) } else { gene.to_string() };
             if !names.contains(&name) {
                 names.push(name);
-                rows.push(own.iter().map(|row| row.number(column)).collect());
+                rows.push(patients.iter().map(|row| value(row).unwrap_or(f64::NAN)).collect());
             }
         }
         (!rows.is_empty()).then_some(Block { heading, unit, ramp, names, rows })
     };
-    let name = all[0].pathway();
+    let name = pathway_title(all[0].pathway, all[0].name);
     let blocks = [
-        Some(block("z", &*name, "z-score", Ramp::diverging(2.0))?),
-        block("cnv", "Copy number", "loss or gain", Ramp::diverging(2.0)),
-        block("mutation", "Mutations", "share mutated", Ramp::shares()),
+        Some(block(|row| Some(row.z), layers.len() > 1, name, "z-score", Ramp::diverging(2.0))?),
+        block(|row| row.cnv, false, "Copy number", "loss or gain", Ramp::diverging(2.0)),
+        block(|row| row.mutation, false, "Mutations", "share mutated", Ramp::shares()),
     ];
     let caption = "The significant genes of the pathway of smallest p, at most the 20 that weigh most, with their calls \
                    where the cohort has them. Grey is not measured. The genes were chosen on these same patients, \
                    and patients are sorted by them, so a gradient is no evidence.";
     let blocks: Vec<Block> = blocks.into_iter().flatten().collect();
-    Some(drawing(format!("The genes of {name}"), caption, &blocks, "activity of these genes", table_of(&all)))
+    Some(drawing(
+        format!("The genes of {name}"),
+        caption,
+        &blocks,
+        "activity of these genes",
+        table.table().clone(),
+    ))
 }

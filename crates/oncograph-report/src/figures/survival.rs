@@ -2,8 +2,11 @@
 
 use oncograph_core::data::Table;
 use oncograph_io::words::{stated, thousands};
+use oncograph_results::Kind;
+use oncograph_results::statements::Audience;
+use oncograph_results::tables::{CurveStep, LogRankTest, leading_model};
 
-use super::rows::{Row, grouped, rows, rows_where, table_of};
+use super::rows::{any, finite, grouped};
 use super::style::axes::{Plot, Scale};
 use super::style::canvas::{Area, Canvas, Pen, Point};
 use super::style::colour::{self, BLUE, ORANGE, RED};
@@ -25,22 +28,18 @@ pub fn group_colour(name: &str, position: usize) -> &'static str {
     }
 }
 
-/// The rows of the default model, or else of the first that has omics.
-pub fn of_main_model<'a>(rows: &[Row<'a>]) -> Option<Vec<Row<'a>>> {
-    let models = grouped(rows, "model").into_iter();
-    Some(models.min_by_key(|(model, _)| (model != "default", model == "clinical"))?.1)
-}
+type Value = fn(&CurveStep) -> f64;
 
 struct Curve<'a> {
     name: String,
     colour: &'static str,
     /// Each step with its time in the plot's unit, ascending.
-    steps: Vec<(f64, Row<'a>)>,
+    steps: Vec<(f64, &'a CurveStep<'a>)>,
 }
 
 impl Curve<'_> {
     fn at_risk(&self, time: f64) -> usize {
-        self.steps.iter().find(|step| step.0 >= time).map_or(0, |step| step.1.number("at_risk") as usize)
+        self.steps.iter().find(|step| step.0 >= time).map_or(0, |step| step.1.at_risk)
     }
 
     /// Reads the curve only at the given times, so that no step is one patient's date.
@@ -51,55 +50,60 @@ impl Curve<'_> {
         Self { name: self.name.clone(), colour: self.colour, steps }
     }
 
-    fn stairs(&self, plot: Plot, column: &str) -> Vec<Point> {
+    fn stairs(&self, plot: Plot, value: Value) -> Vec<Point> {
         let ends = self.steps.iter().skip(1).chain(self.steps.last()).map(|step| step.0);
-        let treads = self.steps.iter().zip(ends).map(|(&(from, row), to)| ([from, to], row.number(column)));
+        let treads = self.steps.iter().zip(ends).map(|(&(from, row), to)| ([from, to], value(row)));
         treads.flat_map(|(times, value)| times.map(|time| plot.at(time, value))).collect()
     }
 
     /// A [coarsened](Self::coarsened) curve is known only at its times, and a stair would hold each value for too long.
-    fn readings(&self, plot: Plot, column: &str) -> Vec<Point> {
-        self.steps.iter().map(|(time, row)| plot.at(*time, row.number(column))).collect()
+    fn readings(&self, plot: Plot, value: Value) -> Vec<Point> {
+        self.steps.iter().map(|(time, row)| plot.at(*time, value(row))).collect()
     }
 
     fn draw(&self, canvas: &mut Canvas, plot: Plot, is_whole: bool) {
-        let path = |column| if is_whole { self.stairs(plot, column) } else { self.readings(plot, column) };
-        let band: Vec<Point> = path("high").into_iter().chain(path("low").into_iter().rev()).collect();
+        let path =
+            |value: Value| if is_whole { self.stairs(plot, value) } else { self.readings(plot, value) };
+        let band: Vec<Point> =
+            path(|row| row.high).into_iter().chain(path(|row| row.low).into_iter().rev()).collect();
         canvas.polygon(&band, self.colour, 0.12);
-        canvas.line(&path("survival"), Pen::new(self.colour, 1.8));
+        canvas.line(&path(|row| row.survival), Pen::new(self.colour, 1.8));
         if !is_whole {
-            return canvas.dots(path("survival"), Pen::new(self.colour, 4.5));
+            return canvas.dots(path(|row| row.survival), Pen::new(self.colour, 4.5));
         }
-        let censored = self.steps.iter().filter(|step| step.1.number("censored") > 0.0);
-        let marks = censored.map(|(time, row)| plot.at(*time, row.number("survival")));
+        let censored = self.steps.iter().filter(|step| step.1.censored > 0);
+        let marks = censored.map(|(time, row)| plot.at(*time, row.survival));
         canvas.segments(marks.map(|[x, y]| [[x, y - 3.0], [x, y]]), Pen::new(self.colour, 0.6));
     }
 }
 
-pub fn kaplan_meier(Request { results, command, with_patients }: Request) -> Option<Drawing> {
-    let all = of_main_model(&rows_where(results, command, "kaplan_meier", |row| {
-        row.has("days") && row.has("survival")
-    })?)?;
-    let (model, is_subtypes) = (all[0].text("model"), command == "subtypes");
-    let last = all.iter().map(|row| row.number("days")).fold(0.0, f64::max);
+pub fn kaplan_meier(Request { part, kind, audience, .. }: Request) -> Option<Drawing> {
+    // The steps are patients' dates, so the public gets the curves on a grid.
+    let (table, with_patients) = (part.rows::<CurveStep>()?, audience == Audience::Private);
+    let whole = table.iter().filter(|row| finite([row.days, row.survival]));
+    let model = leading_model(whole.clone().filter_map(|row| row.model));
+    let all = any(whole.filter(|row| row.model == model))?;
+    let last = all.iter().map(|row| row.days).fold(0.0, f64::max);
     let (unit, days) =
         if last > 3.0 * DAYS_IN_YEAR { ("Years", DAYS_IN_YEAR) } else { ("Months", DAYS_IN_YEAR / 12.0) };
-    let groups = grouped(&all, if is_subtypes { "subtype" } else { "group" });
+    let groups = grouped(&Vec::from_iter(&all), |row| (row.subtype, row.group.unwrap_or_default()));
     let curves: Vec<Curve> = (groups.iter().take(MOST_GROUPS).enumerate())
-        .map(|(position, (name, rows))| Curve {
-            name: if is_subtypes { format!("subtype {name}") } else { format!("{name} risk") },
-            colour: group_colour(name, position),
-            steps: rows.iter().map(|&row| (row.number("days") / days, row)).collect(),
+        .map(|(position, ((subtype, group), rows))| Curve {
+            name: subtype.map_or_else(|| format!("{group} risk"), |subtype| format!("subtype {subtype}")),
+            colour: group_colour(group, position),
+            steps: rows.iter().map(|&row| (row.days / days, row)).collect(),
         })
         .collect();
     let area = Area::new(96.0, 30.0, WIDTH - 120.0, 270.0);
     let (plot, mut canvas) =
         (Plot { area, x: Scale::around([0.0, last / days]), y: Scale::SHARES }, Canvas::default());
     plot.axes(&mut canvas, unit, "Share without the event");
-    let test = rows(results, command, "log_rank").unwrap_or_default();
-    if let Some(test) = test.iter().find(|row| row.text("model") == model && row.has("p")) {
-        let name = if model.is_empty() { "Log-rank".into() } else { format!("{model}: log-rank") };
-        plot.heading(&mut canvas, &format!("{name} {}", stated("p", test.number("p"))));
+    if let Some(test) = part
+        .rows::<LogRankTest>()
+        .and_then(|tests| tests.iter().find(|row| row.model == model && row.p.is_finite()))
+    {
+        let name = model.map_or("Log-rank".into(), |model| format!("{model}: log-rank"));
+        plot.heading(&mut canvas, &format!("{name} {}", stated("p", test.p)));
     }
     let height = risk_table(&mut canvas, plot, &curves);
     let grid: Vec<f64> = (0..=20).map(|step| plot.x.most * f64::from(step) / 20.0).collect();
@@ -107,9 +111,9 @@ pub fn kaplan_meier(Request { results, command, with_patients }: Request) -> Opt
         if with_patients { curves } else { curves.iter().map(|curve| curve.coarsened(&grid)).collect() };
     curves.iter().for_each(|curve| curve.draw(&mut canvas, plot, with_patients));
 
-    let (title, groups) = match command {
-        "subtypes" => ("Survival by subtype", "The subtypes were found without the outcome."),
-        "predict" => (
+    let (title, groups) = match kind {
+        Kind::Subtypes => ("Survival by subtype", "The subtypes were found without the outcome."),
+        Kind::Predict => (
             "Survival by predicted risk",
             "The groups are cut at the thirds of the training cohort's risks, or of this cohort's if most probabilities are withheld.",
         ),
@@ -120,7 +124,7 @@ pub fn kaplan_meier(Request { results, command, with_patients }: Request) -> Opt
         ),
     };
     let (marks, source) = match with_patients {
-        true => ("Ticks mark censored patients.", table_of(&all)),
+        true => ("Ticks mark censored patients.", table.excerpt(all.clone())),
         false => (
             "The curves are read at the dots and joined by straight lines, so that no step is one patient's date.",
             grid_table(&curves, days),
@@ -144,10 +148,10 @@ fn risk_table(canvas: &mut Canvas, plot: Plot, curves: &[Curve]) -> f64 {
 
 fn grid_table(curves: &[Curve], days: f64) -> Table {
     let steps = || curves.iter().flat_map(|curve| &curve.steps);
-    let table = Table::new()
+    Table::new()
         .text("group", curves.iter().flat_map(|curve| curve.steps.iter().map(|_| &curve.name)))
-        .numbers("days", steps().map(|step| step.0 * days));
-    ["survival", "low", "high"]
-        .iter()
-        .fold(table, |table, name| table.numbers(name, steps().map(|step| step.1.number(name))))
+        .numbers("days", steps().map(|step| step.0 * days))
+        .numbers("survival", steps().map(|step| step.1.survival))
+        .numbers("low", steps().map(|step| step.1.low))
+        .numbers("high", steps().map(|step| step.1.high))
 }

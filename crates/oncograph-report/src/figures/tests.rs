@@ -1,22 +1,31 @@
+use oncograph_core::Choice;
 use oncograph_core::data::{Column, Matrix};
+use oncograph_results::schema::{Schema, Type};
 
 use super::layout::Layout;
 use super::style::axes::Scale;
 use super::*;
+use oncograph_core::patient::Class;
+
+const FIGURES: usize = 21;
 
 const MARKUP: &str = "<script>&\"x\u{1}";
 
 /// A table from lines of cells with spaces between them. `@` stands for a name with markup.
-fn table(text: &str) -> Table {
+fn table(text: &str, schema: &Schema) -> Table {
     let lines: Vec<Vec<&str>> =
         text.split(['\n', ';']).map(|line| line.split_whitespace().collect()).collect();
-    lines[0].iter().enumerate().fold(Table::new(), |table, (column, name)| {
-        let cells = || lines[1..].iter().map(|line| line[column]);
-        let numbers = cells().map(|cell| cell.parse().ok()).collect::<Option<_>>().map(Column::Numbers);
-        let flags = cells().map(|cell| cell.parse().ok()).collect::<Option<_>>().map(Column::Flags);
-        let texts = Column::Text(cells().map(|cell| cell.replace('@', MARKUP)).collect());
-        table.with(name, numbers.or(flags).unwrap_or(texts))
-    })
+    let column = |at: usize, name: &str| {
+        let cells = lines[1..].iter().map(|line| line[at].replace('@', MARKUP));
+        let holds = schema.field(name).map_or(Type::Text, |field| field.holds);
+        match holds {
+            Type::Number | Type::Count => Column::Numbers(cells.map(|cell| cell.parse().unwrap()).collect()),
+            Type::Flag => Column::Flags(cells.map(|cell| cell == "true").collect()),
+            Type::Text => Column::Text(cells.collect()),
+            Type::Label => Column::Labels(cells.collect(), (0..lines.len() as u32 - 1).collect()),
+        }
+    };
+    lines[0].iter().enumerate().fold(Table::new(), |table, (at, name)| table.with(name, column(at, name)))
 }
 
 const CURVES: &str = "model group subtype days at_risk censored survival low high
@@ -70,8 +79,28 @@ const TABLES: &[(&str, &str, &str)] = &[
     ("subtypes", "kaplan_meier", CURVES),
 ];
 
-fn add(results: &mut Results, command: &str, name: &str, table: Table) {
-    results.analyses.entry(command.into()).or_default().tables.insert(name.into(), table);
+/// Sets a table to what `make` gives for its schema.
+fn set(results: &mut Results, command: &str, name: &str, make: impl FnOnce(&Schema) -> Table) {
+    let kind = Kind::named(command).unwrap();
+    if results.part(kind).is_none() {
+        results.parts.push(Results { tables: kind.tables(), ..Results::default() });
+        results.parts.last_mut().unwrap().manifest.command = command.into();
+    }
+    let part = results.parts.iter_mut().find(|part| part.manifest.command == command).unwrap();
+    let sheet = part.tables.sheets_mut().into_iter().find(|sheet| sheet.name == name).unwrap();
+    *sheet.table = make(sheet.schema);
+}
+
+fn add(results: &mut Results, command: &str, name: &str, text: &str) {
+    set(results, command, name, |schema| table(text, schema));
+}
+
+fn draw(results: &Results, with_patients: bool) -> Vec<Figure> {
+    super::draw(
+        results,
+        &Methods::default(),
+        if with_patients { Audience::Private } else { Audience::Public },
+    )
 }
 
 fn activities(patients: usize) -> Table {
@@ -82,8 +111,8 @@ fn activities(patients: usize) -> Table {
 
 fn results() -> Results {
     let mut results = Results::default();
-    TABLES.iter().for_each(|(command, name, text)| add(&mut results, command, name, table(text)));
-    add(&mut results, "pathways", "activity", activities(2));
+    TABLES.iter().for_each(|(command, name, text)| add(&mut results, command, name, text));
+    set(&mut results, "pathways", "activity", |_| activities(2));
     results
 }
 
@@ -94,7 +123,7 @@ fn figure(results: &Results, name: &str) -> Figure {
 #[test]
 fn every_figure_is_exported_repeatably_and_keeps_markup_as_text() {
     let figures = draw(&results(), true);
-    assert_eq!(figures.len(), FIGURES.len());
+    assert_eq!(figures.len(), FIGURES);
     for (figure, again) in figures.iter().zip(draw(&results(), true)) {
         assert!(!figure.svg.contains("<script") && figure.source.rows() > 0, "{}", figure.name);
         let (png, pdf) = (figure.png().unwrap(), figure.pdf().unwrap());
@@ -114,25 +143,25 @@ fn without_patients_no_id_or_date_is_left() {
     };
     assert_eq!(draw(&results(), true).iter().filter(|figure| is_personal(figure)).count(), 5);
     let figures = draw(&results(), false);
-    assert!(figures.len() == FIGURES.len() - 2 && !figures.iter().any(is_personal));
+    assert!(figures.len() == FIGURES - 2 && !figures.iter().any(is_personal));
 }
 
 #[test]
 fn an_odd_column_gives_no_panic_and_no_broken_number() {
     for (command, name, text) in TABLES {
-        let whole = table(text);
-        let numbers =
-            [f64::NAN, f64::INFINITY, 0.0, -1e300, 1e14].map(|odd| Column::Numbers(vec![odd; whole.rows()]));
-        let odd_columns = [&numbers[..], &[Column::Text(vec![String::new(); whole.rows()])]].concat();
-        for (spoiled, odd) in
-            whole.columns().iter().flat_map(|own| odd_columns.iter().map(move |odd| (&own.0, odd)))
-        {
-            let with = |table: Table, (name, own): &(String, Column)| {
-                table.with(name, if name == spoiled { odd } else { own }.clone())
+        let names: Vec<&str> = text.split(['\n', ';']).next().unwrap().split_whitespace().collect();
+        let odd_numbers = [f64::NAN, f64::INFINITY, 0.0, -1e300, 1e14].map(Some).into_iter().chain([None]);
+        for (spoiled, odd) in names.iter().flat_map(|name| odd_numbers.clone().map(move |odd| (name, odd))) {
+            let with = |table: Table, (name, column): &(String, Column)| {
+                let empty = Column::Text(vec![String::new(); column.rows()]);
+                let odd = odd.map_or(empty, |odd| Column::Numbers(vec![odd; column.rows()]));
+                table.with(name, if name == spoiled { odd } else { column.clone() })
             };
             let mut results = results();
-            results.analyses.retain(|own, _| own == command);
-            add(&mut results, command, name, whole.columns().iter().fold(Table::new(), with));
+            results.parts.retain(|part| part.manifest.command == *command);
+            set(&mut results, command, name, |schema| {
+                table(text, schema).columns().iter().fold(Table::new(), with)
+            });
             for figure in [true, false].into_iter().flat_map(|with_patients| draw(&results, with_patients)) {
                 assert!(
                     !figure.svg.contains("NaN") && !figure.svg.contains("inf"),
@@ -146,16 +175,16 @@ fn an_odd_column_gives_no_panic_and_no_broken_number() {
 #[test]
 fn the_published_protocol_is_marked_in_its_own_figures() {
     let mut results = results();
-    add(&mut results, "evaluate", "metrics", table(&METRICS.replace("nested", "published")));
+    add(&mut results, "evaluate", "metrics", &METRICS.replace("nested", "published"));
     for figure in draw(&results, true) {
-        assert_eq!(figure.svg.contains("Published protocol"), figure.command == "evaluate");
+        assert_eq!(figure.svg.contains("Published protocol"), figure.analysis == Kind::Evaluate);
     }
 }
 
 #[test]
 fn many_patients_share_columns_but_stay_in_the_source() {
     let mut results = results();
-    add(&mut results, "pathways", "activity", activities(2000));
+    set(&mut results, "pathways", "activity", |_| activities(2000));
     let figure = figure(&results, "activity");
     assert_eq!(figure.source.block().0.len(), 2000);
     assert!(figure.svg.len() < 30_000 && figure.svg.contains("2,000 patients"));
@@ -164,15 +193,18 @@ fn many_patients_share_columns_but_stay_in_the_source() {
 #[test]
 fn the_view_has_the_strongest_changes_and_counts_the_rest() {
     let mut results = results();
-    let view = NetworkView::of(&results).unwrap();
+    let view = NetworkView::of(results.of().unwrap()).unwrap();
     let edges: Vec<_> = view.edges.iter().map(|edge| (edge.class, edge.strength)).collect();
-    assert_eq!((edges, view.left_out, view.background), (vec![("lost", 0.9), ("gained", 0.6)], 0, 3));
+    assert_eq!(
+        (edges, view.left_out, view.background),
+        (vec![(Class::Lost, 0.9), (Class::Gained, 0.6)], 0, 3)
+    );
     assert_eq!((&*view.nodes[0].gene, view.nodes[0].degree, view.nodes[0].mean_delta), ("B", 2, -0.2));
 
     let rows: String = (0..800).map(|n| format!("; A{} B{} 0.1 9 0 0 1 gained", n / 20, n % 20)).collect();
     let header = "gene_a gene_b mean_delta gained lost reversed invariant dominant";
-    add(&mut results, "networks", "group_edges", table(&format!("{header}{rows}")));
-    assert_eq!(NetworkView::of(&results).unwrap().left_out, 300);
+    add(&mut results, "networks", "group_edges", &format!("{header}{rows}"));
+    assert_eq!(NetworkView::of(results.of().unwrap()).unwrap().left_out, 300);
     assert!(figure(&results, "group_network").caption.contains("capped"));
 }
 

@@ -8,20 +8,20 @@ mod methods;
 mod network;
 mod opening;
 mod patients;
-mod privacy;
-mod references;
 mod rows;
 mod sections;
 
 use std::io;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use oncograph_core::spell;
+use oncograph_io::words::flag;
 use oncograph_io::{Error, Result};
+use oncograph_results::statements::{Audience, Statement};
+use oncograph_results::{Methods, PAGE, Results};
 use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 
-pub(crate) use self::privacy::Audience;
-use crate::Results;
 use crate::figures::Figure;
 
 const TEMPLATE: &str = include_str!("../../assets/page.html");
@@ -39,32 +39,49 @@ const SCRIPT: &str = concat!(
     include_str!("../../assets/script/main.js"),
 );
 
-pub fn render(results: &Results, figures: &[Figure], with_patients: bool) -> Result<String> {
-    let audience = Audience::new(results, with_patients);
-    let mut tables = Map::new();
-    let sections: Vec<_> = (catalogue::SECTIONS.iter())
-        .map(|section| sections::fill(section, results, figures, &audience, &mut tables))
-        .collect();
-    tables.extend(methods::tables(results, &audience));
-    let network = network::view(results, with_patients)?;
-    let has_factors = network.as_ref().is_some_and(|view| !view["factors"].is_null());
-    let patients = patients::view(results, with_patients, has_factors);
+pub fn render(
+    results: &Results,
+    methods: &Methods,
+    figures: &[Figure],
+    audience: Audience,
+) -> Result<String> {
+    let mut tables = Map::from_iter(methods::tables(results, methods, audience));
+    let fill = |kinds| sections::fill(kinds, results, methods, figures, audience, &mut tables);
+    let sections: Vec<_> = catalogue::sections().map(fill).collect();
+    let network = network::view(results, audience)?;
+    let patients = patients::view(results, audience, network.is_some());
     let data = json!({ "tables": tables, "network": network, "patients": patients.as_ref().ok() });
     let context = json!({
-        "with_patients": with_patients,
-        "opening": opening::summary(results, &audience),
+        "with_patients": audience == Audience::Private,
+        "opening": opening::summary(results, methods, audience),
         "sections": sections,
         "has_network": network.is_some(),
         "no_patient_view": patients.err(),
-        "methods": methods::describe(results, &audience),
+        "methods": methods::describe(results, methods, audience),
         // Inside a script element only `<` can begin markup.
         "data": data.to_string().replace('<', "\\u003c"),
         "style": allowed(&(font_face() + STYLE)),
         "script": allowed(SCRIPT),
     });
     // The name's ending turns escaping on.
-    (minijinja::Environment::new().render_named_str(crate::PAGE, TEMPLATE, context))
-        .map_err(|error| Error::system(crate::PAGE.as_ref())(io::Error::other(error)))
+    (minijinja::Environment::new().render_named_str(PAGE, TEMPLATE, context))
+        .map_err(|error| Error::system(PAGE.as_ref())(io::Error::other(error)))
+}
+
+/// A statement as these readers get it.
+fn worded(statement: &impl Statement, audience: Audience) -> String {
+    spell(&statement.sentence(audience), flag)
+}
+
+/// Each line where it first stands.
+fn distinct<T: PartialEq>(lines: impl Iterator<Item = T>) -> Vec<T> {
+    let mut kept = Vec::new();
+    for line in lines {
+        if !kept.contains(&line) {
+            kept.push(line);
+        }
+    }
+    kept
 }
 
 /// The figures' labels were measured in this font, and a wider one would cut them off.

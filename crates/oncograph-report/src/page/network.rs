@@ -6,33 +6,25 @@
 use std::collections::HashMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use oncograph_core::data::Table;
-use oncograph_core::kernel::edge::Recipe;
+use oncograph_core::kernel::edge::EdgeCoefficients;
 use oncograph_core::patient::Method;
 use oncograph_io::words::thousands;
-use oncograph_io::{Error, Result, store};
+use oncograph_io::{Error, Input, Result, store};
+use oncograph_results::Results;
+use oncograph_results::statements::Audience;
 use serde_json::{Value, json};
 
-use super::rows::{number, text};
 use crate::figures::{NetworkView, ViewEdge};
-use crate::{Results, Saved};
-
-/// In the order of the script's `CLASSES`.
-const CLASSES: [&str; 4] = ["gained", "lost", "reversed", "invariant"];
 
 /// The shown nodes and edges, with their factors unless patients are left out.
-pub fn view(results: &Results, with_patients: bool) -> Result<Option<Value>> {
-    let view = NetworkView::of(results).or_else(|| NetworkView::of_rare_changes(results));
-    let (Some(view), Some(saved), Some(group)) =
-        (view, results.analysis("networks"), results.table("networks", "group_edges"))
-    else {
-        return Ok(None);
-    };
-    let edges = view.edges.iter().zip(class_counts(&view, group)).map(|(edge, counts)| {
-        let &ViewEdge { a, b, class, mean_delta, r_reference, .. } = edge;
-        json!({ "a": a, "b": b, "class": class, "weight": mean_delta, "r": r_reference, "counts": counts })
+pub fn view(results: &Results, audience: Audience) -> Result<Option<Value>> {
+    let of = |tables| NetworkView::of(tables).or_else(|| NetworkView::of_rare_changes(tables));
+    let Some(view) = results.of().and_then(of) else { return Ok(None) };
+    let edges = view.edges.iter().map(|&ViewEdge { a, b, class, mean_delta, r_reference, patients, .. }| {
+        json!({ "a": a, "b": b, "class": class.name(), "weight": mean_delta, "r": r_reference, "counts": patients })
     });
-    let factors = with_patients.then(|| factors(&view, saved)).transpose()?;
+    let stored = results.networks().filter(|_| audience == Audience::Private);
+    let factors = stored.map(|stored| factors(&view, stored)).transpose()?;
     Ok(Some(
         json!({ "nodes": view.nodes, "edges": edges.collect::<Value>(), "cap": cap(&view), "factors": factors }),
     ))
@@ -49,29 +41,14 @@ fn cap(view: &NetworkView) -> Option<String> {
     })
 }
 
-/// For each shown edge, the patients in each class.
-fn class_counts(view: &NetworkView, group: &Table) -> Vec<[Option<f64>; 4]> {
-    let name = |node: usize| Some(view.nodes[node].gene.as_str());
-    let positions: HashMap<_, _> =
-        view.edges.iter().map(|edge| [name(edge.a), name(edge.b)]).zip(0..).collect();
-    let mut counts = vec![[None; 4]; view.edges.len()];
-    for row in 0..group.rows() {
-        if let Some(&edge) = positions.get(&["gene_a", "gene_b"].map(|end| text(group, end, row))) {
-            counts[edge] = CLASSES.map(|class| number(group, class, row));
-        }
-    }
-    counts
-}
-
-fn factors(view: &NetworkView, saved: &Saved) -> Result<Value> {
-    let path = saved.folder.join(store::networks::FILE_NAME);
-    let networks = store::networks::read(&path)?;
+fn factors(view: &NetworkView, stored: &Input) -> Result<Value> {
+    let (networks, _) = store::networks::read(stored)?;
     let positions: HashMap<&str, usize> = networks.genes().iter().map(String::as_str).zip(0..).collect();
     let row_of = |gene: &str| {
         // A table spells a missing cell as it does a gene called NA.
         positions.get(if gene.is_empty() { "NA" } else { gene }).copied().ok_or_else(|| {
             Error::input(
-                &path,
+                stored,
                 format!("the gene `{gene}` of the group network is not stored"),
                 "run `networks` again",
             )
@@ -80,12 +57,14 @@ fn factors(view: &NetworkView, saved: &Saved) -> Result<Value> {
     let rows: Vec<usize> = view.nodes.iter().map(|node| row_of(&node.gene)).collect::<Result<_>>()?;
     let reference = networks.reference();
     let of_genes = |cell: &dyn Fn(usize) -> Value| rows.iter().map(|&row| cell(row)).collect::<Value>();
-    let recipe = |&Recipe { base, own, extra }: &Recipe| [base, own.scale, own.pull, extra.scale, extra.pull];
+    let coefficients = |&EdgeCoefficients { base, perturbed, extra }: &EdgeCoefficients| {
+        [base, perturbed.scale, perturbed.pull, extra.scale, extra.pull]
+    };
     let correlation = |edge: &ViewEdge| networks.edge([edge.a, edge.b].map(|node| rows[node] as u32)).r;
     Ok(json!({
         "is_delta": networks.method() == Method::Delta,
         "patients": networks.patients(),
-        "recipes": networks.recipes().iter().map(recipe).collect::<Vec<_>>(),
+        "coefficients": networks.coefficients().iter().map(coefficients).collect::<Vec<_>>(),
         "correlations": view.edges.iter().map(correlation).collect::<Value>(),
         "scales": of_genes(&|row| json!([reference.scales()[row].mean, reference.scales()[row].length])),
         "reference": of_genes(&|row| packed(reference.rows().row(row))),

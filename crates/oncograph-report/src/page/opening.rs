@@ -1,214 +1,186 @@
 //! The opening summary: who was analysed, what was found, and how far to trust it.
 
-use oncograph_core::data::{Column, Table};
+use oncograph_core::validation::Metric;
 use oncograph_io::words::thousands;
+use oncograph_results::schema::Rows;
+use oncograph_results::statements::{Audience, Finding, Patients, Place, Statement};
+use oncograph_results::tables::*;
+use oncograph_results::{Kind, Methods, Results};
 use serde_json::{Value, json};
 
-use super::catalogue::SECTIONS;
-use super::patients::leading_model;
-use super::privacy::Audience;
-use super::rows::{number, ordered, text};
-use crate::Results;
+use super::catalogue::{caution, section, sections};
+use super::methods::{cohort, layers, sizes};
+use super::{distinct, worded};
 
 const DISCOVERY_RATE: f64 = 0.05;
 
-/// What a reader must know of each command's findings.
-const CAUTIONS: [(&str, &str); 6] = [
-    (
-        "pathways",
-        "A pathway that goes with the outcome need not cause it, and pathways that share genes rise together.",
-    ),
-    (
-        "predict",
-        "The model does not know who it was trained on: a validation holds only if none of these patients was.",
-    ),
-    (
-        "networks",
-        "Gained and lost edges describe, and do not test. A shift in one gene's level, or in the mix of cells, also \
-         changes its edges.",
-    ),
-    (
-        "propagate",
-        "Propagation finds genes that lie near the seeds, which does not show that they matter in cancer.",
-    ),
-    (
-        "classify",
-        "Telling tumour from normal tissue is easy: judge the network classifiers against plain expression.",
-    ),
-    ("subtypes", "Subtypes come from this cohort alone, and may follow batch or tumour purity."),
-];
-
-pub fn summary(results: &Results, audience: &Audience) -> Value {
-    let found = SECTIONS.iter().filter_map(|section| {
-        let text = section.commands.iter().find_map(|command| finding(results, command))?;
-        Some(json!({ "id": section.id, "title": section.title, "text": audience.sentence(&text) }))
+pub fn summary(results: &Results, methods: &Methods, audience: Audience) -> Value {
+    let found = sections().filter_map(|kinds| {
+        let text = kinds.iter().find_map(|&kind| finding(kind, results.part(kind)?, methods, audience))?;
+        Some(json!({ "id": section(kinds[0]).id, "title": section(kinds[0]).title, "text": text }))
     });
-    let cautions = CAUTIONS.iter().filter(|(command, _)| results.analysis(command).is_some());
-    let trust: Vec<_> = (prediction_trust(results).into_iter())
-        .chain(cautions.map(|(_, caution)| (*caution).to_owned()))
+    let cautions = results.all().filter_map(|part| caution(part.manifest.kind()?));
+    let trust: Vec<_> = (results.of().map(|tables| prediction_trust(tables, methods)).into_iter())
+        .chain(cautions.map(str::to_owned))
         .chain(["These are findings in one cohort. They need confirming in another, and are no basis for treating anyone.".into()])
         .collect();
-    json!({
-        "who": who(results).iter().map(|line| audience.sentence(line)).collect::<Vec<_>>(),
-        "found": found.collect::<Vec<_>>(),
-        "trust": trust,
-        "warnings": results.distinct_lines("warnings").map(|line| audience.sentence(line)).collect::<Vec<_>>(),
-    })
+    let warnings =
+        results.all().flat_map(|part| &part.manifest.warnings).map(|warning| worded(warning, audience));
+    json!({ "who": who(results, methods, audience), "found": found.collect::<Value>(), "trust": trust, "warnings": distinct(warnings) })
 }
 
-fn who(results: &Results) -> Vec<String> {
-    let example =
-        results.analysis("demo").and_then(|demo| demo.lines("summary").find(|line| line.contains("TCGA")));
-    let first = results.analysis("check").or(results.analyses.values().next());
-    let is_about_patients = |&(k, line): &(usize, &str)| k == 0 || line.starts_with("Median follow-up");
-    let cohort =
-        first.into_iter().flat_map(|saved| saved.lines("summary").enumerate().filter(is_about_patients));
-    // The sections say who was not used, and why.
-    let cohort = cohort.filter_map(|(_, line)| line.split(" Not used: ").next());
-    let cohort = cohort.collect::<Vec<_>>().join(" ");
-    let layers = super::methods::layers(results).map(|layers| format!("The data: {layers}."));
-    example.map(str::to_owned).into_iter().chain([cohort]).chain(sizes(results)).chain(layers).collect()
-}
-
-/// The patients of each analysis, if their numbers differ.
-pub fn sizes(results: &Results) -> Option<String> {
-    let size = |command: &str| {
-        let samples = results.table(command, "samples")?;
-        let Column::Flags(used) = samples.column("used")? else { return None };
-        Some(
-            (0..used.len()).filter(|&row| used[row] && text(samples, "role", row) == Some("patient")).count(),
-        )
+/// What some results say in one place, as a paragraph.
+fn paragraph(results: &Results, place: Place, audience: Audience) -> Option<String> {
+    let sentence = |finding: &Finding| {
+        let mut finding = finding.clone();
+        // The sections say who was not used, and why.
+        if let Finding::Cohort { patients: Patients { left_out, .. } }
+        | Finding::LayerCohort { patients: Patients { left_out, .. }, .. } = &mut finding
+        {
+            left_out.clear();
+        }
+        worded(&finding, audience)
     };
-    let sizes: Vec<_> = SECTIONS[1..]
+    let sentences: Vec<_> = results
+        .manifest
+        .findings
         .iter()
-        .filter_map(|section| Some((section.title, size(section.commands[0])?)))
+        .filter(|finding| finding.places().contains(&place))
+        .map(sentence)
         .collect();
-    let each: Vec<_> =
-        sizes.iter().map(|&(title, size)| format!("{} {}", title.to_lowercase(), thousands(size))).collect();
-    let differ = sizes.iter().any(|&(_, size)| size != sizes[0].1);
-    differ.then(|| format!("Each analysis takes the patients who have what it needs: {}.", each.join("; ")))
+    (!sentences.is_empty()).then(|| sentences.join(" "))
 }
 
-fn finding(results: &Results, command: &str) -> Option<String> {
-    let saved = results.analysis(command)?;
-    let own_words = |skipped: usize, taken: usize| {
-        let lines: Vec<_> = saved.lines("summary").skip(skipped).take(taken).map(str::trim).collect();
-        (!lines.is_empty()).then(|| lines.join(" "))
-    };
-    let is_adjusted = saved.record["parameters"]["covariates"].as_array().is_some_and(|all| !all.is_empty());
-    let discoveries = |name: &str, plural: &str, label: &str| {
-        let claim = format!(
-            "{plural} go with the outcome{}",
-            if is_adjusted { " beyond the covariates" } else { "" }
-        );
-        discoveries(saved.tables.get(name)?, &claim, label)
-    };
-    match command {
-        "differential" => discoveries("differential", "features", "feature"),
-        "pathways" => discoveries("pathways", "pathways", "name"),
-        "evaluate" | "predict" => accuracy(saved.tables.get("metrics")?),
-        "networks" => own_words(0, 2),
-        "propagate" | "subtypes" | "correlate" => own_words(1, 1),
-        "classify" => separation(saved.tables.get("metrics")?),
-        "compare" => own_words(1, usize::MAX),
-        _ => None,
+fn who(results: &Results, methods: &Methods, audience: Audience) -> Vec<String> {
+    let whole = paragraph(results, Place::Who, audience).filter(|_| !results.parts.is_empty());
+    let patients = results
+        .all()
+        .next()
+        .and_then(|first| paragraph(first, Place::Who, audience))
+        .or_else(|| cohort(results));
+    let layers = layers(methods).map(|layers| format!("The data: {layers}."));
+    [whole, patients, sizes(results), layers].into_iter().flatten().collect()
+}
+
+fn finding(kind: Kind, part: &Results, methods: &Methods, audience: Audience) -> Option<String> {
+    match kind {
+        Kind::Differential => discoveries(
+            "features",
+            methods,
+            part.rows::<FeatureTest>()?.iter().map(|row| (row.feature, row.p, row.q)),
+        ),
+        Kind::Pathways => {
+            let tests = part.rows::<PathwayTest>()?.iter();
+            discoveries(
+                "pathways",
+                methods,
+                tests.map(|row| (pathway_title(row.pathway, row.name), row.p, row.q)),
+            )
+        }
+        Kind::Evaluate | Kind::Predict => accuracy(part.rows()?),
+        Kind::Classify => Some(separation(part.rows()?)),
+        Kind::Check
+        | Kind::Train
+        | Kind::Networks
+        | Kind::Correlate
+        | Kind::Propagate
+        | Kind::Subtypes
+        | Kind::Compare => paragraph(part, Place::Lead, audience),
     }
 }
 
-/// How many rows pass the false discovery rate, and the first three by `label`.
-fn discoveries(table: &Table, claim: &str, label: &str) -> Option<String> {
-    let tested: Vec<_> =
-        ordered(table, "p").into_iter().filter_map(|row| Some((row, number(table, "q", row)?))).collect();
-    let passing: Vec<_> = tested.iter().filter(|&&(_, q)| q <= DISCOVERY_RATE).collect();
-    let names: Vec<_> = passing.iter().take(3).filter_map(|&&(row, _)| text(table, label, row)).collect();
+/// How many tests, each a name with its p and q, pass the false discovery rate, and the first three.
+fn discoveries<'a>(
+    plural: &str,
+    methods: &Methods,
+    tests: impl Iterator<Item = (&'a str, f64, f64)>,
+) -> Option<String> {
+    let tested: Vec<_> = tests.filter(|(_, _, q)| !q.is_nan()).collect();
+    let mut passing: Vec<_> = tested.iter().filter(|&&(_, _, q)| q <= DISCOVERY_RATE).collect();
+    passing.sort_by(|(_, a, _), (_, b, _)| a.total_cmp(b));
+    let names: Vec<_> = passing.iter().take(3).map(|&&(name, ..)| name).collect();
     let led = if names.is_empty() { String::new() } else { format!(", led by: {}", names.join("; ")) };
     let count = if passing.is_empty() { "None".into() } else { thousands(passing.len()) };
-    let all = thousands(tested.len());
-    (!tested.is_empty()).then(|| format!("{count} of {all} {claim} at a false discovery rate of 5%{led}."))
+    let (all, beyond) =
+        (thousands(tested.len()), if methods.is_adjusted { " beyond the covariates" } else { "" });
+    (!tested.is_empty()).then(|| format!("{count} of {all} {plural} are associated with the outcome{beyond} at a false discovery rate of 5%{led}."))
 }
 
-fn accuracy(metrics: &Table) -> Option<String> {
-    let model = leading_model(metrics);
-    let row_of = |model: Option<&str>, metric: &str| {
-        (0..metrics.rows())
-            .find(|&row| text(metrics, "model", row) == model && text(metrics, "metric", row) == Some(metric))
+fn accuracy(scores: &Rows<Score<'static>>) -> Option<String> {
+    let model = leading_model(scores.iter().map(|row| row.model))?;
+    let score = |model: &str, metric: Metric| {
+        scores.iter().find(|row| row.model == model && row.metric == metric.to_string() && !row.mean.is_nan())
     };
     let kinds = [
-        ("c_index", "C-index", "which of two patients has the event first"),
-        ("auc", "AUC", "two patients of different classes apart"),
+        (Metric::CIndex, "C-index", "which of two patients has the event first"),
+        (Metric::Auc, "AUC", "two patients of different classes apart"),
     ];
-    let (row, (metric, name, task)) =
-        kinds.into_iter().find_map(|kind| Some((row_of(model, kind.0)?, kind)))?;
-    let mean = number(metrics, "mean", row)?;
-    let setting = match text(metrics, "protocol", row) {
-        Some("nested") => "In patients that it had not seen",
-        Some("published") => "In patients that helped to choose its features",
-        Some("training") => "In the patients that it was trained on",
-        _ => "In these patients",
+    let (Score { mean, low, high, protocol, .. }, (metric, name, task)) =
+        kinds.into_iter().find_map(|kind| Some((score(model, kind.0)?, kind)))?;
+    let setting = match protocol {
+        Some(Validation::Nested) => "In patients that it had not seen",
+        Some(Validation::Published) => "In patients that helped to choose its features",
+        Some(Validation::Training) => "In the patients that it was trained on",
+        Some(Validation::External) | None => "In these patients",
     };
-    let doubt = match (number(metrics, "low", row), number(metrics, "high", row)) {
-        (Some(low), _) if low > 0.5 => "",
-        (_, Some(high)) if high < 0.5 => " That is worse than chance.",
-        (Some(_), Some(_)) => {
-            " Chance lies within that interval, so the model is not shown to predict at all."
-        }
-        _ => " Without an interval, that may be chance.",
+    let doubt = match () {
+        _ if low > 0.5 => "",
+        _ if high < 0.5 => " That is worse than chance.",
+        _ if (low + high).is_nan() => " Without an interval, that may be chance.",
+        _ => " Chance lies within that interval, so the model is not shown to predict at all.",
     };
-    let clinical = row_of(Some("clinical"), metric).filter(|&other| other != row);
-    let baseline = (clinical.and_then(|row| number(metrics, "mean", row)))
-        .map(|mean| format!(" The clinical covariates alone reach {:.0}%.", 100.0 * mean));
+    let clinical = score(CLINICAL_MODEL, metric).filter(|_| model != CLINICAL_MODEL);
+    let baseline =
+        clinical.map(|row| format!(" The clinical covariates alone reach {:.0}%.", 100.0 * row.mean));
     Some(format!(
-        "{setting}, the {}model tells {task} {:.0}% of the time, where chance is 50% ({name} {mean:.3}{}).{doubt}{}",
-        model.map(|model| format!("{model} ")).unwrap_or_default(),
+        "{setting}, the {model} model tells {task} {:.0}% of the time, where chance is 50% ({name} {mean:.3}{}).{doubt}{}",
         100.0 * mean,
-        interval(metrics, row),
+        interval(low, high),
         baseline.unwrap_or_default()
     ))
 }
 
-fn separation(metrics: &Table) -> Option<String> {
-    let rows = (0..metrics.rows()).filter(|&row| text(metrics, "metric", row) == Some("mcc"));
-    let score = |row| Some(format!("{} {:.2}", text(metrics, "model", row)?, number(metrics, "mean", row)?));
-    let scores = rows.map(score).collect::<Option<Vec<_>>>()?.join(", ");
-    Some(format!("How well tumours are told from normal samples, from 0 (chance) to 1 (perfect): {scores}."))
+fn separation(scores: &Rows<Score<'static>>) -> String {
+    let correlations =
+        scores.iter().filter(|row| row.metric == Metric::Mcc.to_string() && !row.mean.is_nan());
+    let scores: Vec<_> = correlations.map(|row| format!("{} {:.2}", row.model, row.mean)).collect();
+    format!(
+        "How well tumours are told from normal samples, from 0 (chance) to 1 (perfect): {}.",
+        scores.join(", ")
+    )
 }
 
-fn interval(table: &Table, row: usize) -> String {
-    let ends = number(table, "low", row).zip(number(table, "high", row));
-    ends.map(|(low, high)| format!("; 95% interval {low:.3} to {high:.3}")).unwrap_or_default()
+fn interval(low: f64, high: f64) -> String {
+    if (low + high).is_nan() { String::new() } else { format!("; 95% interval {low:.3} to {high:.3}") }
 }
 
 /// Whether the evaluation leaks, and whether the omics add to the covariates.
-fn prediction_trust(results: &Results) -> Option<String> {
-    if results.analysis("evaluate")?.record["parameters"]["protocol"] == "published" {
-        return Some(
-            "The published protocol lets test patients into the model, so its scores are too high.".into(),
-        );
+fn prediction_trust(tables: &EvaluateTables, methods: &Methods) -> String {
+    if tables.leaks() {
+        return "The published protocol lets test patients into the model, so its scores are too high."
+            .into();
     }
-    let gain = results.table("evaluate", "gains").and_then(|gains| {
-        let model = leading_model(gains);
-        let is_wanted = |&row: &usize| {
-            text(gains, "model", row) == model && text(gains, "control", row) == Some("clinical")
-        };
-        let row = (0..gains.rows()).find(is_wanted)?;
-        let verdict = match (number(gains, "low", row), number(gains, "high", row)) {
-            (Some(low), _) if low > 0.0 => "predicts better than",
-            (_, Some(high)) if high < 0.0 => "predicts worse than",
-            _ => "is not shown to predict better than",
-        };
-        let gain = number(gains, "gain", row)?;
-        Some(format!(
-            "The {} model {verdict} the clinical covariates alone (gain {gain:+.3}{}).",
-            model?,
-            interval(gains, row)
-        ))
-    });
-    let covariates = &results.analysis("evaluate")?.record["parameters"]["covariates"];
-    let gain = gain.unwrap_or_else(|| match covariates.is_array() {
-        true => {
+    let model = leading_model(tables.gains.iter().map(|row| row.model));
+    let gain = match tables
+        .gains
+        .iter()
+        .find(|row| Some(row.model) == model && row.control == CLINICAL_MODEL && !row.gain.is_nan())
+    {
+        Some(Gain { model, gain, low, high, .. }) => {
+            let verdict = match () {
+                _ if low > 0.0 => "predicts better than",
+                _ if high < 0.0 => "predicts worse than",
+                _ => "is not shown to predict better than",
+            };
+            format!(
+                "The {model} model {verdict} the clinical covariates alone (gain {gain:+.3}{}).",
+                interval(low, high)
+            )
+        }
+        None if methods.is_adjusted => {
             "No model had both the omics and the covariates, so the omics may add nothing to them.".into()
         }
-        false => "No clinical baseline was compared, so the omics may add nothing to age and stage.".into(),
-    });
-    Some(format!("{gain} Every model was learned from training patients and scored on others."))
+        None => "No clinical baseline was compared, so the omics may add nothing to age and stage.".into(),
+    };
+    format!("{gain} Every model was learned from training patients and scored on others.")
 }

@@ -2,74 +2,87 @@
 
 use std::collections::{HashMap, HashSet};
 
-use oncograph_core::data::Table;
+use oncograph_results::Results;
+use oncograph_results::schema::{Each, Rows};
+use oncograph_results::statements::Audience;
+use oncograph_results::tables::*;
 use serde_json::{Value, json};
 
-use super::rows::{embed, number, ordered, text};
-use crate::Results;
+use super::rows::rounded;
 
 /// The genes that are named for each pathway and layer.
 const GENES_PER_LAYER: usize = 8;
 
-/// The tables about single patients, or why there is no such view.
-pub fn view(results: &Results, with_patients: bool, has_networks: bool) -> Result<Value, &'static str> {
-    if !with_patients {
+/// What is known of single patients, or why there is no such view.
+pub fn view(results: &Results, audience: Audience, has_networks: bool) -> Result<Value, &'static str> {
+    if audience == Audience::Public {
         return Err("Left out: this report was made with --no-patients.");
     }
-    let either = |name| results.table("evaluate", name).or(results.table("predict", name));
-    let (predictions, subtypes) = (either("predictions"), subtypes(results));
-    if predictions.is_none() && subtypes.is_none() && !has_networks {
+    let tested = results.of().and_then(tested);
+    let (risks, source) =
+        tested.or_else(|| Some((predicted(results.rows()?), "From the stored model.".into()))).unzip();
+    let subtypes = results.of::<SubtypeTables>().filter(|tables| tables.are_divided());
+    if risks.is_none() && subtypes.is_none() && !has_networks {
         return Err("Not shown: these results hold no patient's prediction or network.");
     }
-    let whole = |table: Option<&Table>| table.map(|table| embed(table, 0..table.rows()));
-    let (risks, source) = predictions.map(risks).unzip();
-    let genes = results.table("pathways", "pathway_genes").or(results.table("evaluate", "pathway_genes"));
+    let subtypes = subtypes.iter().flat_map(|tables| tables.subtypes.iter());
+    let contributions: Vec<Contribution> =
+        results.all().find_map(Results::rows::<Contribution>).iter().flat_map(|rows| rows.iter()).collect();
+    let entry = |row: &Contribution| {
+        json!([row.sample, row.pathway, pathway_title(row.pathway, row.name), rounded(row.contribution)])
+    };
     Ok(json!({
-        "risks": risks,
+        "risks": risks.unwrap_or_default(),
         "source": source,
-        "parts": whole(either("risk_parts")),
-        "drivers": whole(either("drivers")),
-        "genes": genes.zip(either("drivers")).map(|(genes, drivers)| leading_genes(genes, drivers)),
-        "subtypes": whole(subtypes),
+        "contributions": contributions.iter().map(entry).collect::<Value>(),
+        "genes": results.all().find_map(Results::rows).map_or(Vec::new(), |genes| leading_genes(genes, &contributions)),
+        "subtypes": subtypes.map(|row| json!({ "sample": row.sample, "subtype": row.subtype })).collect::<Value>(),
     }))
 }
 
-/// Each patient's subtype, unless none was found.
-pub fn subtypes(results: &Results) -> Option<&Table> {
-    let is_divided = |table: &&Table| (0..table.rows()).any(|row| number(table, "subtype", row) > Some(1.0));
-    results.table("subtypes", "subtypes").filter(is_divided)
+fn numbers(each: &Each<f64>) -> Value {
+    each.iter().map(|&(name, value)| json!([name, rounded(value)])).collect()
 }
 
-/// The model that the page speaks of: the default one, or else the first.
-pub fn leading_model(table: &Table) -> Option<&str> {
-    let mut models = (0..table.rows()).filter_map(|row| text(table, "model", row));
-    models.clone().find(|&model| model == "default").or(models.next())
+fn predicted(predictions: &Rows<Prediction<'static>>) -> Vec<Value> {
+    let entry = |row: Prediction| {
+        json!({
+            "sample": row.sample, "risk": rounded(row.risk), "risk_group": row.risk_group, "predicted": row.predicted, "withheld": row.withheld,
+            "survival": numbers(&row.survival), "probabilities": numbers(&row.probabilities), "parts": numbers(&row.parts),
+        })
+    };
+    predictions.iter().map(entry).collect()
 }
 
 /// One prediction for each patient, and where it comes from.
-fn risks(predictions: &Table) -> (Value, String) {
-    let Some(model) = leading_model(predictions) else {
-        return (embed(predictions, 0..predictions.rows()), "From the stored model.".into());
-    };
-    let is_shown = |&row: &usize| {
-        text(predictions, "model", row) == Some(model) && number(predictions, "repeat", row) == Some(1.0)
+fn tested(tables: &EvaluateTables) -> Option<(Vec<Value>, String)> {
+    let model = leading_model(tables.predictions.iter().map(|row| row.model))?;
+    let parts: HashMap<_, _> =
+        tables.risk_parts.iter().map(|row| (row.sample, numbers(&row.parts))).collect();
+    let entry = |row: TestPrediction| {
+        json!({
+            "sample": row.sample, "risk": row.risk.map(rounded), "risk_group": row.risk_group, "predicted": row.predicted,
+            "days": row.days, "event": row.event, "class": row.class, "probabilities": numbers(&row.probabilities), "parts": parts.get(row.sample),
+        })
     };
     let source = format!(
         "From the model {model}, in the first repeat, fitted on the folds without this patient. Each fold has its \
          own model, so the rank across folds is approximate."
     );
-    (embed(predictions, (0..predictions.rows()).filter(is_shown)), source)
+    Some((
+        tables.predictions.iter().filter(|row| row.model == model && row.repeat == 1).map(entry).collect(),
+        source,
+    ))
 }
 
-/// The most significant genes of the pathways that drive any patient's risk.
-fn leading_genes(genes: &Table, drivers: &Table) -> Value {
-    let driving: HashSet<_> = (0..drivers.rows()).map(|row| text(drivers, "pathway", row)).collect();
+/// The most significant genes of the pathways that contribute to any patient's risk.
+fn leading_genes(genes: &Rows<PathwayGene<'static>>, contributions: &[Contribution]) -> Vec<Value> {
+    let pathways: HashSet<_> = contributions.iter().map(|row| row.pathway).collect();
+    let mut genes: Vec<_> = genes.iter().filter(|row| pathways.contains(row.pathway)).collect();
+    genes.sort_by(|a, b| a.p.total_cmp(&b.p));
     let mut taken = HashMap::new();
-    let is_leading = |&row: &usize| {
-        let pathway = text(genes, "pathway", row);
-        let count = taken.entry((pathway, text(genes, "layer", row))).or_insert(0);
-        *count += 1;
-        driving.contains(&pathway) && *count <= GENES_PER_LAYER
-    };
-    embed(genes, ordered(genes, "p").into_iter().filter(is_leading))
+    genes.retain(|row| {
+        *taken.entry((row.pathway, row.layer)).and_modify(|genes| *genes += 1).or_insert(1) <= GENES_PER_LAYER
+    });
+    genes.iter().map(|row| json!([row.pathway, row.layer, row.feature, rounded(row.score)])).collect()
 }

@@ -1,34 +1,45 @@
 //! Tables as the script takes them.
 
 use oncograph_core::data::{Column, Table};
+use oncograph_core::stats::ascending_then_missing;
+use oncograph_io::words::{SMALLEST_STATED, resolution};
+use oncograph_results::schema::{Mark, Sheet, Type};
 use serde_json::{Value, json};
 
-/// A cell of text.
-pub fn text<'a>(table: &'a Table, column: &str, row: usize) -> Option<&'a str> {
-    table.column(column)?.text(row)
-}
+/// The rows of a table in the page; the file has the rest.
+const MOST_ROWS: usize = 2500;
 
-/// A cell that is a number.
-pub fn number(table: &Table, column: &str, row: usize) -> Option<f64> {
-    table.column(column)?.number(row)
-}
-
-/// The rows by a column: `p` rises, `-times` falls, and missing cells come last. Ties keep the file's order.
-pub fn ordered(table: &Table, order: &str) -> Vec<usize> {
-    let (name, sign) = order.strip_prefix('-').map_or((order, 1.0), |name| (name, -1.0));
+/// The rows that matter most, and what is known of each column. `draws` are behind its resampled p-values.
+pub fn embed(Sheet { schema, table, .. }: Sheet<&Table>, draws: Option<usize>) -> Value {
+    let marks = |name: &str| schema.field(name).map_or(&[][..], |field| field.marks);
     let mut rows: Vec<usize> = (0..table.rows()).collect();
-    if let Some(column) = table.column(name) {
-        let key = |row: usize| column.number(row).map_or(f64::INFINITY, |value| sign * value);
-        rows.sort_by(|&a, &b| key(a).total_cmp(&key(b)));
+    for (name, column) in table.columns() {
+        for (_, sign) in
+            [(Mark::Least, 1.0), (Mark::Greatest, -1.0)].iter().filter(|(mark, _)| marks(name).contains(mark))
+        {
+            let keys: Vec<f64> = (0..table.rows())
+                .map(|row| column.number(row).map_or(f64::NAN, |value| sign * value))
+                .collect();
+            rows = ascending_then_missing(&keys);
+        }
     }
-    rows
+    let column = |(name, _): &(String, Column)| {
+        let is = |mark| marks(name).contains(&mark);
+        let least = (is(Mark::P) || is(Mark::Q))
+            .then(|| draws.filter(|_| is(Mark::Resampled)).map_or(SMALLEST_STATED, resolution));
+        let field = schema.field(name);
+        let is_number = field.is_some_and(|field| matches!(field.holds, Type::Number | Type::Count));
+        json!({ "name": name, "meaning": field.map(|field| field.meaning), "is_number": is_number, "least": least })
+    };
+    let cells = |&row: &usize| table.columns().iter().map(|(_, column)| cell(column, row)).collect::<Value>();
+    let (columns, shown): (Value, Value) =
+        (table.columns().iter().map(column).collect(), rows.iter().take(MOST_ROWS).map(cells).collect());
+    json!({ "columns": columns, "rows": shown, "total": table.rows() })
 }
 
-/// The names of the columns, and some rows.
-pub fn embed(table: &Table, rows: impl IntoIterator<Item = usize>) -> Value {
-    let cells = |row| table.columns().iter().map(|(_, column)| cell(column, row)).collect::<Value>();
-    let columns: Vec<_> = table.columns().iter().map(|(name, _)| name).collect();
-    json!({ "columns": columns, "rows": rows.into_iter().map(cells).collect::<Value>() })
+/// A table of text that no analysis wrote.
+pub fn plain(names: &[&str], rows: impl IntoIterator<Item = Value>) -> Value {
+    json!({ "columns": names.iter().map(|name| json!({ "name": name })).collect::<Value>(), "rows": Value::from_iter(rows) })
 }
 
 fn cell(column: &Column, row: usize) -> Value {
@@ -40,7 +51,7 @@ fn cell(column: &Column, row: usize) -> Value {
 }
 
 /// Seven significant digits, which halves the page.
-fn rounded(number: f64) -> Value {
+pub fn rounded(number: f64) -> Value {
     match number {
         f64::INFINITY => "Inf".into(),
         f64::NEG_INFINITY => "-Inf".into(),

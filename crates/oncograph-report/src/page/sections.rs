@@ -1,82 +1,65 @@
 //! A section's sentences, figures and tables, or why it has none.
 
-use oncograph_io::words::{SMALLEST_STATED, resolution};
+use oncograph_results::schema::Row;
+use oncograph_results::statements::{Audience, Finding, Place, Statement};
+use oncograph_results::tables::{Membership, SubtypeTables};
+use oncograph_results::{Kind, Methods, Results};
 use serde_json::{Map, Value, json};
 
-use super::catalogue::Section;
-use super::privacy::Audience;
-use super::{patients, rows};
-use crate::Results;
+use super::catalogue::{Section, section};
+use super::{distinct, rows, worded};
 use crate::figures::Figure;
 
-/// The rows of a table in the page; the file has the rest.
-const MOST_ROWS: usize = 2500;
-
-/// What the template needs of a section. Its tables' rows go into `embedded`.
+/// What the template needs of the section of some analyses. Its tables' rows go into `embedded`.
 pub fn fill(
-    section: &Section,
+    kinds: &[Kind],
     results: &Results,
+    methods: &Methods,
     figures: &[Figure],
-    audience: &Audience,
+    audience: Audience,
     embedded: &mut Map<String, Value>,
 ) -> Value {
-    let ran: Vec<_> = section.commands.iter().filter_map(|command| results.analysis(command)).collect();
+    let Section { id, title, about, .. } = section(kinds[0]);
+    let ran: Vec<(Kind, &Results)> =
+        kinds.iter().filter_map(|&kind| Some((kind, results.part(kind)?))).collect();
     if ran.is_empty() {
-        let absent = audience.sentence(&why_absent(section, results));
-        return json!({ "id": section.id, "title": section.title, "absent": absent });
+        return json!({ "id": id, "title": title, "absent": why_absent(kinds[0], results, audience) });
     }
-    let too_large = ran.iter().flat_map(|saved| &saved.too_large);
-    let mut lines: Vec<_> = (ran.iter().flat_map(|saved| saved.lines("summary")))
-        // The time that a run will take is no finding.
-        .filter(|line| !line.starts_with("Expect `run`"))
-        .map(|line| audience.sentence(line))
-        .chain(too_large.map(|name| format!("The table `{name}` is too large for this report.")))
-        .collect();
-    // Each prediction command ends on the same caution.
-    let mut seen = std::collections::HashSet::new();
-    lines.retain(|line| seen.insert(line.clone()));
-    let lines = lines.iter().map(|line| json!({ "text": line.trim(), "detail": line.starts_with(' ') }));
+    let findings = ran
+        .iter()
+        .flat_map(|(_, part)| &part.manifest.findings)
+        .filter(|finding| !finding.places().contains(&Place::Aside));
+    let too_large = ran.iter().flat_map(|(_, part)| &part.too_large);
+    let lines = findings
+        .map(|finding| json!({ "text": worded(finding, audience), "detail": finding.places().contains(&Place::Detail) }))
+        .chain(too_large.map(|name| json!({ "text": format!("The table `{name}` is too large for this report.") })));
 
+    let is_undivided = results.of::<SubtypeTables>().is_some_and(|tables| !tables.are_divided());
     let mut tables = Vec::new();
-    for &(key, title, order) in section.tables {
-        let (command, name) = key.split_once('/').unwrap_or_default();
-        let table = if key == "subtypes/subtypes" {
-            patients::subtypes(results)
-        } else {
-            results.table(command, name)
-        };
-        if let Some(table) = table.filter(|table| table.rows() > 0 && audience.may_see(table)) {
-            let mut embed = rows::embed(table, rows::ordered(table, order).into_iter().take(MOST_ROWS));
-            embed["total"] = table.rows().into();
-            let draws = results.analysis(command).and_then(|saved| saved.draws(name));
-            embed["least_p"] = draws.map_or(SMALLEST_STATED, resolution).into();
-            embedded.insert(key.into(), embed);
-            tables.push(json!({ "key": key, "title": title, "open": tables.is_empty() }));
+    for &(kind, part) in &ran {
+        for sheet in part.tables.present() {
+            let says_nothing = sheet.table.rows() == 0 || is_undivided && sheet.schema == Membership::SCHEMA;
+            if sheet.is_listed && !says_nothing && audience.may_see(sheet.schema) {
+                let key = format!("{kind}/{}", sheet.name);
+                tables.push(json!({ "key": key, "title": sheet.title, "open": tables.is_empty() }));
+                embedded.insert(key, rows::embed(sheet, methods.draws_of(kind)));
+            }
         }
     }
-    let figures =
-        figures.iter().filter(|figure| section.commands.contains(&&*figure.command)).map(|figure| {
-                json!({ "name": figure.name, "title": figure.title, "caption": figure.caption, "svg": figure.svg })
-        });
-    json!({
-        "id": section.id,
-        "title": section.title,
-        "about": section.about,
-        "lines": lines.collect::<Vec<_>>(),
-        "figures": figures.collect::<Vec<_>>(),
-        "tables": tables,
-    })
+    let figures = figures.iter().filter(|figure| kinds.contains(&figure.analysis))
+        .map(|figure| json!({ "name": figure.name, "title": figure.title, "caption": figure.caption, "svg": figure.svg }));
+    json!({ "id": id, "title": title, "about": about, "lines": distinct(lines), "figures": figures.collect::<Value>(), "tables": tables })
 }
 
-fn why_absent(section: &Section, results: &Results) -> String {
-    let command = section.commands[0];
-    let Some(whole) = results.whole() else {
-        let only = results.analyses.keys().next().map_or("", String::as_str);
-        return format!("Not run: these are the results of `{only}` alone, and this comes from `{command}`.");
-    };
-    let start = format!("{command} was skipped: ");
-    match whole.lines("summary").find_map(|line| line.strip_prefix(&start)) {
-        Some(reason) => format!("Not run: {reason}"),
-        None => format!("Not run: it needs {}.", section.needs),
+fn why_absent(kind: Kind, results: &Results, audience: Audience) -> String {
+    if let Some(only) = results.manifest.kind() {
+        return format!("Not run: these are the results of `{only}` alone, and this comes from `{kind}`.");
     }
+    let reason = results.manifest.findings.iter().find_map(|finding| match finding {
+        Finding::Skipped { analysis, why } if *analysis == kind => {
+            Some(oncograph_core::spell(why.reason(audience), oncograph_io::words::flag))
+        }
+        _ => None,
+    });
+    format!("Not run: {}.", reason.unwrap_or_else(|| format!("it needs {}", section(kind).needs)))
 }

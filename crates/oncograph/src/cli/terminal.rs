@@ -4,11 +4,11 @@ use std::io::Write;
 use std::path::Path;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-use oncograph_core::Observer;
-use oncograph_report::{FIGURES, PAGE};
-
-use crate::words::list;
-use crate::{Analysis, ReportOptions};
+use oncograph_core::{Observer, Result, spell};
+use oncograph_io::words::flag;
+use oncograph_io::words::list;
+use oncograph_results::statements::{Statement, Warning};
+use oncograph_results::{FIGURES, Manifest, PAGE, Results};
 
 /// Shows progress when standard error is a terminal.
 pub struct Terminal {
@@ -22,42 +22,44 @@ impl Terminal {
         Self { bar: ProgressBar::with_draw_target(None, target), quiet }
     }
 
-    pub fn summarise(&self, analysis: &Analysis, folder: &Path) {
+    pub fn summarise(&self, results: &Results, folder: &Path) {
         self.bar.finish_and_clear();
-        let everything = || std::iter::once(analysis).chain(&analysis.parts);
+        let manifests = || std::iter::once(results).chain(&results.parts).map(|part| &part.manifest);
         if !self.quiet {
-            section("Input", distinct(everything().flat_map(Analysis::notes)));
-            for part in analysis.parts.iter().chain([analysis]) {
+            section(
+                "Input",
+                distinct(manifests().flat_map(|part| &part.notes).map(|note| spell(note, flag))),
+            );
+            for Manifest { command, findings, .. } in manifests().skip(1).chain([&results.manifest]) {
                 section(
-                    &(part.command[..1].to_uppercase() + &part.command[1..]),
-                    part.summary.iter().collect(),
+                    &(command[..1].to_uppercase() + &command[1..]),
+                    findings.iter().map(|finding| finding.line(flag)).collect(),
                 );
             }
         }
-        for warning in distinct(everything().flat_map(|part| &part.warnings)) {
+        for warning in distinct(manifests().flat_map(|part| &part.warnings).map(|warning| warning.line(flag)))
+        {
             say(&format!("warning: {warning}"));
         }
         if !self.quiet {
-            let reused = analysis.parts.iter().filter(|part| part.is_reused).map(|part| part.command);
-            let reused = Some(list(reused, 20)).filter(|names| !names.is_empty());
-            reused
-                .inspect(|names| say(&format!("Reused from an earlier run with the same inputs: {names}.")));
+            let reused = results.manifest.reused.as_ref().filter(|reused| !reused.is_empty());
+            reused.inspect(|kinds| {
+                say(&format!("Reused from an earlier run with the same inputs: {}.", list(*kinds, 20)))
+            });
             say(&format!("The results are in {}", folder.display()));
         }
-        if let Some(options) = analysis.report {
-            self.name_report(folder, options);
-        }
+        results.manifest.hides_patients.inspect(|&hides_patients| self.name_report(folder, hides_patients));
     }
 
-    pub fn remark(&self, notes: &[String], warnings: &[String]) {
-        notes.iter().filter(|_| !self.quiet).for_each(|note| say(note));
-        warnings.iter().for_each(|warning| say(&format!("warning: {warning}")));
+    pub fn remark(&self, notes: &[String], warnings: &[Warning]) {
+        notes.iter().filter(|_| !self.quiet).for_each(|note| say(&spell(note, flag)));
+        warnings.iter().for_each(|warning| say(&format!("warning: {}", warning.line(flag))));
     }
 
-    pub fn name_report(&self, folder: &Path, options: ReportOptions) {
+    pub fn name_report(&self, folder: &Path, hides_patients: bool) {
         if !self.quiet {
             let [page, figures] = [PAGE, FIGURES].map(|name| folder.join(name).display().to_string());
-            let kind = if options.no_patients { "groups only" } else { "with data on single patients" };
+            let kind = if hides_patients { "groups only" } else { "with data on single patients" };
             say(&format!("Open {page} for the report ({kind}); its figures are in {figures}"));
         }
     }
@@ -74,7 +76,7 @@ impl Observer for Terminal {
         self.bar.set_message(task.to_owned());
     }
 
-    fn advance(&self, steps: usize) -> oncograph_core::Result<()> {
+    fn advance(&self, steps: usize) -> Result<()> {
         self.bar.inc(steps as u64);
         Ok(())
     }
@@ -86,12 +88,12 @@ impl Drop for Terminal {
     }
 }
 
-fn distinct<'a>(lines: impl Iterator<Item = &'a String>) -> Vec<&'a String> {
+fn distinct(lines: impl Iterator<Item = String>) -> Vec<String> {
     let mut seen = std::collections::HashSet::new();
-    lines.filter(|line| seen.insert(*line)).collect()
+    lines.filter(|line| seen.insert(line.clone())).collect()
 }
 
-fn section(title: &str, lines: Vec<&String>) {
+fn section(title: &str, lines: Vec<String>) {
     if !lines.is_empty() {
         say(title);
         lines.iter().for_each(|line| say(&format!("  {line}")));

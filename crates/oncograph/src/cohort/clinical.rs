@@ -5,11 +5,14 @@ use std::path::PathBuf;
 
 use oncograph_core::data::{Barcode, Records, composed, name_key};
 
+use oncograph_io::Input;
+
 use super::patients::names_patients;
 use super::samples::loose_key;
 use super::{Cohort, Log, Sample};
-use crate::words::{count, list};
-use crate::{Error, Result, Study};
+use crate::study::Study;
+use oncograph_core::{Error, Result};
+use oncograph_io::words::{count, list};
 
 /// What GDC and Xena add to a column's name, as in `demographic.vital_status` and `vital_status.diagnoses`.
 const SECTIONS: [&str; 7] =
@@ -39,8 +42,9 @@ pub(super) struct Clinical {
 
 impl Clinical {
     /// Reads the files, checks that they have the columns that the study names, and completes its outcome.
-    pub fn new(study: &mut Study, mut read: impl FnMut(&PathBuf) -> Result<Records>) -> Result<Self> {
-        let sheet = |path: &PathBuf| Ok(Sheet { path: path.clone(), records: read(path)?, rows: Vec::new() });
+    pub fn new(study: &mut Study, mut read: impl FnMut(&Input) -> Result<Records>) -> Result<Self> {
+        let sheet =
+            |input: &Input| Ok(Sheet { path: input.path.clone(), records: read(input)?, rows: Vec::new() });
         let mut clinical =
             Self { sheets: study.clinical.iter().map(sheet).collect::<Result<_>>()?, ..Self::default() };
         let times = study.time.iter().flat_map(|time| clinical.time_names(time));
@@ -49,7 +53,7 @@ impl Clinical {
         let others = single
             .chain(&study.covariates)
             .chain(typed)
-            .chain(study.reference_where.iter().map(|own| &own.name));
+            .chain(study.reference_where.iter().map(|assignment| &assignment.name));
         for name in times.chain(others.map(String::as_str)) {
             clinical.find(name)?;
         }
@@ -63,7 +67,7 @@ impl Clinical {
         self.sheets.iter().flat_map(|sheet| sheet.records.columns.iter().map(move |column| (sheet, column)))
     }
 
-    /// The one or more columns of `--time`. A comma may also be part of a name.
+    /// The one or more columns of `time`. A comma may also be part of a name.
     pub fn time_names<'n>(&self, time: &'n str) -> Vec<&'n str> {
         if self.find(time).is_ok() { vec![time] } else { time.split(',').map(str::trim).collect() }
     }
@@ -142,9 +146,9 @@ impl Sheet {
                 by(header, cells.iter().map(|id| id.as_deref().unwrap_or_default()).collect())
             });
             best = others.find(|(_, rows)| 2 * joined(rows) > samples.len()).ok_or_else(|| {
-                let (own, others) = (list(ids, 2), list(samples.iter().map(|sample| &sample.id), 2));
+                let (listed, others) = (list(ids, 2), list(samples.iter().map(|sample| &sample.id), 2));
                 let problem =
-                    format!("none of its ids in `{id_column}` ({own}) is a sample of the data ({others})");
+                    format!("none of its ids in `{id_column}` ({listed}) is a sample of the data ({others})");
                 Error::input(
                     &self.path,
                     problem,
@@ -228,7 +232,13 @@ impl Cohort {
         for sheet in &self.clinical.sheets {
             let joined: HashSet<usize> = sheet.rows.iter().flatten().copied().collect();
             ids.extend(
-                sheet.records.ids.iter().zip(0..).filter(|(_, row)| !joined.contains(row)).map(|own| own.0),
+                sheet
+                    .records
+                    .ids
+                    .iter()
+                    .zip(0..)
+                    .filter(|(_, row)| !joined.contains(row))
+                    .map(|entry| entry.0),
             );
         }
         ids.into_iter().map(|id| Sample::without_data(id)).collect()

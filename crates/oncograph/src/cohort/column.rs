@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::clinical::{Part, Sheet, label_key};
 use super::{Cohort, Sample, Selection};
-use crate::{Error, Result};
+use oncograph_core::{Error, Result};
 
 /// A column, which several files may have.
 pub(super) struct ClinicalColumn<'a> {
@@ -128,7 +128,7 @@ pub(super) fn number(cell: &str) -> Option<f64> {
 
 impl Cohort {
     pub(super) fn clinical_column(&self, name: &str) -> Result<ClinicalColumn<'_>> {
-        oncograph_core::ensure!(!self.clinical.sheets.is_empty(), "the column `{name}` needs --clinical");
+        oncograph_core::ensure!(!self.clinical.sheets.is_empty(), "the column `{name}` needs ⟨clinical⟩");
         Ok(ClinicalColumn::of(self.clinical.find(name)?, &self.samples))
     }
 

@@ -1,17 +1,17 @@
 //! Clinical columns as numbers that a model can adjust for.
 
 use oncograph_core::data::{Covariates, Encoding};
+use oncograph_core::ensure;
 use oncograph_core::stats::Basis;
-use oncograph_core::{ensure, prep};
 
 use super::column::ClinicalColumn;
 use super::encoding::{Stated, encode, encoding};
 use super::{Cohort, Selection};
-use crate::Result;
-use crate::words::{count, list};
+use oncograph_core::Result;
+use oncograph_io::words::{count, list};
 
 impl Cohort {
-    /// The study's covariates for these samples. Gaps stay, to be filled from training patients.
+    /// The study's covariates for these samples. Missing values stay, to be filled from training patients.
     pub(crate) fn covariates(&self, samples: &[usize]) -> Result<Covariates> {
         let mut covariates = Covariates::default();
         let mut basis = Basis::new(samples.len());
@@ -22,11 +22,11 @@ impl Cohort {
             let column = self.clinical_column(&name)?;
             ensure!(
                 !outcome.contains(&column.name),
-                "`{}` is the outcome; remove it from --covariates",
+                "`{}` is the outcome; remove it from ⟨covariates⟩",
                 column.name
             );
             let encoded = encode(&column, &encoding, samples)?;
-            let gaps =
+            let unknown =
                 encoded.first().map_or(0, |(_, values)| values.iter().filter(|value| value.is_nan()).count());
             let varies = |values: &[f64]| {
                 let mut present = values.iter().filter(|value| !value.is_nan());
@@ -44,15 +44,15 @@ impl Cohort {
                 } else {
                     ""
                 };
-                return Err(column.fault(problem, &format!("remove it from --covariates{cause}")));
+                return Err(column.fault(problem, &format!("remove it from ⟨covariates⟩{cause}")));
             }
             for (name, values) in encoded {
                 let mut filled = values.clone();
-                prep::fill_with_median(&mut filled);
+                oncograph_core::stats::fill_with_median(&mut filled);
                 if basis.add(&filled).is_none() {
                     let problem =
                         format!("the covariate `{name}` is collinear with {}", list(&covariates.names, 10));
-                    return Err(column.fault(problem, "remove one of them from --covariates"));
+                    return Err(column.fault(problem, "remove one of them from ⟨covariates⟩"));
                 }
                 covariates.names.push(name);
                 covariates.columns.push(values);
@@ -61,15 +61,15 @@ impl Cohort {
                 Encoding::Numeric => "numeric".into(),
                 Encoding::Stage => "stage, as a number from 0 to 4".into(),
                 Encoding::Categories(levels) if levels.iter().all(|level| level.parse::<f64>().is_ok()) => {
-                    format!("categories {}; --numeric would make it a slope", list(levels, 6))
+                    format!("categories {}; ⟨numeric⟩ would make it a slope", list(levels, 6))
                 }
                 Encoding::Categories(levels) => format!("categories {}", list(levels, 6)),
             };
             self.note(format!("covariate `{}`: {kind}", column.name));
-            if gaps > 0 {
-                let gaps = count(gaps, "missing value");
+            if unknown > 0 {
+                let unknown = count(unknown, "missing value");
                 self.note(format!(
-                    "covariate `{}`: in predictions, the training median stands in for {gaps}",
+                    "covariate `{}`: in predictions, the training median stands in for {unknown}",
                     column.name
                 ));
             }
@@ -135,7 +135,7 @@ impl Cohort {
         let (is_categorical, is_numeric) = (is_among(&self.study.categorical), is_among(&self.study.numeric));
         ensure!(
             !(is_categorical && is_numeric),
-            "`{}` is in both --categorical and --numeric; choose one",
+            "`{}` is in both ⟨categorical⟩ and ⟨numeric⟩; choose one",
             column.name
         );
         let is_factor = self

@@ -7,8 +7,9 @@ use super::clinical::short_key;
 use super::column::{ClinicalColumn, number};
 use super::endpoint::{Endpoint, names_death_date};
 use super::events::{Coding, is_bare, is_unknown, may_mark_censoring, says_dead};
-use crate::Result;
-use crate::words::{count, list};
+use oncograph_core::Result;
+use oncograph_io::words::list;
+use oncograph_results::statements::{Audience, Ids, Statement, Warning};
 
 const DATES: [&str; 8] =
     ["dateofdeath", "deathdate", "datedeath", "datedied", "yearofdeath", "deathyear", "ageatdeath", "dthdt"];
@@ -47,7 +48,7 @@ impl Cohort {
             Endpoint::Unstated if is_split || self.outcome_was_found() => Endpoint::Death,
             named => named,
         };
-        // A death that the column itself states, and that --event-value leaves out, is censored on purpose.
+        // A death that the column itself states, and that `event_value` leaves out, is censored on purpose.
         let picks_deaths =
             is_stated && coding.values(true).iter().any(|value| says_dead(value) == Some(true));
         let seen = |&sample: &usize| match event.given(sample).any(|(cell, ..)| says_dead(cell) == Some(true))
@@ -84,22 +85,21 @@ impl Cohort {
             else {
                 continue;
             };
-            let (shown, those, whom) = match missed.is_empty() {
-                false => ("no event", &missed, "dead"),
-                true => ("an event", &invented, "alive"),
+            let (are_dead, column) = (!missed.is_empty(), name.to_string());
+            let those = if are_dead { &missed } else { &invented };
+            let warning = Warning::EventContradicted {
+                event: event.name.into(),
+                column,
+                are_dead,
+                patients: Ids::new(self.ids(those), 3),
             };
-            let problem = format!(
-                "`{}` contradicts `{name}`: it has {shown} for {} shown there as {whom} ({})",
-                event.name,
-                count(those.len(), "patient"),
-                list(self.ids(those), 3)
-            );
-            let flag = format!("--event-value {}", quoted(&coding.values(!is_reversed)));
+            let problem = warning.sentence(Audience::Private);
+            let flag = format!("⟨event_value⟩ {}", quoted(&coding.values(!is_reversed)));
             let remedy = match (is_reversed, coding.values(true).is_empty()) {
                 (true, _) => format!("its coding seems reversed; if so, give {flag}"),
-                (false, true) => "correct those rows, or choose another --event".into(),
+                (false, true) => "correct those rows, or choose another ⟨event⟩".into(),
                 (false, false) if is_stated => {
-                    self.log_mut().warn(problem);
+                    self.warn(warning);
                     continue;
                 }
                 (false, false) => {
@@ -114,7 +114,7 @@ impl Cohort {
                 "the name `{}` leaves it open which of its values ({shown}) marks the event",
                 event.name
             );
-            return Err(event.fault(problem, "say which with --event-value"));
+            return Err(event.fault(problem, "say which with ⟨event_value⟩"));
         }
         Ok(())
     }

@@ -5,8 +5,8 @@ use oncograph_core::data::{Encoding, name_key};
 use super::clinical::label_key;
 use super::column::{ClinicalColumn, number};
 use super::events::{is_in, is_unknown};
-use crate::Result;
-use crate::words::list;
+use oncograph_core::Result;
+use oncograph_io::words::list;
 
 /// A category with more levels than this is an id, or a column of numbers with a slip in it.
 const MOST_LEVELS: usize = 100;
@@ -103,7 +103,7 @@ pub(super) fn encoding(
     if levels.len() > MOST_LEVELS.min(samples.len() / 2).max(2) && stated.is_none() {
         let problem =
             format!("the covariate `{}` has {} categories ({})", column.name, levels.len(), list(&levels, 3));
-        let remedy = "merge them; if it names the patient, give it as --patient; or say what it is with --categorical or --numeric";
+        let remedy = "merge them; if it names the patient, give it as ⟨patient⟩; or say what it is with ⟨categorical⟩ or ⟨numeric⟩";
         return Err(column.fault(problem, remedy));
     }
     Ok(Encoding::Categories(levels))
@@ -129,7 +129,7 @@ fn are_codes(column: &ClinicalColumn, numbers: &[(f64, usize)]) -> Result<bool> 
             column.name,
             numbers.len()
         );
-        return Err(column.fault(problem, "say which with --categorical or --numeric"));
+        return Err(column.fault(problem, "say which with ⟨categorical⟩ or ⟨numeric⟩"));
     }
     Ok(numbers.len() <= FEW_NUMBERS && (repeats || (is_run && numbers[0].0 <= 1.0)))
 }
@@ -147,7 +147,7 @@ fn refuse_codes_for_unknown(column: &ClinicalColumn, numbers: &[(f64, usize)]) -
     match numbers.iter().find(|&&(number, _)| largest > 0.0 && is_nines(number) && is_far(number)) {
         Some((code, _)) => {
             let problem = format!("{code} in the covariate `{}` looks like a code for unknown", column.name);
-            Err(column.fault(problem, "write NA in its place, or if it is real give --numeric"))
+            Err(column.fault(problem, "write NA in its place, or if it is real give ⟨numeric⟩"))
         }
         None => Ok(()),
     }

@@ -3,10 +3,13 @@
 use super::clinical::{Clinical, short_key};
 use super::column::number;
 use super::events::is_bare;
-use crate::error::invalid;
+use crate::cohort::Cohort;
+use crate::study::Study;
 use crate::study::TimeUnit;
-use crate::words::list;
-use crate::{Cohort, Error, Result, Study};
+use oncograph_core::unsuitable;
+use oncograph_core::{Error, Result};
+use oncograph_io::words::list;
+use oncograph_results::statements::Warning;
 
 // In these names `os` is also `overallsurvival`, and `*` stands for a unit of time anywhere in the name.
 const DEATH_DATES: &[&str] = &["todeath*", "deathto*", "timetodeath*"];
@@ -199,11 +202,9 @@ impl Cohort {
     pub fn has_outcome(&self) -> Result<bool> {
         match self.clinical.search(&mut self.study.clone()) {
             Search::Ambiguous(doubt) => {
-                return Err(invalid(format!("{doubt}; choose with --time, or give --no-outcome")));
+                return Err(unsuitable!("{doubt}; choose with ⟨time⟩, or give ⟨no_outcome⟩"));
             }
-            Search::Half(doubt) => self.log_mut().warn(format!(
-                "no outcome was taken, since {doubt}; give --time and --event, or --no-outcome"
-            )),
+            Search::Half(doubt) => self.warn(Warning::HalfAnOutcome { doubt }),
             Search::Nothing | Search::Found => {}
         }
         Ok(self.study.has_outcome())
@@ -211,11 +212,11 @@ impl Cohort {
 
     /// The refusal of a command that needs an outcome, and has none.
     pub(super) fn lacks_outcome(&self) -> Error {
-        invalid(match self.clinical.search(&mut self.study.clone()) {
+        Error::Unsuitable(match self.clinical.search(&mut self.study.clone()) {
             Search::Ambiguous(doubt) | Search::Half(doubt) => {
-                format!("this needs an outcome, and {doubt}; give --time and --event, or --class")
+                format!("this needs an outcome, and {doubt}; give ⟨time⟩ and ⟨event⟩, or ⟨class⟩")
             }
-            _ => "this needs an outcome; give --clinical with --time and --event, or with --class".into(),
+            _ => "this needs an outcome; give ⟨clinical⟩ with ⟨time⟩ and ⟨event⟩, or with ⟨class⟩".into(),
         })
     }
 }

@@ -7,8 +7,8 @@ use oncograph_core::data::name_key;
 use super::clinical::label_key;
 use super::column::{ClinicalColumn, number};
 use super::endpoint::Endpoint;
-use crate::Result;
-use crate::words::list;
+use oncograph_core::Result;
+use oncograph_io::words::list;
 
 const SEEN: &str = "dead deceased died death event progressed progression recurred recurredprogressed relapsed \
     deadwithtumor";
@@ -89,7 +89,7 @@ impl<'a> Coding<'a> {
                     "`{cell}` in column `{}` of {id} is not an event status such as 0/1, 1/2, alive/dead or true/false",
                     column.name
                 );
-                let remedy = format!("correct it, or say with --event-value A,B which of {shown} mark the event");
+                let remedy = format!("correct it, or say with ⟨event_value⟩ A,B which of {shown} mark the event");
                 column.fault_of(first_with[cell], problem, &remedy)
             })
         };
@@ -121,12 +121,12 @@ fn code(cell: &str) -> Option<f64> {
     number(cell.split(':').next()?.trim())
 }
 
-/// What a cell may be called in `--event-value`.
+/// What a cell may be called in `event_value`.
 fn keys(cell: &str) -> impl Iterator<Item = String> {
     [cell].into_iter().chain(cell.split(':')).map(|part| label_key(&part.replace(',', ", ")))
 }
 
-/// The values of `--event-value`. A comma may also be part of one, so the longest that the column has is taken.
+/// The values of `event_value`. A comma may also be part of one, so the longest that the column has is taken.
 fn marker_keys(column: &ClinicalColumn, markers: &str, levels: &[&str]) -> Result<Vec<String>> {
     let known: std::collections::HashSet<String> = column.all_cells().flat_map(keys).collect();
     let (parts, mut found, mut start) = (markers.split(',').collect::<Vec<_>>(), Vec::new(), 0);
@@ -136,7 +136,7 @@ fn marker_keys(column: &ClinicalColumn, markers: &str, levels: &[&str]) -> Resul
         let Some((end, key)) = longest.find(|(_, key)| known.contains(key)) else {
             let problem =
                 format!("`{}` is never `{}`, only {}", column.name, parts[start].trim(), list(levels, 6));
-            return Err(column.fault(problem, "give one or more of those as --event-value"));
+            return Err(column.fault(problem, "give one or more of those as ⟨event_value⟩"));
         };
         found.push(key);
         start = end;

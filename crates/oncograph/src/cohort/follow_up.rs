@@ -6,8 +6,8 @@ use super::column::{ClinicalColumn, Placed, fault_at, number};
 use super::endpoint::{Endpoint, names_death_date, names_follow_up};
 use super::events::{Coding, says_dead};
 use crate::study::TimeUnit;
-use crate::words::list;
-use crate::{Error, Result};
+use oncograph_core::{Error, Result};
+use oncograph_io::words::list;
 
 /// The columns by which a table with a row for each endpoint tells them apart, as CDISC's and R's `colon` do.
 const ENDPOINT_COLUMNS: [&str; 8] =

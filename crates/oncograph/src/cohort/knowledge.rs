@@ -1,38 +1,40 @@
 //! The prior knowledge of a study: the user's files, or what is built in.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use oncograph_core::data::{EdgeList, GeneSet};
 
-use oncograph_io::{builtin, gene_ids, read};
+use oncograph_io::{Input, builtin, gene_ids, read};
+
+use oncograph_results::statements::Source;
 
 use super::Cohort;
-use crate::Result;
-use crate::error::invalid;
-use crate::words::{count, list};
-
-/// The value of `--pathways` that means the built-in Reactome sets.
-pub(crate) const REACTOME: &str = "reactome";
+use crate::study::REACTOME;
+use oncograph_core::Result;
+use oncograph_core::unsuitable;
+use oncograph_io::words::{count, list};
 
 /// Two lists of genes that share less than this part of the shorter one use different kinds of id.
 pub(super) const LEAST_OVERLAP: f64 = 0.05;
 
 /// Some knowledge, and the name that messages give it.
-pub(crate) type Named<T> = (T, String);
+pub(crate) type Named<T> = (T, Source);
 
 impl Cohort {
     /// The directed gene graph.
     pub(crate) fn graph(&self) -> Result<Named<EdgeList>> {
-        self.edges_or(&self.study.graph, || (builtin::graph(), "the built-in graph".into()))
+        self.edges_or(&self.study.graph, || (builtin::graph(), Source::built_in("the built-in graph")))
     }
 
     /// The protein interactions.
     pub(crate) fn interactions(&self) -> Result<Named<EdgeList>> {
-        self.edges_or(&self.study.ppi, || (builtin::string(), "the built-in STRING network".into()))
+        self.edges_or(&self.study.ppi, || {
+            (builtin::string(), Source::built_in("the built-in STRING network"))
+        })
     }
 
     /// The graph in a user's file.
-    pub(crate) fn edges_in(&self, path: &Path) -> Result<Named<EdgeList>> {
+    pub(crate) fn edges_in(&self, path: &Input) -> Result<Named<EdgeList>> {
         let options = read::GraphOptions {
             as_written: false,
             min_score: self.study.min_score,
@@ -41,24 +43,24 @@ impl Cohort {
         let mut graph = self.read(path, |path| read::graph(path, options))?;
         let best = self.best_spellings(path, &graph.nodes);
         merge_nodes(&mut graph, &best);
-        Ok((graph, path.display().to_string()))
+        Ok((graph, Source::from(&**path)))
     }
 
     /// The pathways, in the order of their ids.
     pub(crate) fn pathways(&self) -> Result<Named<Vec<GeneSet>>> {
         let (mut sets, name) = match &self.study.pathways {
-            None => (builtin::pathways(), "the built-in pathways".into()),
-            Some(path) if path == Path::new(REACTOME) => {
-                (builtin::reactome(), "the built-in Reactome sets".into())
+            None => (builtin::pathways(), Source::built_in("the built-in pathways")),
+            Some(path) if **path == *Path::new(REACTOME) => {
+                (builtin::reactome(), Source::built_in("the built-in Reactome sets"))
             }
-            Some(path) => (self.sets_in(path)?, path.display().to_string()),
+            Some(path) => (self.sets_in(path)?, Source::from(&**path)),
         };
         sets.sort_by(|a, b| a.id.cmp(&b.id));
         Ok((sets, name))
     }
 
     /// The sets in a user's file, with one spelling for each gene.
-    fn sets_in(&self, path: &Path) -> Result<Vec<GeneSet>> {
+    fn sets_in(&self, path: &Input) -> Result<Vec<GeneSet>> {
         let mut sets = self.read(path, read::gene_sets)?;
         let members: foldhash::HashSet<&String> = sets.iter().flat_map(|set| &set.members).collect();
         let mut ids: Vec<String> = members.into_iter().cloned().collect();
@@ -84,7 +86,7 @@ impl Cohort {
         best
     }
 
-    fn edges_or(&self, path: &Option<PathBuf>, built_in: fn() -> Named<EdgeList>) -> Result<Named<EdgeList>> {
+    fn edges_or(&self, path: &Option<Input>, built_in: fn() -> Named<EdgeList>) -> Result<Named<EdgeList>> {
         let Some(path) = path else { return Ok(built_in()) };
         self.edges_in(path)
     }
@@ -125,13 +127,14 @@ pub(crate) fn require_overlap(
     let remedy = if has("mouse") {
         "a shared name does not make two genes orthologues, so give the human orthologues, or graphs and pathways of the same species; if the genes are human, write them in capitals"
     } else if has("probe ids") {
-        "give the genes of the probes with --probes, or turn them into genes first with `convert --probes`"
+        "give the genes of the probes with ⟨probes⟩, or turn them into genes first with `convert ⟨probes⟩`"
     } else {
         "give files that name the same genes, by human symbols, Entrez or Ensembl ids or by identical ids"
     };
     let ([first_kind, second_kind], shared) = (&kinds, count(shared, "gene"));
-    Err(invalid(format!(
+    Err(unsuitable!(
         "{} and {} share {shared}: the first has {first_kind}, the second {second_kind}; {remedy}",
-        first.0, second.0
-    )))
+        first.0,
+        second.0
+    ))
 }

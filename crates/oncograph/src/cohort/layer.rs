@@ -4,39 +4,12 @@ use std::path::{Path, PathBuf};
 
 use oncograph_core::data::{Matrix, pick};
 use oncograph_core::prep::failures::Failure;
-use oncograph_core::prep::{self, Filter, Range, Scale, Unusable, Zero};
+use oncograph_core::prep::{self, Range, Scale, Unusable, Zero};
 
 use super::Log;
-use crate::words::{count, list};
-use crate::{Error, Result};
-
-/// What a layer measures.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub enum LayerKind {
-    Expression,
-    Methylation,
-    CopyNumber,
-    Mirna,
-    Mutations,
-    Other,
-}
-
-impl LayerKind {
-    /// The name of such a layer in results, which is also its flag.
-    pub fn name(self) -> &'static str {
-        ["expression", "methylation", "cnv", "mirna", "mutations", "layer"][self as usize]
-    }
-
-    /// What a zero means in such a layer.
-    pub(super) fn zero(self) -> Zero {
-        match self {
-            Self::Expression | Self::Mirna => Zero::Undetected,
-            Self::Mutations => Zero::Unmutated,
-            Self::Methylation | Self::CopyNumber | Self::Other => Zero::Ordinary,
-        }
-    }
-}
+use crate::study::LayerKind;
+use oncograph_core::{Error, Result};
+use oncograph_io::words::{count, list};
 
 /// One kind of measurement, on a log scale.
 #[derive(Debug)]
@@ -85,14 +58,9 @@ impl Layer {
         pick(self.values.features(), &self.rows)
     }
 
-    /// The filter that lets a feature be absent in the given share of samples.
-    pub fn filter(&self, max_absent: f64) -> Filter {
-        Filter { max_absent, zero: self.kind.zero() }
-    }
-
     /// The rows that pass the filter in these samples of the cohort, and the others with their reason.
     pub fn usable_rows(&self, samples: &[usize], max_absent: f64) -> (Vec<usize>, Vec<(usize, Unusable)>) {
-        let verdicts = self.filter(max_absent).apply(&self.values, &self.columns(samples));
+        let verdicts = self.kind.filter(max_absent).apply(&self.values, &self.columns(samples));
         let usable = self.rows.iter().copied().filter(|&row| verdicts[row].is_none()).collect();
         (usable, self.rows.iter().filter_map(|&row| Some((row, verdicts[row]?))).collect())
     }
@@ -127,9 +95,7 @@ impl RawLayer {
             return Err(Error::input(path, "it has no features", "give a matrix with one row for each gene"));
         }
         let scale = resolve_scale(path, &values, kind, stated, log)?;
-        if let Some(damage) = oncograph_io::read::date_damage(values.features()) {
-            log.warn(format!("{}: {damage}", path.display()));
-        }
+        log.check_ids(path, values.features());
         let (rows, repeated) = one_row_for_each_id(&values);
         if !repeated.is_empty() {
             log.note(format!(
@@ -191,9 +157,7 @@ pub(super) fn to_log_scale(
             prep::log_transform(values, &factors);
             ("linear values, turned into log2(x + 1)", None)
         }
-        Scale::Log if matches!(kind, LayerKind::Expression | LayerKind::Mirna) => {
-            ("log values, used as they are", None)
-        }
+        Scale::Log if kind.zero() == Zero::Undetected => ("log values, used as they are", None),
         Scale::Log => ("used as they are", None),
     }
 }
@@ -210,7 +174,7 @@ fn resolve_scale(
     }
     let range = Range::of(values);
     if stated.is_none() {
-        let flag = if kind == LayerKind::Mirna { "--mirna-scale" } else { "--scale" };
+        let flag = if kind == LayerKind::Mirna { "⟨mirna_scale⟩" } else { "⟨scale⟩" };
         range.check_detected().map_err(|problem| {
             Error::input(
                 path,
@@ -221,7 +185,7 @@ fn resolve_scale(
     }
     let scale = stated.unwrap_or(range.scale());
     let remedy = if scale == Scale::Counts {
-        "give the file with --expression"
+        "give the file with ⟨expression⟩"
     } else {
         "leave the scale to be detected"
     };
@@ -242,12 +206,12 @@ fn resolve_scale(
                 return Err(Error::input(
                     path,
                     problem,
-                    "give it with --counts, or if it is normalised add --scale linear",
+                    "give it with ⟨counts⟩, or if it is normalised add ⟨scale⟩ linear",
                 ));
             }
             if !is_fractional {
                 log.note(format!(
-                    "{file} has only whole numbers; if they are raw counts, give it with --counts"
+                    "{file} has only whole numbers; if they are raw counts, give it with ⟨counts⟩"
                 ));
             }
         }

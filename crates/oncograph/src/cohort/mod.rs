@@ -29,108 +29,126 @@ mod survival;
 mod targets;
 mod tissues;
 
-use std::path::PathBuf;
-use std::sync::Mutex;
+use std::ops::Deref;
+use std::sync::{Arc, Mutex};
 
-use oncograph_core::patient::Networks;
-use oncograph_core::prep::Scale;
-use oncograph_core::{Observer, ensure};
-use oncograph_io::store::networks::Origin;
-
-pub(crate) use knowledge::{REACTOME, require_overlap};
-pub use layer::{Layer, LayerKind};
-pub use log::{Input, Log};
-pub use samples::{Role, Sample};
-pub use selection::Selection;
-pub use sources::InMemory;
+use oncograph_core::{Choice, Observer, Result, ensure, require, unsuitable};
+use oncograph_io::Input;
+use oncograph_io::store::networks::StoredNetworks;
+use oncograph_io::words::count;
+pub use oncograph_results::tables::Role;
 
 use self::clinical::Clinical;
+pub(crate) use self::knowledge::require_overlap;
+pub use self::layer::Layer;
 use self::layer::RawLayer;
-use crate::error::invalid;
-use crate::words::count;
-use crate::{Job, Result, Study};
+pub use self::log::Log;
+pub use self::samples::Sample;
+pub use self::selection::Selection;
+use crate::job::Job;
+use crate::settings::Settings;
+use crate::study::{LayerKind, Study};
 
-/// The layers and clinical table of a study. Samples are in the order of their ids, whatever the files had.
+/// The layers and clinical table of a study. No analysis changes it.
 #[derive(Debug)]
 pub struct Cohort {
+    data: Arc<CohortData>,
+    log: Mutex<Log>,
+}
+
+/// What a [`Cohort`] holds. Samples are in the order of their ids, whatever the files had.
+#[derive(Debug)]
+pub struct CohortData {
     /// What was asked for, with the outcome's columns if they were found by name.
     pub study: Study,
     /// Every sample of any layer.
     pub samples: Vec<Sample>,
-    /// Expression first, then methylation, copy number, miRNA, mutations and the others by name.
+    /// In the order of their kinds, and the others by name.
     pub layers: Vec<Layer>,
-    /// The networks that `--reference` names, if it names no matrix.
-    pub(crate) stored_reference: Option<(Networks, Origin)>,
+    /// The networks that `reference` names, if it names no matrix.
+    pub(crate) stored_reference: Option<Arc<StoredNetworks>>,
     clinical: Clinical,
-    /// Whether any data came without a file, and so without a hash.
-    is_from_memory: bool,
-    log: Mutex<Log>,
+}
+
+impl Deref for Cohort {
+    type Target = CohortData;
+
+    fn deref(&self) -> &CohortData {
+        &self.data
+    }
 }
 
 impl Cohort {
-    /// Reads a study's files.
-    pub fn load(study: &Study, job: &Job) -> Result<Self> {
-        Self::load_with(study, InMemory::default(), job)
-    }
-
-    /// Reads a study whose paths may stand for data that is already in memory.
-    pub fn load_with(study: &Study, mut memory: InMemory, job: &Job) -> Result<Self> {
+    /// Reads a study's files, and takes over its data in memory.
+    pub fn load(mut study: Study, job: &Job) -> Result<Self> {
+        study.name_inputs();
         study.check()?;
-        let planned = planned_layers(study)?;
         let stated_types = sample_types::parse(&study.sample_types)?;
-        let is_from_memory = !(memory.matrices.is_empty() && memory.records.is_empty());
-        let mut log = Log { stand_ins: std::mem::take(&mut memory.files), ..Log::default() };
-        log.memory_checksum = memory.checksum();
-        let mut memory = sources::Sources::new(memory, study, planned.iter().map(|(name, ..)| &**name))?;
+        let mut log = Log { memory_checksum: provenance::checksum(&study.inputs()), ..Log::default() };
+        let planned = take_layers(&mut study)?;
+        let reference = study.reference.as_mut().map(without_data);
+        let mut sources = sources::Sources::new(&study, planned.iter().map(|(name, ..)| &**name))?;
         job.begin("Reading", planned.len());
         // The small files first, so that a wrong column name costs no time.
-        let study = &mut study.clone();
-        let mut clinical = Clinical::new(study, |path| memory.records(path, &mut log))?;
+        let mut clinical = Clinical::new(&mut study, |input| sources.records(input, &mut log))?;
         let mut raw = Vec::new();
-        for (name, kind, path, scale) in planned {
-            let (mut values, unread) = memory.layer((&name, kind, &path), study, raw.first(), &mut log)?;
-            let kind = mutations::settle_kind(kind, &path, &mut values)?;
-            raw.push(RawLayer { unread, ..RawLayer::new(name, kind, &path, values, scale, &mut log)? });
+        for (name, kind, mut input) in planned {
+            let scale = kind.scale(&study);
+            let (mut values, unread) =
+                sources.layer((&name, kind, &mut input), &study, raw.first(), &mut log)?;
+            let kind = mutations::settle_kind(kind, &input, &mut values)?;
+            raw.push(RawLayer { unread, ..RawLayer::new(name, kind, &input, values, scale, &mut log)? });
             job.advance(1)?;
         }
         let mut stored_reference = None;
-        if let Some(path) = study.reference.as_ref().filter(|path| reference::is_stored(path)) {
-            stored_reference = Some(reference::adopt(&mut raw[0], path, &mut log)?);
-        } else if let Some(path) = &study.reference {
-            let (values, _) =
-                memory.layer((sources::REFERENCE, LayerKind::Expression, path), study, None, &mut log)?;
-            reference::append(&mut raw[0], path, values, study, &mut log)?;
+        match reference {
+            Some(input) if reference::is_stored(&input) => {
+                stored_reference = Some(reference::adopt(&mut raw[0], input, &mut log)?)
+            }
+            Some(mut input) => {
+                let layer = (sources::REFERENCE, LayerKind::Expression, &mut input);
+                let (values, _) = sources.layer(layer, &study, None, &mut log)?;
+                reference::append(&mut raw[0], &input, values, &study, &mut log)?;
+            }
+            None => {}
         }
 
         job.begin("Preparing", 0);
-        let types = sample_types::SampleTypes::new(stated_types, &raw, memory.described, &mut log)?;
+        let types = sample_types::SampleTypes::new(stated_types, &raw, sources.described, &mut log)?;
         let (mut samples, columns) = samples::join(&raw, &types, &mut log)?;
         clinical.attach(&mut samples, study.patient.as_deref(), &mut log)?;
         let layers =
             raw.into_iter().zip(columns).map(|(raw, columns)| raw.finish(columns, &mut log)).collect();
-        let mut cohort = Self {
-            study: study.clone(),
-            samples,
-            layers,
-            stored_reference,
-            clinical,
-            is_from_memory,
-            log: Mutex::new(log),
-        };
+        let data = CohortData { study, samples, layers, stored_reference, clinical };
+        let mut cohort = Self { data: data.into(), log: log.into() };
         cohort.assign_reference()?;
         cohort.assign_marked_tissues();
         cohort.admit_normals_as_a_class();
-        if !study.keep_samples {
+        if !cohort.study.keep_samples {
             cohort.drop_failed_samples()?;
             cohort.mark_duplicates();
         }
         Ok(cohort)
     }
 
+    /// The same data with a log of its own, in which one analysis records what it reads and assumes.
+    pub(crate) fn view(&self) -> Self {
+        Self { data: self.data.clone(), log: self.log().into() }
+    }
+
+    fn loading(&mut self) -> &mut CohortData {
+        Arc::get_mut(&mut self.data).expect("a cohort has no view until it is loaded")
+    }
+
+    /// The layers, for an analysis to work in their memory; `None` while another view has them.
+    pub(crate) fn layers_mut(&mut self) -> Option<&mut [Layer]> {
+        Some(&mut Arc::get_mut(&mut self.data)?.layers)
+    }
+
     /// The expression layer, which `purpose` needs.
     pub fn expression(&self, purpose: &str) -> Result<&Layer> {
         let layer = self.layers.iter().find(|layer| layer.kind == LayerKind::Expression);
-        layer.ok_or_else(|| invalid(format!("{purpose} needs expression; give --counts or --expression")))
+        layer.ok_or_else(|| unsuitable!("{purpose} needs expression; give ⟨counts⟩ or ⟨expression⟩"))
     }
 
     /// The samples that have a role, and are in every one of `layers`. Duplicates are left out, and the reference has
@@ -193,41 +211,35 @@ impl Cohort {
     }
 }
 
-type PlannedLayer = (String, LayerKind, PathBuf, Option<Scale>);
+/// Takes the data out of an input, so that a matrix is never held twice.
+fn without_data(input: &mut Input) -> Input {
+    Input { path: input.path.clone(), data: input.data.take() }
+}
 
-fn planned_layers(study: &Study) -> Result<Vec<PlannedLayer>> {
-    let standard = [
-        (LayerKind::Expression, &study.counts, Some(Scale::Counts)),
-        (LayerKind::Expression, &study.expression, study.scale.map(Scale::from)),
-        (LayerKind::Methylation, &study.methylation, Some(Scale::Log)),
-        (LayerKind::CopyNumber, &study.cnv, Some(Scale::Log)),
-        (LayerKind::Mirna, &study.mirna, study.mirna_scale.map(Scale::from)),
-        (LayerKind::Mutations, &study.mutations, Some(Scale::Log)),
-    ];
-    let mut planned: Vec<PlannedLayer> = Vec::new();
-    planned.extend(
-        standard
-            .iter()
-            .filter_map(|(kind, path, scale)| Some((kind.name().into(), *kind, (*path).clone()?, *scale))),
-    );
-    let mut others: Vec<_> = study.layer.iter().collect();
-    others.sort_by_key(|layer| &layer.name);
+/// The name, kind and input of each layer.
+fn take_layers(study: &mut Study) -> Result<Vec<(String, LayerKind, Input)>> {
+    let named =
+        |&kind: &LayerKind| Some((kind.name().to_owned(), kind, without_data(kind.input(study)?.as_mut()?)));
+    let mut planned: Vec<_> = LayerKind::ALL.iter().filter_map(named).collect();
+    let mut others: Vec<_> = study.layer.iter_mut().collect();
+    others.sort_by_key(|layer| layer.name.clone());
     for other in others {
         let name = &other.name;
-        ensure!(
-            !standard
-                .iter()
-                .any(|(kind, ..)| *kind != LayerKind::Mutations && kind.name().eq_ignore_ascii_case(name)),
-            "give the layer `{name}` with --{}, not --layer",
-            name.to_lowercase()
+        let kind = LayerKind::named(&name.to_lowercase()).unwrap_or(LayerKind::Other);
+        require!(
+            matches!(kind, LayerKind::Other | LayerKind::Mutations),
+            "give the layer `{name}` with ⟨{kind}⟩, not ⟨layer⟩"
         );
-        ensure!(planned.iter().all(|(own, ..)| own != name), "two layers are called `{name}`; rename one");
-        ensure!(
+        require!(
+            planned.iter().all(|(earlier, ..)| earlier != name),
+            "two layers are called `{name}`; rename one"
+        );
+        require!(
             name != "concat" && !name.contains(','),
             "`{name}` cannot be part of a model's name; rename the layer"
         );
-        planned.push((name.clone(), LayerKind::Other, other.value.clone().into(), Some(Scale::Log)));
+        planned.push((name.clone(), LayerKind::Other, without_data(&mut other.value)));
     }
-    ensure!(!planned.is_empty(), "no data was named; give --counts, --expression, another layer or --study");
+    require!(!planned.is_empty(), "no data was named; give ⟨counts⟩, ⟨expression⟩, another layer or ⟨study⟩");
     Ok(planned)
 }

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use oncograph_core::data::Matrix;
 
-use super::LayerKind;
-use crate::{Error, Result};
+use crate::study::LayerKind;
+use oncograph_core::{Error, Result};
 
 /// The kind of a layer by its values: calls of 0 and 1, as a MAF file gives, are mutations under any name.
 /// Numbers of mutations that were given as such become calls.
@@ -19,7 +19,7 @@ pub(super) fn settle_kind(stated: LayerKind, path: &Path, values: &mut Matrix) -
                 return Err(Error::input(
                     path,
                     problem,
-                    "give a MAF file or a matrix of 0 and 1, or use --layer",
+                    "give a MAF file or a matrix of 0 and 1, or use ⟨layer⟩",
                 ));
             }
             values.values_mut().iter_mut().filter(|value| **value > 1.0).for_each(|value| *value = 1.0);

@@ -9,15 +9,17 @@ use super::clinical::label_key;
 use super::endpoint::Endpoint;
 use super::{Cohort, Selection};
 use crate::study::Horizon;
-use crate::words::{count, list, thousands};
-use crate::{Result, Study};
+use crate::study::Study;
+use oncograph_core::Result;
+use oncograph_io::words::{count, list};
+use oncograph_results::statements::Patients;
 
 /// More classes than this are ids or measurements that were named by mistake.
 const MOST_CLASSES: usize = 50;
 
 impl Cohort {
     /// The outcome and covariates of the selected samples, for a model that predicts. Those without an outcome leave
-    /// the selection. Gaps in the covariates stay, to be filled from training patients.
+    /// the selection. Missing values in the covariates stay, to be filled from training patients.
     pub fn response(&self, selection: &mut Selection) -> Result<Response> {
         let outcome = self.outcome(selection)?;
         let patients = self.patient_numbers(&selection.used);
@@ -62,27 +64,14 @@ impl Cohort {
         samples.iter().map(&mut number).collect()
     }
 
-    /// One sentence on who is analysed.
-    pub fn describe(&self, response: &Response, selection: &Selection) -> String {
-        let outcome = match &response.outcome {
-            Outcome::Survival(survival) => {
-                format!("with {}", count(survival.events.iter().filter(|&&seen| seen).count(), "event"))
-            }
-            Outcome::Classes(classes) => {
-                let sizes = classes
-                    .names
-                    .iter()
-                    .zip(classes.sizes())
-                    .map(|(name, size)| format!("{} {name}", thousands(size)));
-                format!("({})", list(sizes, 10))
-            }
+    /// Who is analysed.
+    pub fn describe(&self, response: &Response, selection: &Selection) -> Patients {
+        let (events, classes) = match &response.outcome {
+            Outcome::Survival(survival) => (Some(survival.observed()), Vec::new()),
+            Outcome::Classes(classes) => (None, classes.names.iter().cloned().zip(classes.sizes()).collect()),
         };
-        let (patients, samples) = (response.by_patient().len(), selection.used.len());
-        let of_samples =
-            if samples > patients { format!("{} of ", count(samples, "sample")) } else { String::new() };
-        let left_out = Some(selection.reasons()).filter(|reasons| !reasons.is_empty());
-        let left_out = left_out.map(|reasons| format!(" Not used: {reasons}.")).unwrap_or_default();
-        format!("{of_samples}{} {outcome}.{left_out}", count(patients, "patient"))
+        let (samples, patients) = (selection.used.len(), response.by_patient().len());
+        Patients { samples, patients, events, classes, left_out: selection.left_out() }
     }
 
     fn classes(&self, name: &str, selection: &mut Selection) -> Result<Classes> {
@@ -96,7 +85,7 @@ impl Cohort {
         if classes.names.len() < 2 {
             return fault(
                 &format!("fewer than two classes among the patients ({shown})"),
-                "choose another --class",
+                "choose another ⟨class⟩",
             );
         }
         if let Some(wanted) = &self.study.positive {
@@ -104,7 +93,7 @@ impl Cohort {
             else {
                 return fault(
                     &format!("no class `{wanted}`, only {shown}"),
-                    "choose one of them as --positive",
+                    "choose one of them as ⟨positive⟩",
                 );
             };
             let rest = if classes.names.len() == 2 {
@@ -118,19 +107,18 @@ impl Cohort {
         if classes.names.len() > MOST_CLASSES {
             return fault(
                 &format!("over {MOST_CLASSES} classes ({shown})"),
-                "choose a column of categories as --class",
+                "choose a column of categories as ⟨class⟩",
             );
         }
         if let Some(class) = classes.sizes().iter().position(|&size| size < 2) {
             let problem = format!("only one patient in the class `{}`", classes.names[class]);
             return fault(
                 &problem,
-                "merge or remove that class, or set one class against the rest with --positive",
+                "merge or remove that class, or set one class against the rest with ⟨positive⟩",
             );
         }
         if let [negative, positive] = &classes.names[..] {
-            self.log_mut()
-                .note(format!("outcome: `{}`, with `{positive}` set against `{negative}`", column.name));
+            self.note(format!("outcome: `{}`, with `{positive}` set against `{negative}`", column.name));
         }
         Ok(classes)
     }
@@ -148,7 +136,7 @@ fn two_groups(survival: &Survival, horizon: Horizon, selection: &mut Selection) 
     let sizes = classes.sizes();
     ensure!(
         sizes.iter().all(|&size| size >= 2),
-        "a horizon of {horizon} leaves {} with an event before it and {} followed beyond it; choose another --horizon, or check --time-unit",
+        "a horizon of {horizon} leaves {} with an event before it and {} followed beyond it; choose another ⟨horizon⟩, or check ⟨time_unit⟩",
         count(sizes[1], "patient"),
         sizes[0]
     );

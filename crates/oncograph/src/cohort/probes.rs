@@ -7,7 +7,7 @@ use oncograph_core::data::{Barcode, Matrix, Tissue};
 
 use super::layer::{RawLayer, to_log_scale};
 use super::samples::loose_key;
-use crate::{Error, Result};
+use oncograph_core::{Error, Result};
 
 /// The columns of those tumours among `samples` that have expression, and their log expression.
 pub(super) fn paired_expression(
@@ -20,7 +20,7 @@ pub(super) fn paired_expression(
     let (columns, others): (Vec<usize>, Vec<usize>) = pairs.unzip();
     if columns.len() < 3 {
         let problem = format!("{} of its patients have expression, too few for a correlation", columns.len());
-        return Err(Error::input(path, problem, "check the sample ids, or use --probe-rule mean"));
+        return Err(Error::input(path, problem, "check the sample ids, or use ⟨probe_rule⟩ mean"));
     }
     let mut values = expression.values.select(&expression.rows, &others);
     let rows: Vec<usize> = (0..expression.rows.len()).collect();

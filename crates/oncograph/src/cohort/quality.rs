@@ -6,22 +6,18 @@ use std::collections::{HashMap, HashSet};
 use oncograph_core::data::{Matrix, pick};
 use oncograph_core::prep::{duplicates, failures};
 
-use super::{Cohort, Layer, LayerKind, Role, Selection};
-use crate::words::{count, list};
-use crate::{Error, Result};
+use super::{Cohort, Layer, Role, Selection};
+use crate::study::LayerKind;
+use oncograph_core::{Error, Result};
+use oncograph_io::words::list;
+use oncograph_results::statements::{Ids, Warning};
 
 /// Samples are judged on this many features, spread evenly over the ids.
 const JUDGED_FEATURES: usize = 1024;
 /// Two columns are not the same specimen merely for agreeing in fewer values than this.
 const LEAST_DETAIL: usize = 10;
-const OVERRIDE: &str = "--keep-samples uses them all the same";
 
 impl Layer {
-    /// Whether every patient has much the same values, unlike in copy number and mutations.
-    fn is_profile(&self) -> bool {
-        matches!(self.kind, LayerKind::Expression | LayerKind::Methylation | LayerKind::Mirna)
-    }
-
     fn sketch(&self, samples: &[usize]) -> Matrix {
         let step = self.shared_rows.len().div_ceil(JUDGED_FEATURES).max(1);
         let rows: Vec<usize> = self.shared_rows.iter().copied().step_by(step).collect();
@@ -65,7 +61,7 @@ impl Cohort {
             let found = failures::find(
                 &layer.sketch(&samples),
                 layer.kind.zero(),
-                layer.is_profile(),
+                layer.kind.is_profile(),
                 depths.as_deref(),
             );
             let failed: Vec<_> =
@@ -75,22 +71,17 @@ impl Cohort {
             }
             let named =
                 failed.iter().map(|(sample, failure)| format!("{} ({failure})", self.samples[*sample].id));
-            let named = list(named, 3);
             let is_patient = |sample: &&usize| self.samples[**sample].role == Role::Patient;
             let failed_patients = failed.iter().map(|(sample, _)| sample).filter(is_patient).count();
             if failed_patients > 0 && failed_patients == samples.iter().filter(is_patient).count() {
                 return Err(Error::input(
                     &layer.path,
-                    format!("no patient's sample can be used: {named}"),
+                    format!("no patient's sample can be used: {}", list(named, 3)),
                     "check the values",
                 ));
             }
-            self.warn(format!(
-                "{}: left out as failed, {}: {named}; {OVERRIDE}",
-                layer.name,
-                count(failed.len(), "sample")
-            ));
-            let layer = &mut self.layers[position];
+            self.warn(Warning::FailedSamples { layer: layer.name.clone(), samples: Ids::new(named, 3) });
+            let layer = &mut self.loading().layers[position];
             failed.iter().for_each(|&(sample, _)| layer.columns[sample] = None);
             layer.failures.extend(failed);
         }
@@ -100,7 +91,7 @@ impl Cohort {
     /// Of samples that are one specimen, leaves one to be used. Calls of copy number and mutations say little, so
     /// they count only where there is nothing else.
     pub(super) fn mark_duplicates(&mut self) {
-        let has_profile = self.layers.iter().any(Layer::is_profile);
+        let has_profile = self.layers.iter().any(|layer| layer.kind.is_profile());
         let everyone = Vec::from_iter(0..self.samples.len());
         let classes = self.class_labels(&everyone).unwrap_or(vec![None; everyone.len()]);
         // Each sample points towards the one of its group that is kept.
@@ -121,7 +112,7 @@ impl Cohort {
                 Reverse(sample),
             )
         };
-        for layer in self.layers.iter().filter(|layer| layer.is_profile() || !has_profile) {
+        for layer in self.layers.iter().filter(|layer| layer.kind.is_profile() || !has_profile) {
             let pairs = layer.duplicates(&self.measured_in(layer));
             if pairs.is_empty() {
                 continue;
@@ -142,10 +133,10 @@ impl Cohort {
         for sample in everyone {
             let original = root(&kept, sample);
             if original != sample {
-                self.samples[sample].duplicate_of = Some(original);
+                self.loading().samples[sample].duplicate_of = Some(original);
                 // One of two different labels is wrong, and nothing says which.
                 if classes[sample].zip(classes[original]).is_some_and(|(first, second)| first != second) {
-                    self.samples[original].duplicate_of = Some(sample);
+                    self.loading().samples[original].duplicate_of = Some(sample);
                 }
             }
         }
@@ -188,8 +179,7 @@ impl Cohort {
         });
         let pairs: Vec<String> = pairs.collect();
         if !pairs.is_empty() {
-            let number = count(pairs.len(), "sample");
-            self.warn(format!("not counted, for having the same or nearly the same values as another, {number}: {}; {OVERRIDE}", list(pairs, 3)));
+            self.warn(Warning::Duplicates { pairs: Ids::new(pairs, 3) });
         }
     }
 }

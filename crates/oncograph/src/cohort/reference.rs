@@ -2,21 +2,25 @@
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::sync::Arc;
 
 use oncograph_core::data::Matrix;
 use oncograph_core::ensure;
 use oncograph_core::kernel::correlation::Scale as Spread;
-use oncograph_core::patient::Networks;
 use oncograph_core::prep::{Scale, count_factors};
 use oncograph_core::stats::normal_p;
 use oncograph_io::gene_ids::GeneIndex;
-use oncograph_io::store::networks::{self, Origin};
+use oncograph_io::store::networks::{self, Origin, StoredNetworks};
+use oncograph_io::{Data, Input};
+use oncograph_results::MANIFEST;
+use oncograph_results::statements::{Audience, Statement, Warning};
 
 use super::clinical::label_key;
 use super::layer::RawLayer;
 use super::{Cohort, Log, Role, require_overlap};
-use crate::words::list;
-use crate::{Error, Result, Study};
+use crate::study::Study;
+use oncograph_core::{Error, Result};
+use oncograph_io::words::list;
 
 /// In log2: few samples have a gene of such a mean level above their upper quartile.
 const FAR_BELOW: f64 = 2.0;
@@ -30,12 +34,13 @@ pub(super) fn append(
     study: &Study,
     log: &mut Log,
 ) -> Result<()> {
-    let stated = if study.counts.is_some() { Some(Scale::Counts) } else { study.scale.map(Scale::from) };
-    let reference = RawLayer::new("reference".into(), layer.kind, path, matrix, stated, log)?;
+    let reference =
+        RawLayer::new("reference".into(), layer.kind, path, matrix, layer.kind.scale(study), log)?;
     if reference.scale != layer.scale {
         let word = |scale| if scale == Scale::Log { "log" } else { "linear" };
-        let (own, other) = (word(reference.scale), word(layer.scale));
-        let problem = format!("its values are {own}, but those of {} are {other}", layer.path.display());
+        let (of_reference, other) = (word(reference.scale), word(layer.scale));
+        let problem =
+            format!("its values are {of_reference}, but those of {} are {other}", layer.path.display());
         return Err(Error::input(
             path,
             problem,
@@ -43,64 +48,66 @@ pub(super) fn append(
         ));
     }
     let ids = |layer: &RawLayer| oncograph_core::data::pick(layer.values.features(), &layer.rows);
-    let (own_ids, reference_ids) = (ids(layer), ids(&reference));
-    let found = GeneIndex::new(&reference_ids).find_all(&own_ids);
+    let (patient_ids, reference_ids) = (ids(layer), ids(&reference));
+    let found = GeneIndex::new(&reference_ids).find_all(&patient_ids);
     require_overlap(
         &found,
-        (&layer.path.display().to_string(), &own_ids),
+        (&layer.path.display().to_string(), &patient_ids),
         (&path.display().to_string(), &reference_ids),
     )?;
     let shared = found.iter().flatten().count();
-    if shared < own_ids.len() {
-        let coverage = format!(
-            "{}: has {shared} of the {} genes of {}",
-            path.display(),
-            own_ids.len(),
-            layer.path.display()
-        );
-        if shared * 2 < own_ids.len() { log.warn(coverage) } else { log.note(coverage) }
+    if shared < patient_ids.len() {
+        let (reference, file) = (path.into(), layer.path.as_path().into());
+        let coverage = Warning::ReferenceLacksGenes { reference, shared, genes: patient_ids.len(), file };
+        if shared * 2 < patient_ids.len() {
+            log.warn(coverage)
+        } else {
+            log.note(coverage.sentence(Audience::Private))
+        }
     }
     let rows: Vec<(usize, Option<usize>)> =
         layer.rows.iter().zip(found).map(|(&row, found)| (row, found.map(|i| reference.rows[i]))).collect();
 
-    let (own, other) = (&layer.values, &reference.values);
+    let (patients, other) = (&layer.values, &reference.values);
     let in_reference: HashMap<&String, usize> = other.samples().iter().zip(0..).collect();
     let is_repeated = |column: usize| {
-        in_reference.get(&own.samples()[column]).is_some_and(|&twin| {
-            let mut pairs =
-                rows.iter().filter_map(|&(row, found)| Some((own.row(row)[column], other.row(found?)[twin])));
+        in_reference.get(&patients.samples()[column]).is_some_and(|&twin| {
+            let mut pairs = rows
+                .iter()
+                .filter_map(|&(row, found)| Some((patients.row(row)[column], other.row(found?)[twin])));
             // A table that was saved twice may have been rounded differently.
             pairs.all(|(a, b)| (a - b).abs() <= 1e-3 * a.abs().max(1.0) || (a.is_nan() && b.is_nan()))
         })
     };
-    let kept: Vec<usize> = (0..own.samples().len()).filter(|&column| !is_repeated(column)).collect();
+    let kept: Vec<usize> = (0..patients.samples().len()).filter(|&column| !is_repeated(column)).collect();
     let samples: Vec<String> =
-        kept.iter().map(|&column| &own.samples()[column]).chain(other.samples()).cloned().collect();
+        kept.iter().map(|&column| &patients.samples()[column]).chain(other.samples()).cloned().collect();
     let mut values = Vec::with_capacity(rows.len() * samples.len());
     for (i, &(row, found)) in rows.iter().enumerate() {
-        values.extend(kept.iter().map(|&column| own.row(row)[column]));
+        values.extend(kept.iter().map(|&column| patients.row(row)[column]));
         values.extend(found.map_or(&[][..], |row| other.row(row)));
         values.resize((i + 1) * samples.len(), f64::NAN);
     }
     layer.first_reference = kept.len();
     layer.shared_rows = (0..rows.len()).filter(|&row| rows[row].1.is_some()).collect();
     layer.rows = (0..rows.len()).collect();
-    layer.values = Matrix::new(own_ids, samples, values)?;
+    layer.values = Matrix::new(patient_ids, samples, values)?;
     Ok(())
 }
 
-/// Whether `--reference` names a folder of results or its store, and not a matrix.
-pub(super) fn is_stored(path: &Path) -> bool {
-    let store = networks::locate(path);
-    store.extension() == Path::new(networks::FILE_NAME).extension()
-        && (!path.is_dir() || store.exists() || path.join("run.json").exists())
+/// Whether `reference` names a folder of results or its store, and not a matrix.
+pub(super) fn is_stored(input: &Input) -> bool {
+    let store = networks::locate(input);
+    let is_store = store.extension() == Path::new(networks::FILE_NAME).extension()
+        && (!input.is_dir() || store.exists() || input.join(MANIFEST).exists());
+    is_store || matches!(input.data.as_deref(), Some(Data::Stored(_) | Data::Bytes(_)))
 }
 
 /// Reads stored networks, and has the layer's counts normalised over the genes that theirs were.
-pub(super) fn adopt(layer: &mut RawLayer, path: &Path, log: &mut Log) -> Result<(Networks, Origin)> {
-    let path = networks::locate(path);
-    let (stored, origin) = networks::read_with_origin(&path)?;
-    log.file(&path, oncograph_io::store::digest(&path)?);
+pub(super) fn adopt(layer: &mut RawLayer, mut path: Input, log: &mut Log) -> Result<Arc<StoredNetworks>> {
+    let stored = networks::open(&mut path)?;
+    let origin = &stored.origin;
+    log.read(&path, oncograph_io::store::digest)?;
     if origin.scale != layer.scale {
         let problem = format!(
             "it was made from {}, but {} was read as {}",
@@ -124,17 +131,18 @@ pub(super) fn adopt(layer: &mut RawLayer, path: &Path, log: &mut Log) -> Result<
         let rows: Vec<Option<usize>> = found.iter().map(|position| Some(layer.rows[(*position)?])).collect();
         let coverage =
             format!("has {shared} of the {all} genes over which the stored counts were normalised");
-        let Some(stand_ins) = stand_ins(&origin, stored.reference().samples().len(), &rows, &layer.values)
+        let Some(stand_ins) =
+            stand_ins(origin, stored.networks.reference().samples().len(), &rows, &layer.values)
         else {
             let problem =
                 format!("it {coverage}, and they are too unlike the rest to find its upper quartiles");
-            let remedy = "give all genes, or give the normals' counts as a matrix with --reference FILE";
+            let remedy = "give all genes, or give the normals' counts as a matrix with ⟨reference⟩ FILE";
             return Err(Error::input(&layer.path, problem, remedy));
         };
         log.note(format!("{file}: {coverage}; genes of the same stored level stand in for the others"));
         layer.shared_rows.extend(stand_ins);
     }
-    Ok((stored, origin))
+    Ok(stored)
 }
 
 /// Rows that count once more towards the upper quartile, in place of the stored genes that a matrix lacks. Without
@@ -182,7 +190,7 @@ fn stand_ins(origin: &Origin, samples: usize, rows: &[Option<usize>], counts: &M
 }
 
 impl Cohort {
-    /// Applies `--reference-where`.
+    /// Applies `reference_where`.
     pub(super) fn assign_reference(&mut self) -> Result<()> {
         let Some(wanted) = &self.study.reference_where else { return Ok(()) };
         let column = self.clinical_column(&wanted.name)?;
@@ -201,7 +209,9 @@ impl Cohort {
             list(cells.iter().flatten().collect::<std::collections::BTreeSet<_>>(), 10)
         );
         let is_unknown: Vec<bool> = cells.iter().map(Option::is_none).collect();
-        for ((sample, is_reference), is_unknown) in self.samples.iter_mut().zip(matches).zip(is_unknown) {
+        for ((sample, is_reference), is_unknown) in
+            self.loading().samples.iter_mut().zip(matches).zip(is_unknown)
+        {
             sample.role = match sample.role {
                 Role::Replicate => Role::Replicate,
                 _ if is_reference => Role::Reference,

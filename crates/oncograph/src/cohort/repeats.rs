@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use oncograph_core::data::{Classes, Outcome, Response};
+use oncograph_core::differential;
 use oncograph_core::ensure;
-use oncograph_core::stats::differential;
 
 use super::{Cohort, Selection};
-use crate::Result;
-use crate::words::count;
+use oncograph_core::Result;
+use oncograph_io::words::count;
 
 const REPEATED: &str = "another sample of the patient is used";
 
@@ -63,7 +63,7 @@ impl Cohort {
             crossing.len() >= 2 && has_every_class && (is_asked || 2 * crossing.len() >= patients.len());
         ensure!(
             is_paired || !is_asked || crossing.is_empty(),
-            "the patient is a covariate, but too few patients ({}) are in several classes to compare within patients; remove it from --covariates",
+            "the patient is a covariate, but too few patients ({}) are in several classes to compare within patients; remove it from ⟨covariates⟩",
             crossing.len()
         );
         let sizes = classes.sizes();

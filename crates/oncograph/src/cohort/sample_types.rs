@@ -8,16 +8,17 @@ use oncograph_core::ensure;
 use super::Log;
 use super::layer::RawLayer;
 use super::sources::Described;
-use crate::Result;
-use crate::error::invalid;
-use crate::words::{count, list};
+use oncograph_core::Result;
+use oncograph_core::unsuitable;
+use oncograph_io::words::list;
+use oncograph_results::statements::Warning;
 
-/// The codes of `--sample-types`.
+/// The codes of `sample_types`.
 pub(super) fn parse(types: &[String]) -> Result<Vec<u8>> {
     let code = |text: &String| {
         let code = text.trim().parse().ok().filter(|code| (1..100).contains(code));
         code.ok_or_else(|| {
-            invalid(format!("`{text}` is no sample type; give --sample-types two-digit codes, as in 01,06"))
+            unsuitable!("`{text}` is no sample type; give ⟨sample_types⟩ two-digit codes, as in 01,06")
         })
     };
     types.iter().map(code).collect()
@@ -55,7 +56,7 @@ impl SampleTypes {
         }
         ensure!(
             preferred.is_empty() || !chosen.is_empty(),
-            "no sample has a type of --sample-types; the data has {}",
+            "no sample has a type of ⟨sample_types⟩; the data has {}",
             list(codes(first.iter()).iter().map(|code| format!("{code:02}")), 10)
         );
         Ok(Self { preferred, chosen, described })
@@ -99,11 +100,7 @@ fn for_few_primaries(barcodes: &[Barcode], log: &mut Log) -> Vec<u8> {
         return Vec::new();
     }
     let preferred: Vec<u8> = tumours.iter().flat_map(|&tissue| codes(of(tissue))).collect();
-    let flag: Vec<String> = preferred.iter().map(|code| format!("{code:02}")).collect();
-    log.warn(format!(
-        "{others} of {} have only a metastasis or a recurrence, which is analysed for them, as with --sample-types {}; give that flag to choose otherwise",
-        count(all, "patient"),
-        flag.join(",")
-    ));
+    let types = preferred.iter().map(|code| format!("{code:02}")).collect();
+    log.warn(Warning::OtherSampleTypes { others, patients: all, types });
     preferred
 }

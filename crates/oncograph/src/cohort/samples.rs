@@ -1,55 +1,14 @@
 //! Which columns of which layers are the same sample, and what each sample is for.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::fmt;
 
 use oncograph_core::data::{Barcode, Tissue, composed};
 
-use super::Log;
 use super::layer::RawLayer;
 use super::sample_types::SampleTypes;
-use crate::words::{count, list};
-use crate::{Error, Result};
-
-/// What a sample is for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Role {
-    /// It is analysed: with TCGA barcodes, a primary tumour unless other types are chosen.
-    Patient,
-    /// Patients are compared with it.
-    Reference,
-    /// A recurrence or second primary tumour.
-    Recurrence,
-    /// A metastasis.
-    Metastasis,
-    /// Blood, or normal tissue when another reference was named.
-    OtherNormal,
-    /// A control, cell line or xenograft.
-    Control,
-    /// An aliquot that the replicate rule passed over.
-    Replicate,
-    /// The column that tells patients from reference samples is empty for it.
-    Unknown,
-    /// A primary tumour, where other types of sample were chosen.
-    Primary,
-}
-
-impl fmt::Display for Role {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let names = [
-            "patient",
-            "reference",
-            "recurrence",
-            "metastasis",
-            "other normal",
-            "control",
-            "replicate",
-            "unknown role",
-            "primary tumour",
-        ];
-        f.write_str(names[*self as usize])
-    }
-}
+use super::{Log, Role};
+use oncograph_core::{Error, Result};
+use oncograph_io::words::{count, list};
 
 /// One piece of tissue.
 #[derive(Debug, Clone)]
@@ -157,22 +116,20 @@ fn role(
 ) -> Role {
     match barcode {
         _ if in_reference_file => Role::Reference,
-        Some(barcode) if !types.is_patient(barcode) => Role::of_other(barcode.tissue(), has_reference_file),
+        Some(barcode) if !types.is_patient(barcode) => role_of_other(barcode.tissue(), has_reference_file),
         _ => Role::Patient,
     }
 }
 
-impl Role {
-    /// The role of a sample that does not stand for its patient.
-    pub(super) fn of_other(tissue: Tissue, has_other_reference: bool) -> Self {
-        match tissue {
-            Tissue::Primary => Self::Primary,
-            Tissue::Normal if !has_other_reference => Self::Reference,
-            Tissue::Normal | Tissue::Germline => Self::OtherNormal,
-            Tissue::Recurrence => Self::Recurrence,
-            Tissue::Metastasis => Self::Metastasis,
-            Tissue::Other => Self::Control,
-        }
+/// The role of a sample that does not stand for its patient.
+pub(super) fn role_of_other(tissue: Tissue, has_other_reference: bool) -> Role {
+    match tissue {
+        Tissue::Primary => Role::Primary,
+        Tissue::Normal if !has_other_reference => Role::Reference,
+        Tissue::Normal | Tissue::Germline => Role::OtherNormal,
+        Tissue::Recurrence => Role::Recurrence,
+        Tissue::Metastasis => Role::Metastasis,
+        Tissue::Other => Role::Control,
     }
 }
 

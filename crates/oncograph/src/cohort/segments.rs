@@ -5,11 +5,14 @@ use std::path::Path;
 use oncograph_core::data::{Barcode, Matrix, Tissue, pick};
 use oncograph_core::prep::{Segments, Span};
 use oncograph_io::genome::Genome;
-use oncograph_io::{builtin, read};
+use oncograph_io::{Input, builtin, read};
+
+use oncograph_core::Choice;
 
 use super::Log;
-use crate::words::{count, thousands};
-use crate::{Error, Result, Study};
+use crate::study::Study;
+use oncograph_core::{Error, Result};
+use oncograph_io::words::{count, thousands};
 
 /// Genes × the samples that an analysis can use, and the ids of the others. Half of TCGA's files is blood.
 pub(super) fn for_cohort(
@@ -27,7 +30,7 @@ pub(super) fn for_cohort(
     if usable.is_empty() {
         usable.append(&mut others);
     }
-    let matrix = to_genes(path, segments, &usable, study.genome, study.gtf.as_deref(), log)?;
+    let matrix = to_genes(path, segments, &usable, study.genome, study.gtf.as_ref(), log)?;
     Ok((matrix, pick(&segments.samples, &others)))
 }
 
@@ -37,7 +40,7 @@ pub(crate) fn to_genes(
     segments: &Segments,
     samples: &[usize],
     genome: Option<Genome>,
-    gtf: Option<&Path>,
+    gtf: Option<&Input>,
     log: &mut Log,
 ) -> Result<Matrix> {
     let (genes, source) = match gtf {
@@ -76,14 +79,14 @@ fn built_in_positions(
     ];
     let Some((genome, why)) = clues.into_iter().find_map(|(genome, why)| Some((genome?, why))) else {
         let problem = "neither the segments nor the file's name prove which build of the genome they are on";
-        return Err(Error::input(path, problem, "give --genome hg19, --genome hg38 or --gtf"));
+        return Err(Error::input(path, problem, "give ⟨genome⟩ hg19, ⟨genome⟩ hg38 or ⟨gtf⟩"));
     };
     if let Some(Span { chromosome, end, .. }) = genome.misfit(segments) {
         let end = thousands(end as usize);
         let problem = format!("a segment ends at {end} on chromosome {chromosome}, past its end in {genome}");
         let remedy = match fits_neither {
-            true => "they fit neither hg19 nor hg38, so give the genes of their own build with --gtf",
-            false => "give the other build with --genome",
+            true => "they fit neither hg19 nor hg38, so give the genes of their own build with ⟨gtf⟩",
+            false => "give the other build with ⟨genome⟩",
         };
         return Err(Error::input(path, problem, remedy));
     }

@@ -1,9 +1,10 @@
 use std::collections::BTreeMap;
 
-use oncograph_core::data::Table;
+use oncograph_results::schema::Rows;
+use oncograph_results::statements::Patients;
+use oncograph_results::tables::SampleUse;
 
-use super::Cohort;
-use crate::words::thousands;
+use super::{Cohort, Sample};
 
 /// The samples that an analysis uses, and why it leaves out each of the others.
 #[derive(Debug, Clone)]
@@ -36,26 +37,41 @@ impl Selection {
     pub fn union(&self, other: &Self, cohort: &Cohort) -> Self {
         let mut union = Self::new(self.reasons.len());
         union.exclude(|sample| {
-            let (own, others) = (self.reasons[sample].as_ref()?, other.reasons[sample].as_ref()?);
-            Some(if *own == cohort.samples[sample].role.to_string() { others } else { own }.clone())
+            let (first, others) = (self.reasons[sample].as_ref()?, other.reasons[sample].as_ref()?);
+            Some(if *first == cohort.samples[sample].role.to_string() { others } else { first }.clone())
         });
         union
     }
 
-    /// How many samples were left out for each reason, as `reference: 113; no survival time: 2`.
-    pub fn reasons(&self) -> String {
+    /// How many samples were left out for each reason.
+    pub fn left_out(&self) -> Vec<(String, usize)> {
         let mut counts = BTreeMap::new();
         self.reasons.iter().flatten().for_each(|reason| *counts.entry(reason).or_insert(0) += 1);
-        counts.iter().map(|(reason, &n)| format!("{reason}: {}", thousands(n))).collect::<Vec<_>>().join("; ")
+        counts.into_iter().map(|(reason, samples)| (reason.clone(), samples)).collect()
+    }
+
+    /// The same in words.
+    pub fn reasons(&self) -> String {
+        Patients::reasons(&self.left_out())
     }
 
     /// The audit table `samples`.
-    pub fn table(&self, cohort: &Cohort) -> Table {
-        Table::new()
-            .text("sample", cohort.samples.iter().map(|sample| &sample.id))
-            .text("patient", cohort.samples.iter().map(|sample| &sample.patient))
-            .text("role", cohort.samples.iter().map(|sample| sample.role))
-            .flags("used", self.reasons.iter().map(Option::is_none))
-            .text("reason", self.reasons.iter().map(|reason| reason.as_deref().unwrap_or_default()))
+    pub fn table(&self, cohort: &Cohort) -> Rows<SampleUse<'static>> {
+        cohort.samples.iter().enumerate().map(|(at, sample)| sample.row(self.reason(at))).collect()
+    }
+}
+
+impl Sample {
+    /// Its row of the audit, where it is left out for this reason or else used.
+    pub(crate) fn row<'a>(&'a self, reason: Option<&'a str>) -> SampleUse<'a> {
+        let Self { id: sample, patient, role, .. } = self;
+        SampleUse {
+            sample,
+            patient,
+            role: *role,
+            used: reason.is_none(),
+            reason: reason.unwrap_or_default(),
+            layers: Vec::new(),
+        }
     }
 }

@@ -1,33 +1,23 @@
 //! Where a cohort's tables come from: files in any layout, or memory.
 
 use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use oncograph_core::data::{Barcode, Matrix, Records};
-use oncograph_core::ensure;
+use oncograph_core::{Choice, require};
 use oncograph_io::read::{self, LayerOptions, Layout, Measurements, ProbeOptions};
-use oncograph_io::{gene_ids, mirna_ids};
+use oncograph_io::{Data, Input, gene_ids, mirna_ids};
 
 use super::layer::RawLayer;
 use super::samples::loose_key;
-use super::{LayerKind, Log, file_names, probes, segments};
-use crate::error::invalid;
+use super::{Log, file_names, probes, segments};
+use crate::study::LayerKind;
+use crate::study::Study;
 use crate::study::{Assignment, ProbeRule};
-use crate::{Error, Result, Study};
+use oncograph_core::{Error, Result};
 
-/// What `--layout` and `--value-column` call the matrix of `--reference`.
+/// What `layout` and `value_column` call the matrix of `reference`.
 pub(super) const REFERENCE: &str = "reference";
-
-/// Data that stands in for files: a study's path that is a key here is not read from disk.
-#[derive(Debug, Default)]
-pub struct InMemory {
-    /// Layers and reference matrices.
-    pub matrices: HashMap<PathBuf, Matrix>,
-    /// Clinical tables.
-    pub records: HashMap<PathBuf, Records>,
-    /// Anything else, as a file that is read in its place, such as a temporary one.
-    pub files: HashMap<PathBuf, PathBuf>,
-}
 
 /// What sample sheets have said of ids.
 #[derive(Debug, Default)]
@@ -40,8 +30,8 @@ impl Described {
     }
 }
 
+#[derive(Default)]
 pub(super) struct Sources {
-    memory: InMemory,
     /// The ids of the clinical tables, which tell a matrix's samples from its features.
     clinical_ids: HashSet<String>,
     /// Their other cells that name files, by which a matrix may be joined as it is.
@@ -51,25 +41,20 @@ pub(super) struct Sources {
 
 impl Sources {
     /// Checks that the study's layouts name layers that it has.
-    pub fn new<'a>(memory: InMemory, study: &Study, layers: impl Iterator<Item = &'a str>) -> Result<Self> {
+    pub fn new<'a>(study: &Study, layers: impl Iterator<Item = &'a str>) -> Result<Self> {
         let names: Vec<&str> = layers.chain(study.reference.as_ref().map(|_| REFERENCE)).collect();
         for setting in study.layout.iter().chain(&study.value_column) {
             let is_known = names.contains(&&*setting.name);
-            ensure!(is_known, "`{setting}` names no layer of the study; choose one of {}", names.join(", "));
+            require!(is_known, "`{setting}` names no layer of the study; choose one of {}", names.join(", "));
         }
         study.layout.iter().try_for_each(|setting| layout(&setting.value).map(drop))?;
-        Ok(Self {
-            memory,
-            clinical_ids: HashSet::new(),
-            clinical_files: HashSet::new(),
-            described: Described::default(),
-        })
+        Ok(Self::default())
     }
 
-    pub fn records(&mut self, path: &Path, log: &mut Log) -> Result<Records> {
-        let records = match self.memory.records.remove(path) {
-            Some(records) => records,
-            None => log.read(path, read::clinical)?,
+    pub fn records(&mut self, input: &Input, log: &mut Log) -> Result<Records> {
+        let records = match input.data.as_deref() {
+            Some(Data::Records(records)) => records.clone(),
+            _ => log.read(input, read::clinical)?,
         };
         self.clinical_ids.extend(records.ids.iter().map(|id| loose_key(id)));
         let cells = records.columns.iter().flat_map(|(_, cells)| cells.iter().flatten());
@@ -80,11 +65,12 @@ impl Sources {
     /// A layer as features × samples, and the samples of its file that were given no column.
     pub fn layer(
         &mut self,
-        (name, kind, path): (&str, LayerKind, &Path),
+        (name, kind, input): (&str, LayerKind, &mut Input),
         study: &Study,
         first: Option<&RawLayer>,
         log: &mut Log,
     ) -> Result<(Matrix, Vec<String>)> {
+        let (in_memory, path) = (input.take_matrix(), &**input);
         let is_methylation = kind == LayerKind::Methylation;
         // The probes are those of the expression array, if there is no methylation.
         let has_probes = is_methylation || (kind == LayerKind::Expression && study.methylation.is_none());
@@ -97,15 +83,15 @@ impl Sources {
             .then(|| ProbeOptions { genes: genes.as_ref(), expression: pair.as_ref().map(|pair| pair as _) });
         let stated = setting(&study.layout, name).map(layout).transpose()?;
         let value_column = setting(&study.value_column, name);
-        if let Some(matrix) = self.memory.matrices.remove(path) {
+        if let Some(matrix) = in_memory {
             if value_column.is_some() {
-                return Err(Error::input(path, "it is a plain matrix", "leave out its --value-column"));
+                return Err(Error::input(path, "it is a plain matrix", "leave out its ⟨value_column⟩"));
             }
             let matrix = match stated {
                 None => self.oriented(matrix, name, path, first, log)?,
                 Some(Layout::SamplesInColumns) => matrix,
                 Some(Layout::SamplesInRows) => read::transposed(matrix)?,
-                Some(_) => return Err(Error::input(path, "it is a plain matrix", "leave out its --layout")),
+                Some(_) => return Err(Error::input(path, "it is a plain matrix", "leave out its ⟨layout⟩")),
             };
             let matrix = self.with_samples(matrix, false, path, first, log)?;
             let notes = &mut log.notes;
@@ -122,8 +108,8 @@ impl Sources {
             needs_counts,
             probes,
         };
-        let (measurements, described) = log.read(path, |path| read::described_layer(path, options))?;
-        let are_files = described.is_empty() && log.locate(path).is_dir();
+        let (measurements, described) = log.read(input, |input| read::described_layer(input, options))?;
+        let are_files = described.is_empty() && path.is_dir();
         self.described.0.extend(described);
         match measurements {
             Measurements::Matrix(matrix) => {
@@ -131,12 +117,12 @@ impl Sources {
                     if stated.is_none() { self.oriented(matrix, name, path, first, log)? } else { matrix };
                 Ok((self.with_samples(matrix, are_files, path, first, log)?, Vec::new()))
             }
-            Measurements::Sightings(_) if !matches!(kind, LayerKind::Mutations | LayerKind::Other) => {
-                Err(Error::input(path, "it has mutations", "give it with --mutations"))
+            Measurements::SparseCalls(_) if !matches!(kind, LayerKind::Mutations | LayerKind::Other) => {
+                Err(Error::input(path, "it has mutations", "give it with ⟨mutations⟩"))
             }
-            Measurements::Sightings(matrix) => Ok((matrix, Vec::new())),
+            Measurements::SparseCalls(matrix) => Ok((matrix, Vec::new())),
             Measurements::Segments(_) if !matches!(kind, LayerKind::CopyNumber | LayerKind::Other) => {
-                Err(Error::input(path, "it has copy-number segments", "give it with --cnv"))
+                Err(Error::input(path, "it has copy-number segments", "give it with ⟨cnv⟩"))
             }
             Measurements::Segments(mut segments) => {
                 if let Some(samples) = self.samples_of(&segments.samples, are_files, path, first, log) {
@@ -209,7 +195,7 @@ impl Sources {
                         "its rows are the columns of {}, so one of them has samples in rows",
                         first.path.display()
                     );
-                    let remedy = format!("state the layout of both, as in --layout {name}=samples-in-rows");
+                    let remedy = format!("state the layout of both, as in ⟨layout⟩ {name}=samples-in-rows");
                     return Err(Error::input(path, problem, remedy));
                 }
                 &first.name
@@ -217,7 +203,7 @@ impl Sources {
             _ => return Ok(matrix),
         };
         log.note(format!(
-            "{}: samples are in rows, as those join {other}; --layout overrides this",
+            "{}: samples are in rows, as those join {other}; ⟨layout⟩ overrides this",
             path.display()
         ));
         read::transposed(matrix)
@@ -229,6 +215,7 @@ fn setting<'a>(settings: &'a [Assignment], layer: &str) -> Option<&'a str> {
 }
 
 fn layout(name: &str) -> Result<Layout> {
-    serde_json::from_value(name.to_lowercase().replace('_', "-").into())
-        .map_err(|_| invalid(format!("`{name}` is no layout; choose one of {}", Layout::NAMES.join(", "))))
+    let unknown =
+        || Error::Options(format!("`{name}` is no layout; choose one of {}", Layout::NAMES.join(", ")));
+    Layout::named(&name.to_lowercase().replace('_', "-")).ok_or_else(unknown)
 }

@@ -8,9 +8,10 @@ use super::endpoint::names_death_date;
 use super::events::Coding;
 use super::follow_up::{FollowUp, Observed, Times};
 use super::{Cohort, Selection};
-use crate::Result;
 use crate::study::TimeUnit;
-use crate::words::{count, list};
+use oncograph_core::Result;
+use oncograph_io::words::{count, list};
+use oncograph_results::statements::{Ids, Warning};
 
 const YEAR: f64 = 365.25;
 /// Nobody is followed for longer.
@@ -36,11 +37,11 @@ impl Cohort {
         selection
             .exclude(|_| observed.next()?.map(|(time, seen)| (days.push(time), events.push(seen))).err());
         let mut survival = Survival::new(days, events);
-        let seen = survival.events.iter().filter(|&&seen| seen).count();
+        let seen = survival.observed();
         if seen == 0 {
             let patients = count(selection.used.len(), "patient");
             let problem = format!("`{}` has no event among the {patients} with a survival time", event.name);
-            return Err(event.fault(problem, "choose an --event column in which 1 or `dead` marks the event"));
+            return Err(event.fault(problem, "choose an ⟨event⟩ column in which 1 or `dead` marks the event"));
         }
         if let Some(strata) = &self.study.strata {
             survival.strata =
@@ -48,8 +49,8 @@ impl Cohort {
         }
         if concordance(&survival, &survival.days).is_nan() {
             let (within, remedy) = match self.study.strata {
-                Some(_) => (" in its stratum", "choose a --strata column with larger groups"),
-                None => ("", "check --time and --event"),
+                Some(_) => (" in its stratum", "choose a ⟨strata⟩ column with larger groups"),
+                None => ("", "check ⟨time⟩ and ⟨event⟩"),
             };
             let problem = format!("nobody outlives an event{within}, so there is nothing to compare");
             return Err(event.fault(problem, remedy));
@@ -82,7 +83,7 @@ impl Cohort {
         ensure!(
             longest >= YEAR || self.stated_unit(name).is_some(),
             "`{name}` names no unit, and as days its longest time, {longest}, is under a year; say which it is with \
-             --time-unit"
+             ⟨time_unit⟩"
         );
         Ok(())
     }
@@ -125,19 +126,17 @@ impl Cohort {
             let problem = format!("in {unit}, `{name}` gives {patients} over 100 years of follow-up ({ids})");
             if 10 * beyond.len() > samples.len() {
                 let remedy =
-                    "give the unit with --time-unit; dates must first become the time since diagnosis";
+                    "give the unit with ⟨time_unit⟩; dates must first become the time since diagnosis";
                 return Err(column.fault_of(beyond[0], problem, remedy));
             }
-            self.log_mut().warn(format!("{problem}; write NA for a time that is unknown"));
+            let patients = Ids::new(self.ids(&beyond), 3);
+            self.warn(Warning::BeyondALifetime { unit: unit.into(), column: name.into(), patients });
         }
         if self.study.horizon.is_some() {
             self.require_time_unit(survival)?;
         }
         if longest(survival) < YEAR && self.study.time_unit.is_none() {
-            self.log_mut().warn(format!(
-                "in {unit}, `{name}` follows nobody for a year; tests do not depend on the unit, but axes of time do, \
-                 so give it with --time-unit"
-            ));
+            self.warn(Warning::UnitInDoubt { unit: unit.into(), column: name.into() });
         }
         Ok(())
     }
@@ -160,7 +159,7 @@ impl Cohort {
                     column.name,
                     count(lost, "patient")
                 );
-                return Err(column.fault(problem, &format!("give both, as --time {},{other}", column.name)));
+                return Err(column.fault(problem, &format!("give both, as ⟨time⟩ {},{other}", column.name)));
             }
         }
         let is_censored =
@@ -169,7 +168,7 @@ impl Cohort {
         if lost > 2 && observed.iter().flatten().all(|&(_, seen)| seen) {
             let problem =
                 format!("`{}` has no time for any of the {lost} patients without the event", column.name);
-            let remedy = format!("add the column of their last follow-up, as --time {},COLUMN", column.name);
+            let remedy = format!("add the column of their last follow-up, as ⟨time⟩ {},COLUMN", column.name);
             return Err(column.fault(problem, &remedy));
         }
         Ok(())

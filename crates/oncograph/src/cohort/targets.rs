@@ -6,18 +6,21 @@ use oncograph_io::gene_ids::{self, GeneIndex};
 use oncograph_io::mirna_ids::MirnaIndex;
 use oncograph_io::{builtin, read};
 
+use oncograph_results::statements::Source;
+
 use super::knowledge::LEAST_OVERLAP;
 use super::{Cohort, require_overlap};
-use crate::Result;
-use crate::words::count;
+use oncograph_core::Result;
+use oncograph_io::words::count;
 
 impl Cohort {
     /// The sorted, distinct pairs of a position in `mirnas` and one in `genes`, and the name of their source.
-    pub fn mirna_targets(&self, mirnas: &[String], genes: &[String]) -> Result<(Vec<(u32, u32)>, String)> {
-        let (table, source) = match &self.study.mirna_targets {
-            Some(path) => (self.read(path, read::mirna_targets)?, path.display().to_string()),
-            None => (builtin::mirna_targets(), "the built-in predicted targets of miRDB".into()),
+    pub fn mirna_targets(&self, mirnas: &[String], genes: &[String]) -> Result<(Vec<(u32, u32)>, Source)> {
+        let (table, origin) = match &self.study.mirna_targets {
+            Some(path) => (self.read(path, read::mirna_targets)?, Source::from(&**path)),
+            None => (builtin::mirna_targets(), Source::built_in("the built-in predicted targets of miRDB")),
         };
+        let source = &origin.name;
         let mut targets_of = vec![Vec::new(); table.nodes.len()];
         let mut is_target = vec![false; table.nodes.len()];
         for &(mirna, gene) in &table.edges {
@@ -32,7 +35,7 @@ impl Cohort {
         let gene_of: Vec<_> = index.find_each(&table.nodes);
         require_overlap(
             &pick(&gene_of, &targets),
-            (&source, &pick(&table.nodes, &targets)),
+            (source, &pick(&table.nodes, &targets)),
             ("the data", genes),
         )?;
 
@@ -42,7 +45,7 @@ impl Cohort {
         let shared = found.iter().filter(|found| !found.is_empty()).count();
         ensure!(
             shared > 0 && shared as f64 >= LEAST_OVERLAP * mirnas.len().min(names.len()) as f64,
-            "{source} and the data share {}: the first has {}, the second {}; give miRBase names such as hsa-mir-21 or hsa-miR-21-5p, or a table of your ids with --mirna-targets",
+            "{source} and the data share {}: the first has {}, the second {}; give miRBase names such as hsa-mir-21 or hsa-miR-21-5p, or a table of your ids with ⟨mirna_targets⟩",
             count(shared, "miRNA"),
             gene_ids::describe(&names),
             gene_ids::describe(mirnas)
@@ -55,6 +58,6 @@ impl Cohort {
         pairs.sort_unstable();
         pairs.dedup();
         self.note(format!("{shared} of {} are in {source}", count(mirnas.len(), "miRNA")));
-        Ok((pairs, source))
+        Ok((pairs, origin))
     }
 }

@@ -6,7 +6,7 @@ use oncograph_core::data::{Tissue, name_key};
 
 use super::clinical::short_key;
 use super::{Cohort, Role};
-use crate::words::count;
+use oncograph_io::words::count;
 
 /// In a column with such a name, `normal` is a tissue. Elsewhere it may be a subtype, a karyotype or a weight.
 const TISSUE_COLUMNS: &str = "tissue tissuetype tissuesource tissuestatus sampletype samplesource specimen specimentype \
@@ -77,7 +77,7 @@ fn tissues(header: &str, cells: &[Option<&str>]) -> Option<Vec<Option<Tissue>>> 
 
 impl Cohort {
     /// Takes the marked normals out of the patients, and a metastasis or recurrence where the patient has a primary
-    /// tumour too. They stay if the study sets them against the others, as a class or with `--reference-where`.
+    /// tumour too. They stay if the study sets them against the others, as a class or with `reference_where`.
     pub(super) fn assign_marked_tissues(&mut self) {
         let has_type = |sample: usize| {
             self.samples[sample].barcode.as_ref().is_some_and(|barcode| barcode.sample_type.is_some())
@@ -99,7 +99,7 @@ impl Cohort {
             {
                 Role::Patient
             }
-            Some(tissue) => Role::of_other(tissue, has_other_reference),
+            Some(tissue) => super::samples::role_of_other(tissue, has_other_reference),
         };
         let mut roles: Vec<Role> = marked().map(role).collect();
         if let Some(classes) = self.class_labels(&samples) {
@@ -126,13 +126,13 @@ impl Cohort {
             String::new()
         };
         self.note(format!(
-            "by {source}, {} are no patient's primary tumour{used}; --reference-where or --class chooses otherwise",
+            "by {source}, {} are no patient's primary tumour{used}; ⟨reference_where⟩ or ⟨class⟩ chooses otherwise",
             count(others, "sample")
         ));
-        samples.into_iter().zip(roles).for_each(|(sample, role)| self.samples[sample].role = role);
+        samples.into_iter().zip(roles).for_each(|(sample, role)| self.loading().samples[sample].role = role);
     }
 
-    /// Where `--class` would find one class among the tumours, it sets them against the normals that barcodes mark.
+    /// Where `class` would find one class among the tumours, it sets them against the normals that barcodes mark.
     pub(super) fn admit_normals_as_a_class(&mut self) {
         let everyone = Vec::from_iter(0..self.samples.len());
         let has_reference = self.study.reference.is_some() || self.study.reference_where.is_some();
@@ -140,7 +140,9 @@ impl Cohort {
         let of_patients =
             self.samples.iter().zip(&classes).filter(|(sample, _)| sample.role == Role::Patient);
         let of_patients: HashSet<usize> = of_patients.filter_map(|(_, class)| *class).collect();
-        for (sample, class) in self.samples.iter_mut().zip(classes).filter(|_| of_patients.len() == 1) {
+        for (sample, class) in
+            self.loading().samples.iter_mut().zip(classes).filter(|_| of_patients.len() == 1)
+        {
             if sample.role == Role::Reference && class.is_some_and(|class| !of_patients.contains(&class)) {
                 sample.role = Role::Patient;
             }
@@ -200,7 +202,7 @@ impl Cohort {
         (is_paired && is_the_rule).then(|| parts.iter().map(|part| Some(part.as_ref()?.1)).collect())
     }
 
-    /// The `--class` of some samples as numbers, if the study has one that can be read.
+    /// The `class` of some samples as numbers, if the study has one that can be read.
     pub(super) fn class_labels(&self, samples: &[usize]) -> Option<Vec<Option<usize>>> {
         Some(self.clinical_levels(self.study.class.as_ref()?, samples).ok()?.1)
     }

@@ -1,25 +1,21 @@
 use std::io::{self, Write};
 
+use oncograph_core::choices;
+use oncograph_core::data::Table;
 use oncograph_io::write;
 
-use crate::Table;
+use crate::settings::choice_settings;
 
-/// The format of tables.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-#[allow(missing_docs)]
-pub enum Format {
-    #[default]
-    Tsv,
-    Parquet,
+choices! {
+    /// The format of tables. Its word is the ending of their files.
+    pub enum Format {
+        Tsv = "tsv",
+        Parquet = "parquet",
+    }
 }
+choice_settings!(Format);
 
 impl Format {
-    /// The ending of such a file's name.
-    pub fn ending(self) -> &'static str {
-        ["tsv", "parquet"][self as usize]
-    }
-
     /// Writes a table in this format.
     pub fn write(self, out: &mut (impl Write + Send), table: &Table) -> io::Result<()> {
         match self {

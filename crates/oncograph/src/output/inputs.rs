@@ -5,59 +5,37 @@
 use std::path::Path;
 
 use oncograph_io::store;
-use serde::Deserialize;
-use serde_json::{Map, Value};
+use oncograph_results::{InputFile, Manifest};
+use serde_json::Value;
 
-use crate::cohort::Input;
-
-/// What a record says of the inputs of an analysis, which need not have read them all yet.
-pub(super) struct Inputs<'a> {
-    read: Vec<Input>,
-    /// The parameters that are text, among which are the paths of files that it has not read.
-    named: Vec<&'a Path>,
-    memory_checksum: Option<&'a str>,
+/// The first way in which the inputs of `new` differ from those of `earlier`, as the end of a sentence. The new
+/// analysis need not have read them all yet.
+pub(super) fn difference(earlier: &Manifest, new: &Manifest) -> Option<String> {
+    let has_moved = |input: &InputFile| {
+        // Hashing a pipe would use it up.
+        let mut files = unread(new).map(Path::new).filter(|path| path.is_file());
+        files.any(|path| store::digest(path).is_ok_and(|file| file.sha256 == input.sha256))
+    };
+    if let Some(InputFile { path, .. }) =
+        earlier.inputs.iter().find(|input| !has(new, input) && !has_moved(input))
+    {
+        let has_changed = new.inputs.iter().any(|input| input.path == *path);
+        return Some(format!("from {path}{}", if has_changed { " before it changed" } else { "" }));
+    }
+    if let Some(input) = new.inputs.iter().find(|input| !has(earlier, input)) {
+        return Some(format!("without {}", input.path));
+    }
+    let (before, now) = earlier.memory_checksum.as_ref().zip(new.memory_checksum.as_ref())?;
+    (before != now).then(|| "from other data in memory".into())
 }
 
-impl<'a> Inputs<'a> {
-    pub fn of(facts: &'a Map<String, Value>) -> Self {
-        let fact = |key| facts.get(key).unwrap_or(&Value::Null);
-        let parameters = fact("parameters").as_object().into_iter().flat_map(Map::values);
-        Self {
-            read: Vec::deserialize(fact("inputs")).unwrap_or_default(),
-            named: parameters.filter_map(Value::as_str).map(Path::new).collect(),
-            memory_checksum: fact("memory_checksum").as_str(),
-        }
-    }
+fn has(manifest: &Manifest, input: &InputFile) -> bool {
+    manifest.inputs.iter().any(|read| read.sha256 == input.sha256)
+        || unread(manifest).any(|path| path == input.path)
+}
 
-    /// The first way in which `new` differs from these, as the end of a sentence.
-    pub fn difference(&self, new: &Self) -> Option<String> {
-        let has_moved = |input: &Input| {
-            // Hashing a pipe would use it up.
-            let mut files = new.unread().filter(|path| path.is_file());
-            files.any(|path| store::digest(path).is_ok_and(|file| file.sha256 == input.sha256))
-        };
-        if let Some(Input { path, .. }) = self.read.iter().find(|input| !new.has(input) && !has_moved(input))
-        {
-            let has_changed = new.read.iter().any(|input| input.path == *path);
-            return Some(format!(
-                "from {}{}",
-                path.display(),
-                if has_changed { " before it changed" } else { "" }
-            ));
-        }
-        if let Some(input) = new.read.iter().find(|input| !self.has(input)) {
-            return Some(format!("without {}", input.path.display()));
-        }
-        let (earlier, now) = self.memory_checksum.zip(new.memory_checksum)?;
-        (earlier != now).then(|| "from other data in memory".into())
-    }
-
-    fn has(&self, input: &Input) -> bool {
-        self.read.iter().any(|read| read.sha256 == input.sha256)
-            || self.unread().any(|path| path == input.path)
-    }
-
-    fn unread(&self) -> impl Iterator<Item = &Path> {
-        self.named.iter().copied().filter(|&path| self.read.iter().all(|input| input.path != path))
-    }
+/// The parameters that may be the paths of files that it has not read.
+fn unread(manifest: &Manifest) -> impl Iterator<Item = &str> {
+    let named = manifest.parameters.values().filter_map(Value::as_str);
+    named.filter(|&path| manifest.inputs.iter().all(|input| input.path != path))
 }

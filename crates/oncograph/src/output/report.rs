@@ -3,109 +3,108 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use oncograph_report::{FIGURES, PAGE, Results};
+use oncograph_core::{Error, Result, require};
+use oncograph_results::statements::Audience;
+use oncograph_results::{FIGURES, MANIFEST, Manifest, PAGE, Results, Whole};
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
-use serde_json::json;
 
-use super::record::{RECORD, Record};
 use super::workspace::Workspace;
-use crate::{Error, Result};
+use crate::methods::methods;
+use crate::settings::settings;
 
-/// The entry of `run.json` that has the options of the folder's report.
-const KEY: &str = "report";
+settings! {
+    /// Write report.html and figures/ from saved results
+    pub struct Report: "Options" {
+        /// The results of `run`, `demo` or any one analysis
+        [Subject] folder: PathBuf as "DIR",
+        ..privacy: Privacy,
+    }
 
-/// What a report holds.
-#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
-#[cfg_attr(feature = "cli", derive(clap::Args), command(about = None, long_about = None))]
-pub struct ReportOptions {
-    /// Leave everything about single patients out of the report and its figures
-    #[cfg_attr(feature = "cli", arg(long))]
-    pub no_patients: bool,
+    /// Whether a report shows single patients. Without either option, it does as the folder's earlier one did.
+    pub struct Privacy: "Report" {
+        /// Leave everything about single patients out of the report and its figures
+        no_patients: bool,
+        /// Show single patients, although the folder's earlier report left them out
+        with_patients: bool,
+    }
 }
 
-/// Writes `report.html` and `figures/` into the folder of a whole run or of one analysis, from the results that
-/// are saved there, in place of any earlier report. Returns the options that it used: without any, those of the
-/// earlier report, so that patients who were left out do not come back unasked.
-pub fn report(folder: &Path, options: Option<ReportOptions>) -> Result<ReportOptions> {
-    let unfinished = || {
-        let problem = format!("there is no {RECORD} here, so no finished results");
-        Error::input(folder, problem, "name the folder that an analysis wrote, which is its --out")
-    };
-    let workspace = Workspace::open(Some(folder).filter(|folder| folder.is_dir()).ok_or_else(unfinished)?)?;
-    let (mut record, whole) = (Record::read(folder)?.ok_or_else(unfinished)?, whole_run(folder)?);
-    if record.fact("command") == "shard" {
-        return Err(Error::input(
-            folder,
-            "a shard has no results of its own",
-            "join the shards with `oncograph merge` first",
-        ));
+impl Privacy {
+    /// Whether patients are to be left out, if it says.
+    pub(crate) fn hides_patients(&self) -> Result<Option<bool>> {
+        require!(
+            !(self.no_patients && self.with_patients),
+            "⟨no_patients⟩ cannot be used with ⟨with_patients⟩"
+        );
+        Ok((self.no_patients || self.with_patients).then_some(self.no_patients))
     }
-    let options = options
-        .or_else(|| options_in(&record))
-        .or_else(|| options_in(&whole.as_ref()?.1))
-        .unwrap_or_default();
-
-    let results = Results::load(folder)?;
-    let earlier = record.replaceable(folder, is_of_report)?;
-    let files = [stage(&workspace, &results, &mut record, options)?, vec![RECORD.into()]].concat();
-    workspace.exchange(earlier, files.clone())?;
-    // A whole run lists the files of its parts too, and would otherwise take these for a user's.
-    if let Some((whole, mut record, name)) = whole {
-        record.keep(|file| !file.strip_prefix(&name).is_ok_and(is_of_report));
-        record.add(&whole.folder, &files.iter().map(|file| name.join(file)).collect::<Vec<_>>())?;
-        whole.create(RECORD.as_ref(), |out| record.write(out))?;
-        whole.exchange(vec![RECORD.into()], vec![RECORD.into()])?;
-    }
-    Ok(options)
 }
 
-/// Writes the report of some results, and their record with it, and lists the report's files.
+impl Report {
+    /// Writes the report in place of any earlier one, and says whether it leaves out the patients.
+    pub fn write(&self) -> Result<bool> {
+        let (folder, stated) = (&self.folder, self.privacy.hides_patients()?);
+        if !folder.is_dir() {
+            Manifest::require(folder)?;
+        }
+        let workspace = Workspace::open(folder)?;
+        let (results, whole) = (Results::load(folder)?, whole_run(folder)?);
+        let mut manifest = results.manifest.clone();
+        if manifest.command == Whole::Shard.name() {
+            return Err(Error::input(
+                folder,
+                "a shard has no results of its own",
+                "join the shards with `oncograph merge` first",
+            ));
+        }
+        let of_whole = whole.as_ref().and_then(|(_, whole, _)| whole.hides_patients);
+        manifest.hides_patients = stated.or(manifest.hides_patients).or(of_whole);
+        let earlier = super::listing::replaceable(&manifest, folder, is_of_report)?;
+        let files = [stage(&workspace, &results, &mut manifest)?, vec![MANIFEST.into()]].concat();
+        workspace.exchange(earlier, files.clone())?;
+
+        // A whole run lists the files of its parts too, and would otherwise take these for a user's.
+        if let Some((workspace, mut whole, name)) = whole {
+            whole.keep(|file| !file.strip_prefix(&name).is_ok_and(is_of_report));
+            super::listing::add(
+                &mut whole,
+                &workspace.folder,
+                &files.iter().map(|file| name.join(file)).collect::<Vec<_>>(),
+            )?;
+            workspace.create_manifest("", &whole)?;
+            workspace.exchange(vec![MANIFEST.into()], vec![MANIFEST.into()])?;
+        }
+        Ok(manifest.hides_patients == Some(true))
+    }
+}
+
+/// Writes the report of some results, and their manifest with it, and lists the report's files.
 pub(super) fn stage(
     workspace: &Workspace,
     results: &Results,
-    record: &mut Record,
-    options: ReportOptions,
+    manifest: &mut Manifest,
 ) -> Result<Vec<PathBuf>> {
-    let contents = oncograph_report::report(results, !options.no_patients)?;
+    let audience =
+        if *manifest.hides_patients.get_or_insert(false) { Audience::Public } else { Audience::Private };
+    let contents = oncograph_report::report(results, &methods(results)?, audience)?;
     contents.par_iter().try_for_each(|(file, bytes)| workspace.create(file, |out| out.write_all(bytes)))?;
     let files: Vec<PathBuf> = contents.into_iter().map(|(file, _)| file).collect();
-    forget(record);
-    record.facts.insert(KEY.into(), json!(options));
-    record.add(&workspace.staging(), &files)?;
-    workspace.create(RECORD.as_ref(), |out| record.write(out))?;
-    Ok(files)
+    manifest.keep(|file| !is_of_report(file));
+    super::listing::add(manifest, &workspace.staging(), &files)?;
+    workspace.create_manifest("", manifest).map(|()| files)
 }
 
-/// The options of the last report that a record's folder had.
-pub(super) fn options_in(record: &Record) -> Option<ReportOptions> {
-    ReportOptions::deserialize(record.fact(KEY)).ok()
-}
-
-/// Hands the options of a folder's last report on to its new record, since that report goes with the old results.
-pub(super) fn inherit(record: &mut Record, folder: &Path) -> Result<()> {
-    let earlier = Record::read(folder)?.as_ref().and_then(options_in);
-    record.facts.extend(earlier.map(|options| (KEY.into(), json!(options))));
-    Ok(())
-}
-
-/// Takes the report out of a record.
-pub(super) fn forget(record: &mut Record) {
-    record.facts.shift_remove(KEY);
-    record.keep(|file| !is_of_report(file));
-}
-
-fn is_of_report(file: &Path) -> bool {
+pub(super) fn is_of_report(file: &Path) -> bool {
     file == Path::new(PAGE) || file.starts_with(FIGURES)
 }
 
 /// The run that a folder is a part of, and the part's name in it.
-fn whole_run(part: &Path) -> Result<Option<(Workspace, Record, PathBuf)>> {
+fn whole_run(part: &Path) -> Result<Option<(Workspace, Manifest, PathBuf)>> {
     let part = part.canonicalize().map_err(Error::system(part))?;
     let (Some(whole), Some(name)) = (part.parent(), part.file_name().map(Path::new)) else { return Ok(None) };
-    match Record::read(whole) {
-        Ok(Some(record)) if record.files.contains(&name.join(RECORD)) => {
-            Ok(Some((Workspace::open(whole)?, record, name.into())))
+    match Manifest::read(whole) {
+        Ok(Some(manifest)) if manifest.files.contains(&name.join(MANIFEST)) => {
+            Ok(Some((Workspace::open(whole)?, manifest, name.into())))
         }
         _ => Ok(None),
     }

@@ -3,15 +3,15 @@
 //! It holds a lock, the `new` files, and during the exchange the `old` ones and the list of moves. Whoever finds
 //! an exchange that was cut short undoes it.
 
+use std::fmt::Debug;
 use std::fs::{self, File, TryLockError};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use oncograph_core::{Error, Result};
+use oncograph_results::{MANIFEST, Manifest, is_within};
 use serde::{Deserialize, Serialize};
-
-use super::record::{RECORD, foreign, is_within};
-use crate::{Error, Result};
 
 const NAME: &str = ".oncograph-unfinished";
 const LOCK: &str = "lock";
@@ -43,7 +43,7 @@ impl Workspace {
         let is_absent = |path: &&Path| *path != Path::new("") && !path.exists();
         let made: Vec<PathBuf> = folder.ancestors().take_while(is_absent).map(Path::to_owned).collect();
         if let Some(file) = folder.ancestors().nth(made.len()).filter(|path| path.is_file()) {
-            return Err(Error::input(file, "this is a file, not a folder", "choose another --out"));
+            return Err(Error::input(file, "this is a file, not a folder", "choose another ⟨out⟩"));
         }
         let root = folder.join(NAME);
         let lock = take_lock(&root).map_err(|error| match error {
@@ -51,7 +51,7 @@ impl Workspace {
             TryLockError::WouldBlock => Error::input(
                 folder,
                 "another oncograph job is writing here",
-                "wait until it ends, or choose another --out",
+                "wait until it ends, or choose another ⟨out⟩",
             ),
         })?;
         let workspace = Self { folder: folder.into(), root, made, lock: Mutex::new(Some(lock)) };
@@ -74,6 +74,11 @@ impl Workspace {
         fill(&mut out).and_then(|()| out.flush()).map_err(Error::system(&self.folder.join(file)))
     }
 
+    /// Writes the new manifest of the results, or of a subfolder.
+    pub fn create_manifest(&self, subfolder: impl AsRef<Path>, manifest: &Manifest) -> Result<()> {
+        self.create(&subfolder.as_ref().join(MANIFEST), |out| writeln!(out, "{:#}", manifest.to_json()))
+    }
+
     /// Takes one of the user's folder's files among the new ones.
     pub fn carry_over(&self, file: &Path) -> Result<()> {
         let source = self.folder.join(file);
@@ -93,10 +98,10 @@ impl Workspace {
         for file in &files {
             let path = self.folder.join(file);
             if path.symlink_metadata().is_ok() && !earlier.contains(file) {
-                return Err(foreign(&path));
+                return Err(Manifest::foreign(&path));
             }
             if let Some(parent) = path.parent().filter(|parent| parent.is_file()) {
-                return Err(foreign(parent));
+                return Err(Manifest::foreign(parent));
             }
         }
         let exchange = Exchange { earlier, files };
@@ -122,7 +127,7 @@ impl Workspace {
 
     fn while_open(&self) -> Result<MutexGuard<'_, Option<File>>> {
         let lock = self.lock.lock().unwrap_or_else(PoisonError::into_inner);
-        if lock.is_some() { Ok(lock) } else { Err(oncograph_core::Error::Cancelled.into()) }
+        if lock.is_some() { Ok(lock) } else { Err(Error::Cancelled) }
     }
 
     fn place<T>(&self, file: &Path, make: impl FnOnce(&Path) -> io::Result<T>) -> Result<T> {
@@ -145,10 +150,10 @@ impl Workspace {
     fn tidy(&self) -> io::Result<()> {
         let listed = fs::read(self.root.join(MOVES)).ok();
         let listed = listed.and_then(|text| serde_json::from_slice::<Exchange>(&text).ok());
-        if let Some(exchange) =
-            listed.filter(|own| own.earlier.iter().chain(&own.files).all(|file| is_within(file)))
+        if let Some(exchange) = listed
+            .filter(|exchange| exchange.earlier.iter().chain(&exchange.files).all(|file| is_within(file)))
         {
-            if self.staging().join(RECORD).exists() {
+            if self.staging().join(MANIFEST).exists() {
                 let done = self
                     .moves(&exchange)
                     .into_iter()
@@ -166,7 +171,7 @@ impl Workspace {
         remove(&self.root.join(OLD))?;
         for entry in fs::read_dir(self.staging()).into_iter().flatten() {
             let path = entry?.path();
-            if !path.join(RECORD).is_file() {
+            if !path.join(MANIFEST).is_file() {
                 remove(&path)?;
             }
         }
@@ -219,7 +224,7 @@ mod tests {
     fn an_exchange_that_is_cut_short_at_any_move_is_undone() {
         let names = |names: [&str; 3]| names.map(PathBuf::from).to_vec();
         let exchange =
-            Exchange { earlier: names(["a", "gone/b", RECORD]), files: names(["a", "part/c", RECORD]) };
+            Exchange { earlier: names(["a", "gone/b", MANIFEST]), files: names(["a", "part/c", MANIFEST]) };
         for done in 0..=6 {
             let folder = tempfile::tempdir().unwrap();
             let write = |path: &Path, text: &[u8]| {
@@ -232,7 +237,7 @@ mod tests {
             for (from, to) in &killed.moves(&exchange)[..done] {
                 fs::create_dir_all(to.parent().unwrap()).and_then(|()| fs::rename(from, to)).unwrap();
             }
-            assert_eq!(folder.path().join(RECORD).exists(), done % 6 == 0);
+            assert_eq!(folder.path().join(MANIFEST).exists(), done % 6 == 0);
             killed.lock.lock().unwrap().take();
 
             drop(Workspace::open(folder.path()).unwrap());

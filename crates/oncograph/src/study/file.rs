@@ -1,12 +1,16 @@
 //! `study.toml`: the flags of a study as keys, with paths relative to the file.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use toml::{Table, Value};
+use oncograph_core::{Error, Result};
+use oncograph_io::words::list;
+use serde_json::{Map, Value, json};
 
 use super::{Assignment, Study};
-use crate::error::invalid;
-use crate::{Error, Result};
+use crate::settings::Settings;
+
+/// The value of `pathways` that means the built-in Reactome sets.
+pub(crate) const REACTOME: &str = "reactome";
 
 /// The version of the layout of `study.toml`. A file without a `format` key has this one.
 const FORMAT: i64 = 1;
@@ -33,102 +37,68 @@ impl Study {
         let text = std::fs::read_to_string(path).map_err(|error| {
             Error::input(path, error.to_string(), "give the path of a study.toml in UTF-8")
         })?;
-        let written: Table = text.parse().map_err(|error: toml::de::Error| {
+        let written: toml::Table = text.parse().map_err(|error: toml::de::Error| {
             let before = &text.as_bytes()[..error.span().map_or(0, |span| span.start)];
             fault(error.message().to_owned())
                 .at(1 + before.iter().filter(|&&byte| byte == b'\n').count(), None)
         })?;
-        let mut keys: Table = written.into_iter().map(|(key, value)| standard_form(&key, value)).collect();
-        if let Some(format) = keys.remove("format").filter(|format| format.as_integer() != Some(FORMAT)) {
+        let standard = |key: String| {
+            Some(key.to_lowercase().replace('-', "_")).filter(|key| key != "layers").unwrap_or("layer".into())
+        };
+        let mut keys: Map<String, Value> =
+            written.into_iter().map(|(key, value)| (standard(key), json!(value))).collect();
+        if let Some(format) = keys.remove("format").filter(|format| *format != FORMAT) {
             let problem =
                 format!("it has format {format}, and this version of oncograph reads format {FORMAT}");
             return Err(Error::input(path, problem, "upgrade oncograph"));
         }
-        let study: Self =
-            keys.try_into().map_err(|error| fault(error.to_string().trim().replace('\n', " ")))?;
-        let folder = path.parent().unwrap_or(Path::new(""));
-        Ok(study.with_paths(|own| folder.join(own)))
+        let known: Vec<&str> = Self::fields().iter().map(|field| field.name).collect();
+        if let Some(key) = keys.keys().find(|key| !known.contains(&key.as_str())) {
+            return Err(fault(format!("there is no key `{key}`, only {}", list(known, 100))));
+        }
+        let mut study = Self::from_map(&keys).map_err(|error| fault(error.to_string()))?;
+        study.move_files(|file| path.parent().unwrap_or(Path::new("")).join(file));
+        Ok(study)
     }
 
     /// The text of a study file.
     pub fn to_toml(&self) -> Result<String> {
-        Ok(format!("format = {FORMAT}\n{}", self.to_table()?))
+        let keys = toml::to_string(&self.given()).map_err(|error| Error::Options(error.to_string()))?;
+        Ok(format!("format = {FORMAT}\n{keys}"))
     }
 
     /// This study with every setting of `flags` put in place of its own.
-    pub fn overridden_by(&self, flags: &Self) -> Result<Self> {
-        let (mut keys, overrides) = (self.to_table()?, flags.to_table()?);
+    pub fn overridden_by(self, flags: Self) -> Result<Self> {
+        let (mut keys, overrides) = (self.given(), flags.given());
         for (_, replaced) in REPLACES.iter().filter(|(flag, _)| overrides.contains_key(*flag)) {
-            keys.retain(|key, _| !replaced.contains(&key));
+            keys.retain(|key, _| !replaced.contains(&key.as_str()));
         }
         keys.extend(overrides);
-        let mut study: Self = keys.try_into().map_err(|error| invalid(error.to_string()))?;
-        study.layer = by_layer(&self.layer, &flags.layer);
-        study.layout = by_layer(&self.layout, &flags.layout);
-        study.value_column = by_layer(&self.value_column, &flags.value_column);
+        let mut study = Self::from_map(&keys)?;
+        study.bind(&[flags.inputs(), self.inputs()].concat());
+        study.layer = by_layer(self.layer, flags.layer);
+        study.layout = by_layer(self.layout, flags.layout);
+        study.value_column = by_layer(self.value_column, flags.value_column);
         Ok(study)
     }
 
-    fn to_table(&self) -> Result<Table> {
-        Table::try_from(self).map_err(|error| invalid(format!("a study cannot hold this: {error}")))
+    /// The settings that it has.
+    pub(crate) fn given(&self) -> Map<String, Value> {
+        self.to_map().into_iter().filter(|(_, value)| *value != false && *value != json!([])).collect()
     }
 
-    /// The same study with each of its paths changed.
-    pub(crate) fn with_paths(mut self, change: impl Fn(&Path) -> PathBuf) -> Self {
-        let pathways = self.pathways.as_mut().filter(|path| *path != Path::new(crate::cohort::REACTOME));
-        let layers =
-            [&mut self.counts, &mut self.expression, &mut self.methylation, &mut self.cnv, &mut self.mirna];
-        let others = [
-            &mut self.mutations,
-            &mut self.reference,
-            &mut self.graph,
-            &mut self.ppi,
-            &mut self.string_info,
-            &mut self.mirna_targets,
-            &mut self.probes,
-            &mut self.gtf,
-        ];
-        for path in layers.into_iter().chain(others).flatten().chain(pathways).chain(&mut self.clinical) {
-            *path = change(path);
-        }
-        for layer in &mut self.layer {
-            layer.value = change(layer.value.as_ref()).display().to_string();
-        }
-        self
+    /// Changes the path of each of its files.
+    pub(crate) fn move_files(&mut self, change: impl Fn(&Path) -> std::path::PathBuf) {
+        self.visit(&mut |option, input| {
+            if option != "pathways" || **input != *Path::new(REACTOME) {
+                input.path = change(input);
+            }
+        });
     }
 }
 
 /// A flag replaces the file's setting for its layer alone.
-fn by_layer(file: &[Assignment], flags: &[Assignment]) -> Vec<Assignment> {
-    let kept = file.iter().filter(|setting| flags.iter().all(|flag| flag.name != setting.name));
-    kept.chain(flags).cloned().collect()
-}
-
-/// Accepts a key as its flag is spelled, and a value as its flag or as TOML would have it.
-fn standard_form(key: &str, value: Value) -> (String, Value) {
-    let key = key.to_lowercase().replace('-', "_");
-    let key = if key == "layers" { "layer".to_owned() } else { key };
-    let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    let assignments = |table: &Table| {
-        table.iter().map(|(name, value)| format!("{name}={}", plain(value))).collect::<Vec<_>>()
-    };
-    let value = match (key.as_str(), value) {
-        ("sample_types", Value::Array(types)) => types.iter().map(plain).collect::<Vec<_>>().into(),
-        ("sample_types", Value::Integer(one)) => vec![one.to_string()].into(),
-        ("covariates" | "categorical" | "numeric" | "sample_types", Value::String(list)) => {
-            list.split(',').map(str::trim).collect::<Vec<_>>().into()
-        }
-        ("layer" | "layout" | "value_column" | "clinical", Value::String(one)) => vec![one].into(),
-        ("time" | "event_value", Value::Array(names)) => {
-            names.iter().map(plain).collect::<Vec<_>>().join(",").into()
-        }
-        ("layer" | "layout" | "value_column", Value::Table(table)) => assignments(&table).into(),
-        ("reference_where", Value::Table(table)) if table.len() == 1 => assignments(&table).concat().into(),
-        ("positive" | "horizon" | "event_value", value) => plain(&value).into(),
-        ("scale" | "mirna_scale" | "time_unit" | "genome" | "probe_rule", Value::String(word)) => {
-            word.to_lowercase().into()
-        }
-        (_, value) => value,
-    };
-    (key, value)
+fn by_layer<T>(mut file: Vec<Assignment<T>>, flags: Vec<Assignment<T>>) -> Vec<Assignment<T>> {
+    file.retain(|setting| flags.iter().all(|flag| flag.name != setting.name));
+    file.into_iter().chain(flags).collect()
 }

@@ -4,18 +4,44 @@ use std::fmt;
 use std::str::FromStr;
 
 use oncograph_core::prep::Scale;
-use serde::{Deserialize, Serialize};
+use oncograph_core::{Choice, choices};
+use oncograph_io::Input;
+use oncograph_io::genome::Genome;
 
-/// The scale of normalised values.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-pub enum StatedScale {
-    /// Used as they are
-    Log,
-    /// Turned into log2(x + 1)
-    Linear,
+use crate::settings::{choice_settings, text_setting};
+
+choices! {
+    /// The scale of normalised values.
+    pub enum StatedScale {
+        /// Used as they are
+        Log = "log",
+        /// Turned into log2(x + 1)
+        Linear = "linear",
+    }
+
+    /// How the probes of a gene become its value.
+    pub enum ProbeRule {
+        /// Their mean, as in Lee et al. 2020
+        Mean = "mean",
+        /// The one most negatively correlated with the gene's expression, as in Kim et al. 2018
+        Anticorrelated = "anticorrelated",
+    }
+
+    /// A unit of follow-up time.
+    pub enum TimeUnit {
+        Days = "days",
+        Months = "months",
+        Years = "years",
+        Weeks = "weeks",
+        Hours = "hours",
+        Minutes = "minutes",
+        Seconds = "seconds",
+    }
 }
+choice_settings!(StatedScale, ProbeRule, TimeUnit, Genome);
+text_setting!(Horizon, Text);
+text_setting!(Assignment, Pair);
+text_setting!(Assignment<Input>, Pair, |layer| [&mut layer.value]);
 
 impl From<StatedScale> for Scale {
     fn from(stated: StatedScale) -> Self {
@@ -26,41 +52,7 @@ impl From<StatedScale> for Scale {
     }
 }
 
-/// How the probes of a gene become its value.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-pub enum ProbeRule {
-    /// Their mean, as in Lee et al. 2020
-    Mean,
-    /// The one most negatively correlated with the gene's expression, as in Kim et al. 2018
-    Anticorrelated,
-}
-
-/// A unit of follow-up time.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-#[allow(missing_docs)]
-pub enum TimeUnit {
-    Days,
-    Months,
-    Years,
-    Weeks,
-    Hours,
-    Minutes,
-    Seconds,
-}
-
 impl TimeUnit {
-    const ALL: [Self; 7] =
-        [Self::Days, Self::Months, Self::Years, Self::Weeks, Self::Hours, Self::Minutes, Self::Seconds];
-
-    /// The unit's name, in the plural.
-    pub fn name(self) -> &'static str {
-        ["days", "months", "years", "weeks", "hours", "minutes", "seconds"][self as usize]
-    }
-
     /// Its length in days.
     pub fn days(self) -> f64 {
         [1.0, 365.25 / 12.0, 365.25, 7.0, 1.0 / 24.0, 1.0 / 1440.0, 1.0 / 86400.0][self as usize]
@@ -98,7 +90,7 @@ impl TimeUnit {
                         && !NO_UNITS.contains(&word)
                 }
             };
-            Self::ALL.into_iter().find(|unit| unit.spellings().any(fits))
+            Self::ALL.iter().copied().find(|unit| unit.spellings().any(fits))
         };
         // In `os_5_year`, the year is that of a limit. `os2_months` and `os_60_months` have nothing else to go by.
         let follows_number = |at: &usize| *at > 0 && words[at - 1].starts_with(|c: char| c.is_ascii_digit());
@@ -122,8 +114,7 @@ fn words(name: &str) -> Vec<String> {
 }
 
 /// A length of follow-up, such as `3y`.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Horizon {
     amount: f64,
     unit: TimeUnit,
@@ -150,7 +141,8 @@ impl FromStr for Horizon {
         let (amount, unit) = lower.split_at(lower.find(char::is_alphabetic).unwrap_or(lower.len()));
         let amount = amount.trim().parse::<f64>().ok().filter(|amount| *amount > 0.0);
         let unit = TimeUnit::ALL
-            .into_iter()
+            .iter()
+            .copied()
             .find(|known| !unit.is_empty() && known.name().starts_with(unit))
             .or(TimeUnit::in_name(unit));
         let horizon = amount.zip(unit).map(|(amount, unit)| Self { amount, unit });
@@ -166,22 +158,21 @@ impl fmt::Display for Horizon {
 }
 
 /// `NAME=VALUE`.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
-pub struct Assignment {
+#[derive(Debug, Clone, PartialEq)]
+pub struct Assignment<T = String> {
     /// What is left of the first `=`.
     pub name: String,
     /// What is right of it.
-    pub value: String,
+    pub value: T,
 }
 
-impl FromStr for Assignment {
+impl<T: for<'a> From<&'a str>> FromStr for Assignment<T> {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
         match text.split_once('=').map(|(name, value)| (name.trim(), value.trim())) {
             Some((name, value)) if !name.is_empty() && !value.is_empty() => {
-                Ok(Self { name: name.to_owned(), value: value.to_owned() })
+                Ok(Self { name: name.to_owned(), value: value.into() })
             }
             _ => Err(format!("`{text}` is not of the form NAME=VALUE")),
         }
@@ -194,25 +185,11 @@ impl fmt::Display for Assignment {
     }
 }
 
-/// Lets serde store a type as the text that its flag takes.
-macro_rules! stored_as_text {
-    ($($name:ty),+) => {$(
-        impl TryFrom<String> for $name {
-            type Error = String;
-
-            fn try_from(text: String) -> Result<Self, String> {
-                text.parse()
-            }
-        }
-
-        impl From<$name> for String {
-            fn from(value: $name) -> Self {
-                value.to_string()
-            }
-        }
-    )+};
+impl fmt::Display for Assignment<Input> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}={}", self.name, self.value.display())
+    }
 }
-stored_as_text!(Horizon, Assignment);
 
 #[cfg(test)]
 mod tests {

@@ -5,8 +5,9 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use oncograph::cohort::InMemory;
-use oncograph::workflow::{CheckOptions, check};
+use oncograph::Results;
+use oncograph::analyses::Check;
+use oncograph::tables::CheckTables;
 use oncograph::{Analysis, Cohort, Job, Study};
 use oncograph_core::data::{Matrix, name_key};
 use oncograph_io::read;
@@ -15,10 +16,8 @@ fn shared(path: &str) -> PathBuf {
     PathBuf::from(std::env::var_os("ONCOGRAPH_SHARED").expect("ONCOGRAPH_SHARED is set")).join(path)
 }
 
-fn audit(study: &Study, expression: Matrix) -> Analysis {
-    let memory = InMemory { matrices: [("x".into(), expression)].into(), ..InMemory::default() };
-    check(&Cohort::load_with(study, memory, &Job::default()).unwrap(), &CheckOptions {}, &Job::default())
-        .unwrap()
+fn audit(study: Study) -> Results<CheckTables> {
+    Check {}.run(&Cohort::load(study, &Job::default()).unwrap(), &Job::default()).unwrap()
 }
 
 #[test]
@@ -38,19 +37,17 @@ fn outcomes_are_found_and_stages_are_covariates() {
         ("xena/TCGA-BRCA.GDC_phenotype.tsv.gz", "tumor_stage", 248, [211.0, 30.0, 921.0]),
     ];
     for (files, covariate, rows, outcome) in expected {
-        let clinical: Vec<_> = files.split(' ').map(|file| shared(&format!("formats/{file}"))).collect();
+        let clinical: Vec<oncograph::Input> =
+            files.split(' ').map(|file| shared(&format!("formats/{file}")).into()).collect();
         let ids = read::clinical(&clinical[0]).unwrap().value.ids;
         assert_eq!(ids.len(), rows, "{files}");
         let values = (0..rows).map(|sample| (sample % 7) as f64).collect();
         let covariates = covariate.split_terminator(' ').map(String::from).collect();
-        let study = Study { expression: Some("x".into()), clinical, covariates, ..Study::default() };
-        let analysis = audit(&study, Matrix::new(vec!["TP53".into()], ids, values).unwrap());
-        let found = analysis.table("outcome").expect(files).column("value").unwrap();
-        assert!(
-            (0..3).all(|row| (found.number(row).unwrap() - outcome[row]).abs() < 1e-3),
-            "{files}: {found:?}"
-        );
-        let is_stage = analysis.notes().iter().any(|note| note.contains("stage, as a number"));
+        let expression = Some(Matrix::new(vec!["TP53".into()], ids, values).unwrap().into());
+        let analysis = audit(Study { expression, clinical, covariates, ..Study::default() });
+        let found: Vec<f64> = analysis.tables.outcome.iter().map(|row| row.value).collect();
+        assert!((0..3).all(|row| (found[row] - outcome[row]).abs() < 1e-3), "{files}: {found:?}");
+        let is_stage = analysis.manifest.notes.iter().any(|note| note.contains("stage, as a number"));
         assert_eq!(is_stage, covariate.contains("stage"), "{files}");
     }
 }
@@ -78,25 +75,20 @@ fn labels_are_counted_as_pandas_counts_them() {
 #[test]
 #[ignore = "needs the shared cohorts"]
 fn swaps_planted_in_brca_are_found() {
-    let file = |name: &str| Some(shared(&format!("cohorts/tcga-brca/{name}.tsv.gz")));
-    let study = Study {
-        counts: Some("x".into()),
-        methylation: file("methylation_beta"),
-        cnv: file("cnv_gistic"),
-        ..Study::default()
+    let file = |name: &str| -> Option<oncograph::Input> {
+        Some(shared(&format!("cohorts/tcga-brca/{name}.tsv.gz")).into())
     };
+    let study = Study { methylation: file("methylation_beta"), cnv: file("cnv_gistic"), ..Study::default() };
     let (genes, mut ids, values) = read::matrix(&file("counts").unwrap()).unwrap().value.into_parts();
     let methylated = read::matrix(study.methylation.as_ref().unwrap()).unwrap().value.into_parts().1;
     let chosen: Vec<usize> =
-        (0..ids.len()).filter(|&own| methylated.contains(&ids[own])).step_by(16).take(40).collect();
+        (0..ids.len()).filter(|&sample| methylated.contains(&ids[sample])).step_by(16).take(40).collect();
     chosen.chunks(2).for_each(|pair| ids.swap(pair[0], pair[1]));
-    let planted: BTreeSet<&str> = chosen.iter().map(|&own| ids[own].as_str()).collect();
-    let analysis = audit(&study, Matrix::new(genes, ids.clone(), values).unwrap());
-    let swaps = analysis.table("swaps").unwrap();
-    let cell = |name, row| swaps.column(name).unwrap().text(row).unwrap();
+    let planted: BTreeSet<&str> = chosen.iter().map(|&sample| ids[sample].as_str()).collect();
+    let analysis =
+        audit(Study { counts: Some(Matrix::new(genes, ids.clone(), values).unwrap().into()), ..study });
     for (layer, least) in [("methylation", 30), ("cnv", 20)] {
-        let flagged =
-            (0..swaps.rows()).filter(|&row| cell("layer", row) == layer).map(|row| cell("sample", row));
+        let flagged = analysis.tables.swaps.iter().filter(|row| row.layer == layer).map(|row| row.sample);
         let (found, others): (Vec<_>, Vec<_>) = flagged.partition(|id| planted.contains(id));
         println!("{layer}: {} of {} planted, and {others:?}", found.len(), planted.len());
         assert!(found.len() >= least && others.len() <= 5);

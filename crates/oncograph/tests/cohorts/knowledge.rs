@@ -133,7 +133,9 @@ fn inspect_knows_each_kind() {
         ("string/9606.protein.links.v12.0.head.txt", "edges"),
     ];
     for (file, kind) in files {
-        let facts = oncograph::workflow::inspect(&shared(&format!("formats/{file}")), &Default::default());
+        let facts =
+            oncograph::files::Inspect { file: shared(&format!("formats/{file}")), ..Default::default() }
+                .facts();
         assert_eq!(facts.unwrap()["kind"], kind, "{file}");
     }
 }

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use oncograph::cohort::InMemory;
-use oncograph::workflow::{Background, NetworkOptions, networks};
+use oncograph::analyses::{Background, Networks};
+use oncograph::statements::Statement;
 use oncograph::{Analysis, Cohort, Job, Matrix, Study};
 use oncograph_core::random::Seed;
 use oncograph_core::stats::mean;
@@ -25,20 +25,17 @@ fn six_pairs_of_table_2_are_gained_as_often_as_published() {
     let pairs = folder.path().join("pairs.tsv");
     std::fs::write(&pairs, published.map(|(a, b, _)| format!("{a}\t{b}\n")).concat()).unwrap();
     let shared = PathBuf::from(std::env::var_os("ONCOGRAPH_SHARED").expect("ONCOGRAPH_SHARED is set"));
-    let study = Study { counts: Some(shared.join("cohorts/tcga-brca/counts.tsv.gz")), ..Study::default() };
+    let study =
+        Study { counts: Some(shared.join("cohorts/tcga-brca/counts.tsv.gz").into()), ..Study::default() };
     let job = Job::default();
-    let options = NetworkOptions { background: Background::File(pairs), ..Default::default() };
-    let analysis = networks(&Cohort::load(&study, &job).unwrap(), &options, &job).unwrap();
+    let options = Networks { background: Background::File(pairs.into()), ..Default::default() };
+    let analysis = options.run(&Cohort::load(study, &job).unwrap(), &job).unwrap();
 
-    let edges = analysis.table("group_edges").unwrap();
-    let column = |name| edges.column(name).unwrap();
     for (a, b, expected) in published {
-        let is_pair =
-            |&row: &usize| (column("gene_a").text(row), column("gene_b").text(row)) == (Some(a), Some(b));
-        let row = (0..edges.rows()).find(is_pair).unwrap();
-        let counts =
-            ["gained", "lost", "reversed", "invariant"].map(|class| column(class).number(row).unwrap());
-        let gained = 100.0 * counts[0] / counts.iter().sum::<f64>();
+        let edge =
+            analysis.tables.group_edges.iter().find(|edge| (&*edge.gene_a, &*edge.gene_b) == (a, b)).unwrap();
+        let gained =
+            100.0 * edge.gained as f64 / (edge.gained + edge.lost + edge.reversed + edge.invariant) as f64;
         assert!((gained - expected).abs() < 5.0, "{a}–{b} is gained in {gained:.1}%, not {expected}%");
     }
 }
@@ -47,32 +44,24 @@ fn six_pairs_of_table_2_are_gained_as_often_as_published() {
 #[ignore = "needs the shared cohorts"]
 fn left_out_normals_are_flagged_near_the_nominal_rate_and_raise_no_warning() {
     let shared = PathBuf::from(std::env::var_os("ONCOGRAPH_SHARED").expect("ONCOGRAPH_SHARED is set"));
-    let file = |name: &str| Some(shared.join("cohorts").join(name));
+    let file = |name: &str| Some(shared.join("cohorts").join(name).into());
     for study in [
         Study { counts: file("tcga-brca/counts.tsv.gz"), ..Study::default() },
         Study { expression: file("tcga-luad/expression_rsem.tsv.gz"), ..Study::default() },
     ] {
         let job = Job::default();
-        let analysis =
-            networks(&Cohort::load(&study, &job).unwrap(), &NetworkOptions::default(), &job).unwrap();
-        let flagged = analysis.table("calibration").unwrap().column("flagged").unwrap().number(1).unwrap();
+        let analysis = Networks::default().run(&Cohort::load(study, &job).unwrap(), &job).unwrap();
+        let flagged = analysis.tables.calibration.iter().nth(1).unwrap().flagged;
         assert!((0.004..0.02).contains(&flagged), "{flagged}");
-        assert!(
-            analysis.warnings.iter().all(|warning| !warning.contains("reference")),
-            "{:?}",
-            analysis.warnings
-        );
+        let warnings: Vec<_> =
+            analysis.manifest.warnings.iter().map(|warning| warning.line(str::to_owned)).collect();
+        assert!(warnings.iter().all(|warning| !warning.contains("reference")), "{warnings:?}");
     }
 }
 
-fn against(patients: Data, reference: &Matrix) -> oncograph::Result<Analysis> {
-    let memory = InMemory { matrices: [("normals".into(), reference.clone())].into(), ..Default::default() };
-    let cohort = patients.load_with(&Study { reference: Some("normals".into()), ..no_outcome() }, memory)?;
-    networks(
-        &cohort,
-        &NetworkOptions { background: Background::String, ..Default::default() },
-        &Job::default(),
-    )
+fn against(patients: Data, reference: &Matrix) -> oncograph::Result<()> {
+    let cohort = patients.try_load(&Study { reference: Some(reference.clone().into()), ..no_outcome() })?;
+    Networks { background: Background::String, ..Default::default() }.run(&cohort, &Job::default()).map(drop)
 }
 
 #[test]
@@ -107,17 +96,13 @@ fn tumours_pass_against_a_file_of_their_normals_and_another_batch_does_not() {
 fn counts_without_their_rare_genes_keep_their_levels_against_a_stored_reference() {
     let (tumours, job) = (brca().tumours(110), Job::default());
     let cohort = brca().select(1, &[&tumours[..100], &brca().normals()].concat()).load(&no_outcome());
-    let mut store = tempfile::Builder::new().suffix(".ogn").tempfile().unwrap();
-    networks(&cohort, &NetworkOptions::default(), &job)
-        .unwrap()
-        .write_file("networks.ogn", &mut store)
-        .unwrap();
-    let study = Study { reference: Some(store.path().into()), ..no_outcome() };
+    let reference = Networks::default().run(&cohort, &job).unwrap().networks().cloned();
+    let study = Study { reference, ..no_outcome() };
     let factors = |least: f64| {
         let mut new = brca().select(1, &tumours[100..]);
         let genes = (0..new.matrix.features().len()).filter(|&gene| mean(new.matrix.row(gene)) >= least);
         new.matrix = new.matrix.select(&genes.collect::<Vec<_>>(), &Vec::from_iter(0..10));
-        new.load(&study).layers.remove(0).count_factors.unwrap()
+        new.load(&study).layers[0].count_factors.clone().unwrap()
     };
     for least in [10.0, 300.0] {
         let shifts: Vec<f64> =

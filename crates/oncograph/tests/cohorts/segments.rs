@@ -19,10 +19,10 @@ fn pearson(pairs: &[(f64, f64)]) -> f64 {
 fn genes_from_segments_follow_the_gistic_calls() {
     let shared = PathBuf::from(std::env::var_os("ONCOGRAPH_SHARED").expect("ONCOGRAPH_SHARED is set"));
     let folder = shared.join("cohorts/tcga-brca");
-    let calls =
-        Assignment { name: "calls".into(), value: folder.join("cnv_gistic.tsv.gz").display().to_string() };
-    let study = Study { cnv: Some(folder.join("cnv_hg19.seg.gz")), layer: vec![calls], ..Study::default() };
-    let cohort = Cohort::load(&study, &Job::default()).unwrap();
+    let calls = Assignment { name: "calls".into(), value: folder.join("cnv_gistic.tsv.gz").into() };
+    let study =
+        Study { cnv: Some(folder.join("cnv_hg19.seg.gz").into()), layer: vec![calls], ..Study::default() };
+    let cohort = Cohort::load(study, &Job::default()).unwrap();
     assert!(cohort.log().notes.iter().any(|note| note.contains("hg19, the only build")));
     let [ours, calls] = [&cohort.layers[0], &cohort.layers[1]];
     let blood = cohort.select(Role::OtherNormal, &[]).used;
@@ -31,10 +31,10 @@ fn genes_from_segments_follow_the_gistic_calls() {
     let patients = cohort.patients(&[ours, calls]).unwrap().used;
     let columns: Vec<_> = ours.columns(&patients).into_iter().zip(calls.columns(&patients)).collect();
     let found = GeneIndex::new(ours.values.features()).find_all(calls.values.features());
-    let correlation = |(call, own): (usize, Option<usize>)| {
-        let (own, call) = (ours.values.row(own?), calls.values.row(call));
+    let correlation = |(call, segment_row): (usize, Option<usize>)| {
+        let (segment_row, call) = (ours.values.row(segment_row?), calls.values.row(call));
         let pairs: Vec<_> =
-            columns.iter().map(|&(a, b)| (own[a], call[b])).filter(|(a, _)| !a.is_nan()).collect();
+            columns.iter().map(|&(a, b)| (segment_row[a], call[b])).filter(|(a, _)| !a.is_nan()).collect();
         Some(pearson(&pairs)).filter(|r| !r.is_nan())
     };
     let mut correlations: Vec<f64> = found.into_iter().enumerate().filter_map(correlation).collect();

@@ -15,7 +15,7 @@ fn a_test_uses_those_who_have_the_covariates() {
         let days = (1000.0 * (noise(101, sample) - age(sample)).exp()).ceil();
         let age = ["NA", "Unknown", "pending"]
             .get(sample % 9)
-            .map_or((60.0 + 10.0 * age(sample)).to_string(), |&gap| gap.into());
+            .map_or((60.0 + 10.0 * age(sample)).to_string(), |&cell| cell.into());
         format!("{days}\t1\t{age}")
     });
     assert_eq!(folder.discoveries("--expression x.tsv --covariates age"), 0);

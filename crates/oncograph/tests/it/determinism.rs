@@ -54,9 +54,9 @@ fn any_order_of_rows_and_columns_gives_the_same_bytes() {
         cells.iter_mut().for_each(|row| shuffle(&mut row[2..], 22));
     });
     for (case, command) in EVERYTHING.iter().enumerate() {
-        let [first, second] = [&folder, &shuffled].map(|own| {
-            own.run(&format!("{command} -o {case}"));
-            own.contents(&case.to_string())
+        let [first, second] = [&folder, &shuffled].map(|place| {
+            place.run(&format!("{command} -o {case}"));
+            place.contents(&case.to_string())
         });
         // The report has the hashes of the inputs.
         for (path, bytes) in first.iter().filter(|(path, _)| *path != "report.html") {

@@ -25,8 +25,8 @@ impl Folder {
     #[track_caller]
     pub fn rows_of(&self, table: &str, key: &str, id: &str, columns: &[&str]) -> Vec<String> {
         let columns: Vec<_> = columns.iter().map(|name| self.column(table, name)).collect();
-        let rows = self.column(table, key).into_iter().enumerate().filter(|(_, own)| own == id);
-        rows.map(|(row, _)| Vec::from_iter(columns.iter().map(|own| &*own[row])).join(" | ")).collect()
+        let rows = self.column(table, key).into_iter().enumerate().filter(|(_, cell)| cell == id);
+        rows.map(|(row, _)| Vec::from_iter(columns.iter().map(|column| &*column[row])).join(" | ")).collect()
     }
 
     fn verdict(&self, sample: &str) -> String {
@@ -166,10 +166,10 @@ fn genes_match_across_kinds_of_id_and_a_poor_overlap_names_its_cause() {
 fn markers_of_missing_values_are_never_zero_and_drop_no_gene() {
     let folder = small_study();
     for (marker, out) in ["NA", "NaN", "", "[Not Available]", "Inf", "0"].into_iter().zip(0..) {
-        folder.edit("expression.tsv", "gaps.tsv", |rows| {
+        folder.edit("expression.tsv", "missing.tsv", |rows| {
             (1..rows.len()).for_each(|row| rows[row][row] = marker.into())
         });
-        folder.run(&format!("{PATHWAYS} --expression gaps.tsv -o {out}"));
+        folder.run(&format!("{PATHWAYS} --expression missing.tsv -o {out}"));
         assert!(folder.column(&format!("{out}/features.tsv"), "used").iter().all(|used| used == "true"));
         assert_eq!(
             folder.read("0/activity.tsv") == folder.read(&format!("{out}/activity.tsv")),
@@ -326,8 +326,8 @@ fn the_walk_goes_against_the_arrows_unless_it_is_literal() {
 
 #[test]
 fn a_wrong_option_for_the_last_stage_is_refused_before_any_computing() {
-    use oncograph::workflow::{EvaluateOptions, RunOptions, run};
-    use oncograph::{Cohort, Job, Study};
+    use oncograph::analyses::Evaluate;
+    use oncograph::{Cohort, Job, Run, Study};
 
     struct NoWork;
     impl oncograph_core::Observer for NoWork {
@@ -342,11 +342,11 @@ fn a_wrong_option_for_the_last_stage_is_refused_before_any_computing() {
     }
     let folder = small_study();
     let cohort =
-        Cohort::load(&Study::from_file(&folder.path("study.toml")).unwrap(), &Job::default()).unwrap();
-    let options =
-        RunOptions { evaluate: EvaluateOptions { folds: 61, ..Default::default() }, ..Default::default() };
+        Cohort::load(Study::from_file(&folder.path("study.toml")).unwrap(), &Job::default()).unwrap();
+    let options = Run { evaluate: Evaluate { folds: 61, ..Default::default() }, ..Default::default() };
     assert!(
-        run(&cohort, &options, None, &Job::new(1, &NoWork))
+        options
+            .run(&cohort, None, &Job::new(1, &NoWork))
             .is_err_and(|error| error.to_string().contains("folds"))
     );
 }

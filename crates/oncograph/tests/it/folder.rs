@@ -26,9 +26,8 @@ impl Folder {
     /// Runs the program on arguments that spaces separate, and gives its exit status and its messages. Tests reuse
     /// their folders for other inputs, so a command that takes `--overwrite` gets it.
     pub fn attempt(&self, arguments: &str) -> (Option<i32>, String) {
-        let (grammar, name) = (oncograph::cli::Request::grammar(), arguments.split_whitespace().next());
-        let command = name.and_then(|name| grammar.find_subcommand(name));
-        match command.filter(|command| command.get_arguments().any(|flag| flag.get_id() == "overwrite")) {
+        let usage = arguments.split_whitespace().next().and_then(oncograph::request::Usage::of);
+        match usage.filter(|usage| usage.fields.iter().any(|field| field.name == "overwrite")) {
             Some(_) => self.attempt_with(&format!("{arguments} --overwrite"), &[]),
             None => self.attempt_with(arguments, &[]),
         }

@@ -157,7 +157,8 @@ fn every_kind_of_file_is_recognised() {
         ("1\tx\tgene\t5\t9\t.\t+\t.\tgene_id \"g\";\n", "gtf", 0, 1),
     ] {
         folder.write("in", text);
-        let facts = oncograph::workflow::inspect(&folder.path("in"), &Default::default()).unwrap();
+        let facts =
+            oncograph::files::Inspect { file: folder.path("in"), ..Default::default() }.facts().unwrap();
         assert!(
             facts["kind"] == kind && facts["samples"] == samples && facts["features"] == features,
             "{text}{facts}"

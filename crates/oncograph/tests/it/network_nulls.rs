@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use oncograph::cohort::InMemory;
-use oncograph::workflow::{NetworkOptions, networks};
+use oncograph::Analysis;
+use oncograph::analyses::Networks;
 use oncograph::{Cohort, Job, Silent, Study};
 use oncograph_core::data::{Outcome, Response, Survival};
 use oncograph_core::patient::compare::Comparison;
@@ -208,11 +208,12 @@ fn rewiring_is_found_within_pairs() {
 
 #[test]
 fn random_survival_seldom_rewires_an_edge_of_the_example() {
-    let memory =
-        InMemory { matrices: [("x".into(), oncograph::example().expression)].into(), ..Default::default() };
-    let (study, job) = (Study { expression: Some("x".into()), ..Study::default() }, Job::default());
-    let cohort = Cohort::load_with(&study, memory, &job).unwrap();
-    let built = networks(&cohort, &NetworkOptions::default(), &job).unwrap().networks.unwrap();
+    let (study, job) = (
+        Study { expression: Some(oncograph::example().expression.into()), ..Study::default() },
+        Job::default(),
+    );
+    let results = Networks::default().run(&Cohort::load(study, &job).unwrap(), &job).unwrap();
+    let (built, _) = oncograph_io::store::networks::read(results.networks().unwrap()).unwrap();
     let outcome = Survival::new((1..=200).map(f64::from).collect(), (0..200).map(|k| k % 5 < 3).collect());
     let response = Response::new(Outcome::Survival(outcome));
     let finds = |&run: &u64| {

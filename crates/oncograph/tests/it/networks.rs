@@ -117,9 +117,9 @@ fn stored_edges_equal_a_recomputation_and_add_up_to_the_group_network() {
     for (k, edge) in group.iter().enumerate() {
         let r = fixture.pearson(edge, PATIENTS..PATIENTS + NORMALS);
         assert_cell(edge, "r_reference", r);
-        let own: Vec<&Row> = printed.iter().skip(k).step_by(group.len()).collect();
+        let of_edge: Vec<&Row> = printed.iter().skip(k).step_by(group.len()).collect();
         let mut deltas = Vec::new();
-        for (patient, row) in own.iter().enumerate() {
+        for (patient, row) in of_edge.iter().enumerate() {
             let added = fixture.pearson(edge, (PATIENTS..PATIENTS + NORMALS).chain([patient]));
             assert_eq!(row["sample"], sample(patient));
             if added.is_nan() {
@@ -131,7 +131,7 @@ fn stored_edges_equal_a_recomputation_and_add_up_to_the_group_network() {
         }
         assert_cell(edge, "mean_delta", deltas.iter().sum::<f64>() / deltas.len() as f64);
         for class in ["gained", "lost", "reversed", "invariant"] {
-            assert_cell(edge, class, own.iter().filter(|row| row["class"] == class).count() as f64);
+            assert_cell(edge, class, of_edge.iter().filter(|row| row["class"] == class).count() as f64);
         }
     }
 }

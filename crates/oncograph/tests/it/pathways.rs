@@ -137,7 +137,7 @@ fn the_top_pathway_has_each_patients_z_and_calls() {
     assert_eq!(table.len() - 1, 3 * 6 * TUMOURS);
     for row in &table[1..] {
         let column = expression[0].iter().position(|sample| *sample == row[4]).unwrap();
-        let high = is_high(&expression.iter().find(|own| own[0] == row[3]).unwrap()[column]);
+        let high = is_high(&expression.iter().find(|line| line[0] == row[3]).unwrap()[column]);
         assert_eq!([&row[0], &row[6], &row[7]], if high { ["P0", "2", "1"] } else { ["P0", "-1", "0"] });
         assert!(row[2] != "cnv" || (row[5].parse::<f64>().unwrap() > 0.0) == high);
     }

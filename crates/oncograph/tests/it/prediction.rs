@@ -49,7 +49,12 @@ fn every_evaluation_has_its_controls_gains_and_a_verdict() {
         ["expression", "methylation", "pathways"]
     );
     assert!(
-        folder.column("out/drivers.tsv", "pathway").iter().filter(|pathway| *pathway == "P0").count() > 50
+        folder
+            .column("out/pathway_contributions.tsv", "pathway")
+            .iter()
+            .filter(|pathway| *pathway == "P0")
+            .count()
+            > 50
     );
 
     folder.run("evaluate --study study.toml --models idrw --repeats 1 -o paper");
@@ -226,12 +231,12 @@ fn an_unknown_covariate_or_one_in_another_unit_withholds_that_patients_probabili
         (cells[1][3], cells[2][3]) = ("NA".into(), "21900".into())
     });
     folder.run(&format!("predict model {NEW} -o out"));
-    let (reasons, chances) = (
+    let (reasons, probabilities) = (
         folder.column("out/predictions.tsv", "withheld"),
         folder.numbers("out/predictions.tsv", "survival_1y"),
     );
     assert!(reasons[0].contains("`age` is unknown") && reasons[1].contains("check its unit"), "{reasons:?}");
-    assert!(chances[0].is_nan() && chances[1].is_nan());
+    assert!(probabilities[0].is_nan() && probabilities[1].is_nan());
     assert_eq!(folder.cells("out/predictions.tsv")[3..], folder.cells("all/predictions.tsv")[3..]);
 }
 

@@ -10,5 +10,5 @@ use oncograph::{Cohort, Job, Study};
 
 #[track_caller]
 fn load(study: Study) -> Cohort {
-    Cohort::load(&study, &Job::default()).unwrap()
+    Cohort::load(study, &Job::default()).unwrap()
 }

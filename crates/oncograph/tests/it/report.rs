@@ -58,10 +58,10 @@ fn other_files_and_damaged_results_are_refused() {
     study.assert_refused("report .", &["no run.json"]);
     study.assert_refused("report nowhere", &["nowhere", "no run.json"]);
     study.run(&format!("pathways {LAYER} {SURVIVAL} --permutations 50 --out one"));
-    for own in ["one/report.html", "one/figures", "one/figures/top_pathways.png"] {
-        study.write(own, "mine");
-        study.assert_refused("report one", &[own, "did not write"]);
-        fs::remove_file(study.path(own)).unwrap();
+    for mine in ["one/report.html", "one/figures", "one/figures/top_pathways.png"] {
+        study.write(mine, "mine");
+        study.assert_refused("report one", &[mine, "did not write"]);
+        fs::remove_file(study.path(mine)).unwrap();
     }
     study.write("one/figures/mine.svg", "mine");
     study.run("report one");

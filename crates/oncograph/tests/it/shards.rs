@@ -81,7 +81,8 @@ fn folds_of_the_wrong_size_are_refused_although_their_checksums_hold() {
         let (mut reader, mut header): (_, serde_json::Value) =
             Reader::open(&folder.path("shard/shard.ogs"), KIND).unwrap();
         let kinds = header["kinds"].as_array().unwrap().len();
-        (header["analysis"]["folds"], header["analysis"]["repeats"]) = (2.into(), 2.into());
+        let options = &mut header["analysis"][command.split(' ').next().unwrap()];
+        (options["folds"], options["repeats"]) = (2.into(), 2.into());
         let mut forged = Vec::new();
         let writer = (0..kinds).fold(Writer::new(&mut forged, KIND, &header).unwrap(), |writer, _| {
             writer.array(&reader.array::<u8>().unwrap()).unwrap()

@@ -86,13 +86,14 @@ impl Folder {
     pub fn contents(&self, name: &str) -> BTreeMap<String, Vec<u8>> {
         let mut contents = BTreeMap::new();
         for entry in fs::read_dir(self.path(name)).unwrap().map(Result::unwrap) {
-            let own = entry.file_name().into_string().unwrap();
+            let entry_name = entry.file_name().into_string().unwrap();
             if entry.path().is_dir() {
-                let inner = self.contents(&format!("{name}/{own}"));
-                contents.extend(inner.into_iter().map(|(path, bytes)| (format!("{own}/{path}"), bytes)));
-                contents.insert(own, Vec::new());
-            } else if own != "run.json" {
-                contents.insert(own, fs::read(entry.path()).unwrap());
+                let inner = self.contents(&format!("{name}/{entry_name}"));
+                contents
+                    .extend(inner.into_iter().map(|(path, bytes)| (format!("{entry_name}/{path}"), bytes)));
+                contents.insert(entry_name, Vec::new());
+            } else if entry_name != "run.json" {
+                contents.insert(entry_name, fs::read(entry.path()).unwrap());
             }
         }
         contents

@@ -7,7 +7,7 @@ use crate::folder::Folder;
 use crate::layouts::{assert_refused, converted};
 
 fn load(study: Study) -> Cohort {
-    Cohort::load(&study, &Job::default()).unwrap()
+    Cohort::load(study, &Job::default()).unwrap()
 }
 
 #[test]
@@ -41,7 +41,7 @@ fn the_build_is_never_guessed() {
     assert_refused(&folder, "correlate --cnv in", "give --genome");
     assert_refused(&folder, "correlate --expression in", "give it with --cnv");
     folder.write("in.hg38.seg", &text);
-    let cohort = load(Study { cnv: Some(folder.path("in.hg38.seg")), ..Study::default() });
+    let cohort = load(Study { cnv: Some(folder.path("in.hg38.seg").into()), ..Study::default() });
     assert!(cohort.log().notes.iter().any(|note| note.contains("hg38, as the file's name says")));
     folder.write("in", format!("{header}A\t1\t1\t249100123\t1\n"));
     assert_refused(&folder, "convert in --genome hg38", "past its end in hg38");
@@ -63,7 +63,7 @@ fn probes_collapse_by_either_rule_in_any_order() {
         folder.write("probes", table);
         let values = |rule| {
             let [expression, methylation, probes] =
-                ["expression", "beta", "probes"].map(|name| Some(folder.path(name)));
+                ["expression", "beta", "probes"].map(|name| Some(folder.path(name).into()));
             let cohort =
                 load(Study { expression, methylation, probes, probe_rule: Some(rule), ..Study::default() });
             assert_eq!(cohort.layers[1].values.features(), ["MYC", "TP53"]);
@@ -89,8 +89,8 @@ fn mirnas_find_their_human_targets() {
     folder.write("targets", format!("miRNA,Species (Target Gene),Target Gene\n{rows}"));
     let ids = |text: &str| text.split(' ').map(str::to_owned).collect::<Vec<_>>();
     let (mirnas, genes) = (ids("hsa-miR-21-5p hsa-mir-21"), ids("TP53 5728 MYC PDCD4"));
-    let study = Study { expression: Some(folder.path("in")), ..Study::default() };
-    let cohort = load(Study { mirna_targets: Some(folder.path("targets")), ..study.clone() });
+    let study = Study { expression: Some(folder.path("in").into()), ..Study::default() };
+    let cohort = load(Study { mirna_targets: Some(folder.path("targets").into()), ..study.clone() });
     assert_eq!(cohort.mirna_targets(&mirnas, &genes).unwrap().0, [(0, 1), (1, 1), (1, 2)]);
     assert_eq!(cohort.mirna_targets(&ids("MIMAT0000076"), &genes).unwrap().0, [(0, 1)]);
     assert!(
@@ -101,7 +101,7 @@ fn mirnas_find_their_human_targets() {
             .contains("share 0 miRNAs")
     );
     let (pairs, source) = load(study).mirna_targets(&mirnas, &genes).unwrap();
-    assert!(pairs.contains(&(0, 3)) && source.contains("predicted"));
+    assert!(pairs.contains(&(0, 3)) && source.name.contains("predicted"));
 }
 
 #[test]

@@ -195,12 +195,12 @@ impl WithSimd for Candidates<'_> {
         let tighter = tighter.as_ref().map(|bound| (bound, bound.limit(self.floor)));
         let residuals = tiled.residuals[left..][..TILE].as_chunks::<WORD>().0;
         for (a, products) in (top..self.rows).zip(self.products.as_chunks::<TILE>().0) {
-            let own = tiled.residuals[a];
+            let residual = tiled.residuals[a];
             for (word, (products, others)) in products.as_chunks::<WORD>().0.iter().zip(residuals).enumerate()
             {
                 let mut bits = 0u32;
                 for k in 0..WORD {
-                    bits |= u32::from(products[k].abs() + own * others[k] >= limit) << k;
+                    bits |= u32::from(products[k].abs() + residual * others[k] >= limit) << k;
                 }
                 while bits != 0 {
                     let b = left + word * WORD + bits.trailing_zeros() as usize;

@@ -32,14 +32,17 @@ pub struct Pair {
 
 /// All pairs with |r| > `min_r`, in the order of their rows.
 pub fn pairs_above(rows: &UnitRows, min_r: f64, observer: &dyn Observer) -> Result<Vec<Pair>> {
-    ensure!((0.0..1.0).contains(&min_r), "--min-r is {min_r}; give a value from 0 to below 1, such as 0.8");
+    crate::require!(
+        (0.0..1.0).contains(&min_r),
+        "⟨min_r⟩ is {min_r}; give a value from 0 to below 1, such as 0.8"
+    );
     let (sample, all) = (sample_pairs(rows), pair_count(rows));
     if all > FEW_PAIRS {
         let few = &sample[..SAMPLED_PAIRS / 8];
         let expected = all / few.len() * strengths(rows, few).iter().filter(|&&r| r > min_r).count();
         ensure!(
             expected <= MAX_PAIRS,
-            "about {expected} pairs have |r| above {min_r}, and the limit is {MAX_PAIRS}; raise --min-r"
+            "about {expected} pairs have |r| above {min_r}, and the limit is {MAX_PAIRS}; raise ⟨min_r⟩"
         );
         observer.reserve(&format!("keeping about {expected} pairs"), expected * BYTES_PER_PAIR)?;
     }
@@ -69,12 +72,12 @@ pub fn top_pairs(
     observer: &dyn Observer,
 ) -> Result<Vec<Pair>> {
     const STEP: f64 = 1e-12;
-    ensure!(
+    crate::require!(
         fraction > 0.0 && fraction <= 1.0,
-        "--top is {fraction}; give a fraction above 0 and at most 1, such as 0.01 for the top 1%"
+        "⟨top⟩ is {fraction}; give a fraction above 0 and at most 1, such as 0.01 for the top 1%"
     );
     let wanted = ((fraction * pair_count(rows) as f64).round() as usize).max(1).min(pair_count(rows));
-    ensure!(wanted <= MAX_PAIRS, "--top asks for {wanted} pairs, and the limit is {MAX_PAIRS}; lower it");
+    ensure!(wanted <= MAX_PAIRS, "⟨top⟩ asks for {wanted} pairs, and the limit is {MAX_PAIRS}; lower it");
     observer.reserve(&format!("keeping {wanted} pairs"), wanted * BYTES_PER_PAIR)?;
     if wanted == 0 {
         return Ok(Vec::new());

@@ -192,9 +192,9 @@ fn by_row<T: Copy + Default>(links: &[Link], starts: &[usize], entry: impl Fn(&L
     let (mut free, mut entries) = (starts.to_vec(), vec![T::default(); 2 * links.len()]);
     for link in links {
         let [a, b] = link.nodes;
-        for (own, other) in [(a, b), (b, a)] {
-            entries[free[own as usize]] = entry(link, other);
-            free[own as usize] += 1;
+        for (end, other) in [(a, b), (b, a)] {
+            entries[free[end as usize]] = entry(link, other);
+            free[end as usize] += 1;
         }
     }
     entries

@@ -41,17 +41,24 @@ impl Scorer for Changes {
 
     #[inline(always)]
     fn load(&self, gene: &mut Gene, deviations: &[f64]) -> bool {
-        let mut gaps = false;
+        let mut has_missing = false;
         for ((shrink, shift), &deviation) in gene.shrink.iter_mut().zip(&mut gene.shift).zip(deviations) {
             (*shrink, *shift) = factors(deviation);
-            gaps |= deviation.is_nan();
+            has_missing |= deviation.is_nan();
         }
-        gaps
+        has_missing
     }
 
     #[inline(always)]
-    fn score<S: Simd>(&self, simd: S, edge: &Edge, genes: [&mut Gene; 2], width: usize, gaps: bool) -> Sum {
-        if gaps || width < TILE {
+    fn score<S: Simd>(
+        &self,
+        simd: S,
+        edge: &Edge,
+        genes: [&mut Gene; 2],
+        width: usize,
+        has_missing: bool,
+    ) -> Sum {
+        if has_missing || width < TILE {
             score::<S, true>(simd, edge, genes, width.div_ceil(FIELDS * S::F64_LANES))
         } else {
             score::<S, false>(simd, edge, genes, TILE / FIELDS / S::F64_LANES)
@@ -78,7 +85,12 @@ impl Scorer for Changes {
 
 /// One edge over `groups` of [`FIELDS`] vectors of patients. With x = r′·sign(r), each class is a range of x.
 #[inline(always)]
-fn score<S: Simd, const GAPS: bool>(simd: S, edge: &Edge, [i, j]: [&mut Gene; 2], groups: usize) -> Sum {
+fn score<S: Simd, const HAS_MISSING: bool>(
+    simd: S,
+    edge: &Edge,
+    [i, j]: [&mut Gene; 2],
+    groups: usize,
+) -> Sum {
     let size = edge.r.abs();
     let (r, sign) = (simd.splat_f64s(size), simd.splat_f64s(1f64.copysign(edge.r)));
     let (high, low) = (simd.splat_f64s(size + edge.least_change), simd.splat_f64s(size - edge.least_change));
@@ -88,12 +100,12 @@ fn score<S: Simd, const GAPS: bool>(simd: S, edge: &Edge, [i, j]: [&mut Gene; 2]
     let (di, dj) = (S::as_mut_simd_u64s(&mut i.degrees).0, S::as_mut_simd_u64s(&mut j.degrees).0);
     let (mut sizes, mut marks) = (zero, none);
     for group in 0..groups {
-        let (mut own_sizes, mut own_marks) = ([zero; FIELDS], none);
-        for (field, own_size) in own_sizes.iter_mut().enumerate() {
+        let (mut edge_sizes, mut edge_marks) = ([zero; FIELDS], none);
+        for (field, own_size) in edge_sizes.iter_mut().enumerate() {
             let k = group * FIELDS + field;
             let kept = simd.mul_f64s(r, simd.mul_f64s(ci[k], cj[k]));
             let mut x = simd.mul_add_e_f64s(sign, simd.mul_f64s(ai[k], aj[k]), kept);
-            if GAPS {
+            if HAS_MISSING {
                 x = simd.select_f64s(simd.equal_f64s(x, x), x, r);
             }
             let gained = simd.splat_u64s(MARKS[0] << (16 * field));
@@ -101,14 +113,14 @@ fn score<S: Simd, const GAPS: bool>(simd: S, edge: &Edge, [i, j]: [&mut Gene; 2]
             let reversed = simd.splat_u64s((MARKS[0] | MARKS[1] | MARKS[2]) << (16 * field));
             let up = simd.select_u64s(simd.greater_than_or_equal_f64s(x, high), gained, none);
             let down = simd.select_u64s(simd.less_than_f64s(x, zero), reversed, lost);
-            own_marks =
-                simd.or_u64s(own_marks, simd.select_u64s(simd.less_than_or_equal_f64s(x, low), down, up));
+            edge_marks =
+                simd.or_u64s(edge_marks, simd.select_u64s(simd.less_than_or_equal_f64s(x, low), down, up));
             *own_size = simd.abs_f64s(x);
         }
-        let [a, b, c, d] = own_sizes;
+        let [a, b, c, d] = edge_sizes;
         sizes = simd.add_f64s(sizes, simd.add_f64s(simd.add_f64s(a, b), simd.add_f64s(c, d)));
-        marks = simd.add_u64s(marks, own_marks);
-        let changed = simd.and_u64s(own_marks, simd.splat_u64s(ONES));
+        marks = simd.add_u64s(marks, edge_marks);
+        let changed = simd.and_u64s(edge_marks, simd.splat_u64s(ONES));
         di[group] = simd.add_u64s(di[group], changed);
         dj[group] = simd.add_u64s(dj[group], changed);
     }

@@ -1,16 +1,16 @@
 //! The edge kernel: every edge of every patient, reduced to totals for each edge and degrees for each gene.
 //!
 //! A patient's deviation a in a gene gives c = 1/√(1 + a²) and A = a·c, and an edge of reference correlation r
-//! becomes r′ = r·cᵢ·cⱼ + Aᵢ·Aⱼ. A [`Recipe`] extends that to the other methods. A list of edges goes through
+//! becomes r′ = r·cᵢ·cⱼ + Aᵢ·Aⱼ. A [`EdgeCoefficients`] extends that to the other methods. A list of edges goes through
 //! [`sweep`] or [`sweep_weights`] in double precision, and all pairs through [`dense`] in single precision.
 
 mod changes;
+mod coefficients;
 pub mod dense;
-mod recipe;
 mod tiles;
 mod weights;
 
-pub use self::recipe::{Recipe, Term};
+pub use self::coefficients::{EdgeCoefficients, Term};
 use crate::{Observer, Result};
 
 /// Changes of a correlation below this are rounding error. It keeps Z finite where |r| = 1.
@@ -80,15 +80,15 @@ pub fn sweep(
     tiles::sweep(edges, deviations, patients, |_| changes::Changes, observer)
 }
 
-/// Like [`sweep`], with each patient's weights made by their recipe, against a reference of `samples` samples.
+/// Like [`sweep`], with each patient's weights made by their formula, against a reference of `samples` samples.
 /// A degree is the sum of the absolute weights.
 pub fn sweep_weights(
     edges: &[Edge],
     deviations: &[f64],
-    recipes: &[Recipe],
+    coefficients: &[EdgeCoefficients],
     samples: usize,
     observer: &dyn Observer,
 ) -> Result<(Vec<Totals>, Vec<f64>)> {
-    let scorer = |first: usize| weights::Weights::new(&recipes[first..], samples);
-    tiles::sweep(edges, deviations, recipes.len(), scorer, observer)
+    let scorer = |first: usize| weights::Weights::new(&coefficients[first..], samples);
+    tiles::sweep(edges, deviations, coefficients.len(), scorer, observer)
 }

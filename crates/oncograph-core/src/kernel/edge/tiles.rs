@@ -46,7 +46,7 @@ pub(super) trait Scorer {
         edge: &Edge,
         genes: [&mut Self::Gene; 2],
         width: usize,
-        gaps: bool,
+        has_missing: bool,
     ) -> Sum;
     /// The marks of a [`Sum`] as three counts of [`COUNT_BITS`].
     fn counts(marks: u64) -> u64;
@@ -135,14 +135,14 @@ impl<M: Scorer> WithSimd for Pass<'_, M> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         let width = TILE.min(self.patients - self.first);
-        let mut gaps = false;
+        let mut has_missing = false;
         for (number, (gene, row)) in
             self.tile.iter_mut().zip(self.deviations.chunks(self.patients)).enumerate()
         {
             let coming = self.deviations.get((number + 2 * AHEAD) * self.patients + self.first..);
             coming.and_then(<[f64]>::first_chunk::<TILE>).inspect(|values| prefetch(*values));
             *gene = M::EMPTY;
-            gaps |= self.scorer.load(gene, &row[self.first..][..width]);
+            has_missing |= self.scorer.load(gene, &row[self.first..][..width]);
         }
         let mut batch = [Sum::default(); BATCH];
         for (edges, sums) in self.edges.chunks(BATCH).zip(self.sums) {
@@ -155,7 +155,7 @@ impl<M: Scorer> WithSimd for Pass<'_, M> {
                 }
                 let genes = self.tile.get_disjoint_mut(edge.genes.map(|gene| gene as usize));
                 let genes = genes.expect("an edge joins two different genes of the matrix");
-                *sum = self.scorer.score(simd, edge, genes, width, gaps);
+                *sum = self.scorer.score(simd, edge, genes, width, has_missing);
             }
             for (total, sum) in sums.lock().expect(UNPOISONED).iter_mut().zip(&batch) {
                 total.delta += sum.delta;

@@ -1,14 +1,14 @@
-//! Any [`Recipe`] on a tile of patients: its weights, the classes, and degrees that add up absolute weights.
+//! Any [`EdgeCoefficients`] on a tile of patients: its weights, the classes, and degrees that add up absolute weights.
 
 use std::array;
 
 use pulp::Simd;
 
 use super::tiles::{COUNT_BITS, QUANTUM, Scorer, Sum, TILE};
-use super::{Edge, Recipe, Term, least_change};
+use super::{Edge, EdgeCoefficients, Term, least_change};
 use crate::kernel::linalg::dot;
 
-/// The recipes of a tile, field by field, so that its loops vectorise. Spare places weigh and change nothing.
+/// The coefficients of a tile, field by field, so that its loops vectorise. Spare places weigh and change nothing.
 pub(super) struct Weights {
     base: [f64; TILE],
     scales: [[f64; TILE]; 2],
@@ -25,20 +25,21 @@ pub(super) struct Gene {
 }
 
 impl Weights {
-    pub fn new(recipes: &[Recipe], samples: usize) -> Self {
-        let field = |get: fn(&Recipe) -> f64| array::from_fn(|k| recipes.get(k).map_or(0.0, get));
+    pub fn new(coefficients: &[EdgeCoefficients], samples: usize) -> Self {
+        let field =
+            |get: fn(&EdgeCoefficients) -> f64| array::from_fn(|k| coefficients.get(k).map_or(0.0, get));
         Self {
-            base: field(|recipe| recipe.base),
-            scales: [field(|recipe| recipe.own.scale), field(|recipe| recipe.extra.scale)],
-            pulls: [field(|recipe| recipe.own.pull), field(|recipe| recipe.extra.pull)],
+            base: field(|formula| formula.base),
+            scales: [field(|formula| formula.perturbed.scale), field(|formula| formula.extra.scale)],
+            pulls: [field(|formula| formula.perturbed.pull), field(|formula| formula.extra.pull)],
             samples: samples as f64,
         }
     }
 
     #[inline(always)]
-    fn recipe(&self, k: usize) -> Recipe {
+    fn formula(&self, k: usize) -> EdgeCoefficients {
         let term = |t: usize| Term { scale: self.scales[t][k], pull: self.pulls[t][k] };
-        Recipe { base: self.base[k], own: term(0), extra: term(1) }
+        EdgeCoefficients { base: self.base[k], perturbed: term(0), extra: term(1) }
     }
 }
 
@@ -51,9 +52,9 @@ impl Scorer for Weights {
     fn load(&self, gene: &mut Gene, deviations: &[f64]) -> bool {
         gene.deviations[..deviations.len()].copy_from_slice(deviations);
         for k in 0..TILE {
-            let (recipe, deviation) = (self.recipe(k), gene.deviations[k]);
-            gene.shrinks[0][k] = recipe.own.shrink(deviation);
-            gene.shrinks[1][k] = recipe.extra.shrink(deviation);
+            let (formula, deviation) = (self.formula(k), gene.deviations[k]);
+            gene.shrinks[0][k] = formula.perturbed.shrink(deviation);
+            gene.shrinks[1][k] = formula.extra.shrink(deviation);
             gene.degrees[k] = 0.0 * gene.shrinks[0][k];
         }
         true
@@ -63,16 +64,19 @@ impl Scorer for Weights {
     fn score<S: Simd>(&self, _: S, edge: &Edge, [i, j]: [&mut Gene; 2], _: usize, _: bool) -> Sum {
         let (r, mut weights, mut marks) = (edge.r, [0.0; TILE], 0);
         for (k, kept) in weights.iter_mut().enumerate() {
-            let (recipe, deviations) = (self.recipe(k), i.deviations[k] * j.deviations[k]);
-            let own = recipe.own.correlation(r, deviations, i.shrinks[0][k] * j.shrinks[0][k]);
-            let extra = recipe.extra.correlation(r, deviations, i.shrinks[1][k] * j.shrinks[1][k]);
-            let weight = recipe.weight(r, own, extra);
+            let (formula, deviations) = (self.formula(k), i.deviations[k] * j.deviations[k]);
+            let perturbed = formula.perturbed.correlation(r, deviations, i.shrinks[0][k] * j.shrinks[0][k]);
+            let extra = formula.extra.correlation(r, deviations, i.shrinks[1][k] * j.shrinks[1][k]);
+            let weight = formula.weight(r, perturbed, extra);
             *kept = if weight.is_nan() { 0.0 } else { weight };
             i.degrees[k] += kept.abs();
             j.degrees[k] += kept.abs();
 
-            let (before, after, others) =
-                if recipe.is_member() { (own, r, self.samples - 1.0) } else { (r, own, self.samples) };
+            let (before, after, others) = if formula.is_member() {
+                (perturbed, r, self.samples - 1.0)
+            } else {
+                (r, perturbed, self.samples)
+            };
             let changed = (after - before).abs() >= least_change(before, others);
             let reversed = changed & (before * after < 0.0);
             let down = reversed | changed & (after.abs() <= before.abs());

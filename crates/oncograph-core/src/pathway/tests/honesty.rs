@@ -5,7 +5,10 @@ use crate::Silent;
 use crate::data::Response;
 use crate::learn::folds::{Split, shuffled};
 use crate::learn::metrics::{Scores, discrimination};
-use crate::pathway::{Evidence, Links, Model, Omics, Protocol, WalkSettings, cross_fitted, predict_fold};
+use crate::pathway::WalkScore;
+use crate::pathway::{
+    GeneStatistics, Links, Model, Omics, Protocol, WalkSettings, cross_fitted, predict_fold,
+};
 use crate::random::Seed;
 use crate::stats::{ascending, mean};
 
@@ -61,8 +64,15 @@ fn a_test_sample_is_scored_without_any_test_outcome_or_other_test_sample() {
     changed.risks[..20].iter_mut().for_each(|risk| *risk = -*risk);
     let first_sample = |cohort: &Cohort, response: &Response| {
         let (omics, splits) = (cohort.omics(), std::slice::from_ref(&split));
-        let activities = cross_fitted(&omics, response, splits, &WalkSettings::default(), &Silent).unwrap();
-        let scores = [Protocol::Nested, Protocol::Top(3)].map(|own| predict(&omics, response, &split, own));
+        let activities = cross_fitted(
+            &WalkScore { omics: &omics, response, settings: WalkSettings::default() },
+            &omics.values(),
+            splits,
+            &Silent,
+        )
+        .unwrap();
+        let scores =
+            [Protocol::Nested, Protocol::Top(3)].map(|protocol| predict(&omics, response, &split, protocol));
         let all = activities.iter().flatten().flatten().chain(scores.iter().flatten().flatten());
         all.map(|values| values[0]).collect::<Vec<f64>>()
     };
@@ -92,8 +102,8 @@ fn shuffled_outcomes_give_chance_for_every_model() {
 fn the_published_protocol_scores_above_chance_on_noise() {
     let cohort = Cohort::new(90, 0.0, Seed(5));
     let (omics, [response, ..]) = (cohort.omics(), cohort.responses());
-    let evidence = Evidence::fit(&omics, Some(&response), &response.everyone());
-    let leaked = accuracies(&omics, &response, Protocol::Published(&evidence));
+    let gene_stats = GeneStatistics::fit(&omics, Some(&response), &response.everyone());
+    let leaked = accuracies(&omics, &response, Protocol::Published(&gene_stats));
     assert!(leaked[3] > 0.65, "{leaked:?}");
 }
 

@@ -7,7 +7,7 @@ use rand::Rng;
 
 use super::{Knowledge, Measures, Omics, OmicsLayer};
 use crate::data::{Classes, Outcome, Response, Survival};
-use crate::kernel::panels::Panels;
+use crate::kernel::blocked_matrix::BlockedMatrix;
 use crate::prep::Filter;
 use crate::random::Seed;
 
@@ -36,10 +36,10 @@ impl Cohort {
             (noise("risk", 0), [vec![Vec::new(); FEATURES], vec![Vec::new(); FEATURES]]);
         for gene in 0..FEATURES {
             let effect = if gene < PATHWAY_SIZE { signal * [1.0, -1.0][gene % 2] } else { 0.0 };
-            let (own, shared) = (noise("gene", gene), noise("pathway", gene / PATHWAY_SIZE));
+            let (private, shared) = (noise("gene", gene), noise("pathway", gene / PATHWAY_SIZE));
             let (other, coupling) = (noise("methylation", gene), [-0.6, 0.0, 0.6][gene % 3]);
             let expression: Vec<f64> =
-                (0..samples).map(|i| own[i] + 0.5 * shared[i] + effect * risks[i]).collect();
+                (0..samples).map(|i| private[i] + 0.5 * shared[i] + effect * risks[i]).collect();
             layers[1][(gene + 5) % FEATURES] =
                 (0..samples).map(|i| other[i] + coupling * expression[i]).collect();
             layers[0][gene] = expression;
@@ -54,7 +54,7 @@ impl Cohort {
 
     fn omics(&self) -> Omics {
         let layer = |layer: usize| OmicsLayer {
-            values: Panels::new(&self.layers[layer], &Vec::from_iter(0..self.risks.len())),
+            values: BlockedMatrix::new(&self.layers[layer], &Vec::from_iter(0..self.risks.len())),
             filter: Filter::PLAIN,
             measures: [Measures::Expression, Measures::Methylation][layer],
             feature_of_gene: (0..GENES).map(|gene| feature_of(layer, gene)).collect(),

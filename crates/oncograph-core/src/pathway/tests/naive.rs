@@ -8,7 +8,8 @@ use crate::data::{Outcome, Response, pick};
 use crate::kernel::linalg::dot;
 use crate::kernel::naive::pearson;
 use crate::learn::folds::{Split, shuffle_within};
-use crate::pathway::{Evidence, Links, Member, Scorer, WalkSettings};
+use crate::pathway::ScoreModel;
+use crate::pathway::{GeneStatistics, Links, Member, Scorer, WalkSettings};
 use crate::random::Seed;
 use crate::stats::{mean, median, permutation_p, t_p, variance};
 
@@ -59,7 +60,7 @@ fn the_whole_chain_equals_its_definition() {
     let total: f64 = (0..2 * GENES).map(scaled).sum();
     let start: Vec<f64> = (0..2 * GENES).map(|node| scaled(node) / total).collect();
 
-    let evidence = Evidence::fit(&omics, Some(&response), &training);
+    let gene_stats = GeneStatistics::fit(&omics, Some(&response), &training);
     let mut edge_counts = Vec::new();
     for links in [Links::None, Links::Anti, Links::All] {
         let mut edges = Vec::new();
@@ -75,7 +76,7 @@ fn the_whole_chain_equals_its_definition() {
         }
         edge_counts.push(edges.len());
         let walked = dense_walk(&edges, &start);
-        let weights = evidence.walk(&[0, 1], &WalkSettings { links, ..WalkSettings::default() });
+        let weights = gene_stats.walk(&[0, 1], &WalkSettings { links, ..WalkSettings::default() });
         assert_close(&weights.start, &start, 1e-9);
         assert_close(&weights.walked, &walked, 1e-9);
 
@@ -83,7 +84,7 @@ fn the_whole_chain_equals_its_definition() {
             .knowledge
             .pathways
             .iter()
-            .zip(Scorer::fit(&evidence, &weights, Some(1)).unwrap().apply(&omics.values()))
+            .zip(Scorer::fit(&gene_stats, &weights, Some(1)).unwrap().apply(&omics.values()))
         {
             let (mut sums, mut squares) = (vec![0.0; 60], 0.0);
             for node in genes.iter().flat_map(|&gene| [gene as usize, GENES + gene as usize]) {
@@ -108,12 +109,12 @@ fn statistics(cohort: &Cohort, places: &[usize], response: &Response) -> Vec<f64
     let layers = cohort.layers.each_ref().map(|rows| rows.iter().map(|row| pick(row, places)).collect());
     let moved = Cohort { layers, knowledge: cohort.knowledge.clone(), risks: cohort.risks.clone() };
     let omics = moved.omics().within_graph();
-    let evidence = Evidence::fit(&omics, Some(response), &response.everyone());
-    let weights = evidence.walk(&[0, 1], &WalkSettings::default());
+    let gene_stats = GeneStatistics::fit(&omics, Some(response), &response.everyone());
+    let weights = gene_stats.walk(&[0, 1], &WalkSettings::default());
     let of_pathway = |members: &Vec<Member>| {
         let (mut sum, mut squares) = (0.0, 0.0);
         for member in members {
-            let (tests, row) = (&evidence.layers[member.feature.layer].tests, member.feature.row);
+            let (tests, row) = (&gene_stats.layers[member.feature.layer].tests, member.feature.row);
             if tests.p[row] < 0.05 {
                 let weight = weights.of_member(member).unwrap();
                 (sum, squares) = (sum + weight * tests.statistics[row].abs(), squares + weight * weight);
@@ -156,15 +157,15 @@ fn without_an_outcome_weights_start_equal_and_signs_follow_the_first_component()
     for samples in [9, 80] {
         let cohort = Cohort::new(samples, 3.0, Seed(5));
         let (omics, everyone) = (cohort.omics(), Vec::from_iter(0..samples));
-        let evidence = Evidence::fit(&omics, None, &everyone);
-        let weights = evidence.walk(&[0, 1], &WalkSettings::default());
+        let gene_stats = GeneStatistics::fit(&omics, None, &everyone);
+        let weights = gene_stats.walk(&[0, 1], &WalkSettings::default());
         assert!(weights.start.iter().all(|&weight| weight == 0.0 || weight == weights.start[0]));
-        let activities = Scorer::fit(&evidence, &weights, None).unwrap().apply(&omics.values());
+        let activities = Scorer::fit(&gene_stats, &weights, None).unwrap().apply(&omics.values());
         assert!(activities.iter().all(|pathway| pathway[0].is_some()));
 
         let members = &omics.members()[0];
         assert_eq!(members.len(), 2 * PATHWAY_SIZE);
-        let z = Vec::from_iter(members.iter().map(|member| evidence.z(member.feature)));
+        let z = Vec::from_iter(members.iter().map(|member| gene_stats.z(member.feature)));
         let combine = |factors: &[f64]| {
             Vec::from_iter((0..samples).map(|i| z.iter().zip(factors).map(|(z, f)| z[i] * f).sum::<f64>()))
         };

@@ -1,18 +1,19 @@
-//! Whether an edge's concordance goes with survival, in a Cox model of the covariates and of a curve in each
+//! Whether an edge's concordance is associated with survival, in a Cox model of the covariates and of a curve in each
 //! gene's level.
 //!
 //! The score test comes with the fit of that model, but the concordance is skewed, and so is the score: one of its
 //! tails is several times too light where false discoveries are decided. The likelihood ratio is not skewed, and takes
 //! a second fit. So it is found where the score's p is small, and the weaker of the two counts.
 
-use super::ranked::{Events, Test, present_mean, rank, standardise};
+use super::ranked::{Events, Test};
 use super::rewiring::{CONFIRMED_BELOW, NEGLIGIBLE};
 use crate::data::Survival;
 use crate::kernel::linalg::dot;
 use crate::stats::add_scaled;
 use crate::stats::cox::RiskSets;
 use crate::stats::cox_batch::{self, Fit};
-use crate::stats::likelihood::{Maximum, Point};
+use crate::stats::likelihood::{NewtonFit, Point};
+use crate::stats::{present_mean, rank, standardise};
 
 /// The customary limit, which decides how flexible a level's curve may be.
 const EVENTS_PER_TERM: usize = 10;
@@ -34,8 +35,8 @@ impl Hazard {
     pub fn new(survival: &Survival, covariates: Vec<Vec<f64>>) -> Self {
         let risk_sets = RiskSets::new(survival);
         let columns: Vec<&[f64]> = covariates.iter().map(Vec::as_slice).collect();
-        let start = Maximum::find(&risk_sets, &columns, RIDGE, &[]).coefficients;
-        let events = survival.events.iter().filter(|&&seen| seen).count();
+        let start = NewtonFit::find(&risk_sets, &columns, RIDGE, &[]).coefficients;
+        let events = survival.observed();
         Self { risk_sets, covariates, start, size: Events { events, samples: survival.events.len() } }
     }
 

@@ -14,14 +14,15 @@ use rayon::prelude::*;
 
 pub use self::ranked::Test;
 use self::ranked::Tester;
-pub(super) use self::ranked::{class_means, present_mean, rank, standardise};
+pub(super) use self::ranked::class_means;
 use self::rewiring::Rewiring;
 pub use self::rewiring::{FEWEST_FOR_REWIRING, can_test_rewiring};
 use super::{Networks, Weights};
 use crate::data::{Outcome, Response, pick};
+use crate::differential;
 use crate::kernel::edge::Edge;
 use crate::kernel::lanes::LANES;
-use crate::stats::{benjamini_hochberg, differential};
+use crate::stats::{benjamini_hochberg, present_mean};
 use crate::{Observer, Result};
 
 /// The tests of an edge, or of a group of edges.
@@ -76,8 +77,8 @@ impl<'a> Comparison<'a> {
                 pick(&all, self.patients)
             };
             let mut findings = self.test_weights(panel.iter().map(weights).collect());
-            for (finding, own) in findings.iter_mut().zip(rewiring.test(panel, &self.tester)) {
-                (finding.rewiring, finding.correlations) = own;
+            for (finding, tested) in findings.iter_mut().zip(rewiring.test(panel, &self.tester)) {
+                (finding.rewiring, finding.correlations) = tested;
             }
             observer.advance(panel.len()).map(|()| findings)
         };

@@ -5,10 +5,10 @@
 //! that under permutation: Kruskal and Wallis's test without covariates, and that of flipped signs in pairs.
 
 use crate::data::{Outcome, Response};
-use crate::kernel::lanes::{LANES, Lanes, sum_of, vectorised};
-use crate::kernel::linalg::dot;
-use crate::stats::screen::{Places, Screen, standardised_covariates};
+use crate::kernel::lanes::{LANES, Lanes, vectorised};
+use crate::stats::univariate::{Places, UnivariateTest, standardised_covariates};
 use crate::stats::{Basis, chi_square_p, normal_p, t_p};
+use crate::stats::{rank, standardise};
 
 /// A test's result; NaN where there is none.
 #[derive(Debug, Clone, Copy)]
@@ -64,7 +64,7 @@ impl Null {
                 Self::Classes { between: between as f64, within: (samples - 1 - covariates - between) as f64 }
             }
             Outcome::Survival(survival) => {
-                let events = survival.events.iter().filter(|&&seen| seen).count();
+                let events = survival.observed();
                 Self::Survival { size: Events { events, samples }, covariates }
             }
         }
@@ -85,7 +85,7 @@ impl Null {
 
 /// Tests up to a panel of rows at a time. A missing value takes its row's mean, and so says nothing.
 pub(super) struct Tester {
-    screen: Screen,
+    univariate: UnivariateTest,
     places: Places,
     null: Null,
     is_signed: bool,
@@ -93,9 +93,9 @@ pub(super) struct Tester {
 
 impl Tester {
     pub fn new(response: &Response) -> Self {
-        let screen = Screen::new(response);
+        let univariate = UnivariateTest::new(response);
         let (null, is_signed) = (Null::new(response), response.outcome.contrasts() == 1);
-        Self { places: screen.places(&response.everyone()), screen, null, is_signed }
+        Self { places: univariate.places(&response.everyone()), univariate, null, is_signed }
     }
 
     pub fn of_ranks(&self, mut rows: Vec<Vec<f64>>) -> Vec<Test> {
@@ -110,7 +110,7 @@ impl Tester {
             std::array::from_fn(|lane| &rows.get(lane).unwrap_or(last)[..last.len()]);
         let panel: Vec<Lanes> =
             (0..last.len()).map(|sample| Lanes::from_fn(|lane| lanes[lane][sample])).collect();
-        let statistics = self.screen.test(&panel, &self.places).overall.0;
+        let statistics = self.univariate.test(&panel, &self.places).overall.0;
         let test = |(varies, statistic)| match varies {
             true => Test { statistic, p: self.null.p(statistic, self.is_signed) },
             false => Test::NONE,
@@ -119,56 +119,7 @@ impl Tester {
     }
 }
 
-/// Replaces the values that are not missing by their ranks from 1, ties taking their mean rank.
-///
-/// A value's last bits make room for its position, so that the sort is of plain integers. Values that agree to
-/// about twelve digits therefore tie.
-pub(in crate::patient) fn rank(values: &mut [f64]) {
-    let position = (values.len() as u64).next_power_of_two() - 1;
-    let key = |(value, at): (&f64, u64)| {
-        let bits = (value + 0.0).to_bits();
-        (if *value < 0.0 { !bits } else { bits | 1 << 63 }) & !position | at
-    };
-    let mut keys: Vec<u64> = values.iter().zip(0..).filter(|(value, _)| !value.is_nan()).map(key).collect();
-    keys.sort_unstable();
-    let mut below = 0;
-    for tied in keys.chunk_by(|a, b| a ^ b <= position) {
-        let rank = below as f64 + (tied.len() + 1) as f64 / 2.0;
-        tied.iter().for_each(|key| values[(key & position) as usize] = rank);
-        below += tied.len();
-    }
-}
-
-/// Makes z-scores, with 0 where a value is missing, and says whether the values vary. If not, all become 0.
-#[inline(always)]
-pub(in crate::patient) fn standardise(values: &mut [f64]) -> bool {
-    let mean = present_mean(values);
-    vectorised(
-        #[inline(always)]
-        || {
-            values.iter_mut().for_each(|value| *value = if value.is_nan() { 0.0 } else { *value - mean });
-            let sd = (dot(values, values) / (values.len() as f64 - 1.0)).sqrt();
-            let varies = sd > 1e-12 * mean.abs();
-            let factor = if varies { sd.recip() } else { 0.0 };
-            values.iter_mut().for_each(|value| *value *= factor);
-            varies
-        },
-    )
-}
-
-/// The mean of the values that are not missing.
-#[inline(always)]
-pub(in crate::patient) fn present_mean(values: &[f64]) -> f64 {
-    vectorised(
-        #[inline(always)]
-        || {
-            let total = sum_of(values, |value| if value.is_nan() { 0.0 } else { value });
-            total / values.iter().filter(|value| !value.is_nan()).count() as f64
-        },
-    )
-}
-
-/// The same in each class.
+/// The mean of each class's values that are not missing.
 pub(in crate::patient) fn class_means(values: &[f64], labels: &[usize], classes: usize) -> Vec<f64> {
     let (labels, (whole, rest)) = (&labels[..values.len()], values.as_chunks::<LANES>());
     // A pass for each class vectorises, where adding to each value's own class would not.

@@ -1,4 +1,4 @@
-//! Whether two genes' correlation goes with the outcome, given their levels.
+//! Whether two genes' correlation is associated with the outcome, given their levels.
 //!
 //! A weight is a curved function of the two levels, so adjusting it for them in a linear model would leave the
 //! curvature to pass for rewiring. This test never sees the weight. Each gene loses its regression on the classes
@@ -16,16 +16,17 @@
 //! all classes takes a change of variance for rewiring. So classes are compared both ways, and the larger p counts.
 //! The concordance is skewed, and so is a small class's mean of it. So a small p must hold for its ranks too.
 
+use crate::stats::{present_mean, standardise};
 use rayon::prelude::*;
 
 use super::hazard::{Curve, Hazard};
-use super::ranked::{Test, Tester, class_means, present_mean, standardise};
+use super::ranked::{Test, Tester, class_means};
 use crate::data::{Outcome, Response};
 use crate::kernel::edge::Edge;
 use crate::kernel::elementwise::map_rows;
 use crate::stats::Basis;
 use crate::stats::cox_batch::BATCH;
-use crate::stats::screen::standardised_covariates;
+use crate::stats::univariate::standardised_covariates;
 
 /// The fewest patients in each class, or events, with which rewiring is tested.
 pub const FEWEST_FOR_REWIRING: usize = 10;
@@ -44,7 +45,7 @@ pub fn can_test_rewiring(response: &Response) -> bool {
     match &response.outcome {
         Outcome::Classes(classes) => classes.sizes().iter().all(|&size| size >= FEWEST_FOR_REWIRING),
         Outcome::Survival(survival) => {
-            let events = survival.events.iter().filter(|&&seen| seen).count();
+            let events = survival.observed();
             events >= FEWEST_FOR_REWIRING + response.covariates.columns.len()
         }
     }

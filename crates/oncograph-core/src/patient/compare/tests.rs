@@ -21,13 +21,13 @@ fn paired(rows: Vec<Vec<f64>>) -> Networks {
 /// Pairs of genes with the correlation `r(patient)`, each value then changed by `change(patient, row, value)`.
 fn genes(n: usize, r: impl Fn(usize) -> f64, change: impl Fn(usize, usize, f64) -> f64) -> Vec<Vec<f64>> {
     let row = |row: usize| {
-        let (shared, own) =
+        let (shared, private) =
             (Seed(2).branch("gene", row / 2 * 2).normals(n), Seed(2).branch("gene", row).normals(n));
         let value = |i: usize| {
             if row.is_multiple_of(2) {
-                own[i]
+                private[i]
             } else {
-                r(i) * shared[i] + (1.0 - r(i).powi(2)).sqrt() * own[i]
+                r(i) * shared[i] + (1.0 - r(i).powi(2)).sqrt() * private[i]
             }
         };
         (0..n).map(|i| change(i, row, value(i))).collect()
@@ -60,10 +60,10 @@ fn findings(rows: Vec<Vec<f64>>, response: &Response) -> Vec<Finding> {
 /// The shares of weights and of rewirings with p below 0.05.
 fn flagged(findings: &[Finding]) -> (f64, f64) {
     let share = |p: fn(&Finding) -> f64| {
-        assert!(findings.iter().all(|own| !p(own).is_nan()));
-        mean(&findings.iter().map(|own| f64::from(p(own) < 0.05)).collect::<Vec<_>>())
+        assert!(findings.iter().all(|finding| !p(finding).is_nan()));
+        mean(&findings.iter().map(|finding| f64::from(p(finding) < 0.05)).collect::<Vec<_>>())
     };
-    (share(|own| own.weight.p), share(|own| own.rewiring.p))
+    (share(|finding| finding.weight.p), share(|finding| finding.rewiring.p))
 }
 
 #[test]
@@ -71,7 +71,7 @@ fn ranks_equal_a_count_of_smaller_values() {
     let mut values: Vec<f64> = Seed(3).normals(64).iter().map(|z| (z * 3.0).round() / 7.0).collect();
     values[5] = f64::NAN;
     let mut ranks = values.clone();
-    rank(&mut ranks);
+    crate::stats::rank(&mut ranks);
     for (value, rank) in values.iter().zip(ranks) {
         let count =
             |holds: fn(&f64, &f64) -> bool| values.iter().filter(|other| holds(other, value)).count() as f64;
@@ -96,8 +96,10 @@ fn a_shift_of_a_class_changes_no_rewiring_test_and_a_stretch_is_not_flagged() {
 fn rewiring_is_found_with_its_direction() {
     let rows = || genes(300, |i| if i < 100 { 0.0 } else { 0.8 }, |_, _, x| x);
     let found = findings(rows(), &classes(300, 100));
-    assert!(found.iter().all(|own| own.rewiring.p < 1e-3 && own.rewiring.statistic < 0.0));
-    assert!(found.iter().all(|own| own.correlations[0] > 0.65 && own.correlations[1].abs() < 0.4));
+    assert!(found.iter().all(|finding| finding.rewiring.p < 1e-3 && finding.rewiring.statistic < 0.0));
+    assert!(
+        found.iter().all(|finding| finding.correlations[0] > 0.65 && finding.correlations[1].abs() < 0.4)
+    );
     let risks: Vec<f64> = (0..300).map(|i| if i < 100 { 2.0 } else { 0.0 }).collect();
     assert!(flagged(&findings(rows(), &survival(&risks, 200, Seed(4)))).1 > 0.7);
 }

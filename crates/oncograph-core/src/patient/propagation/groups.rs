@@ -24,7 +24,7 @@ pub(super) struct GroupNulls<'a> {
 impl<'a> GroupNulls<'a> {
     /// `scores` has each gene's score under each set of so many `seeds`, and NaN where it is one of them.
     pub fn new(groups: &'a [Vec<usize>], scores: &[Vec<f64>], seeds: usize) -> Self {
-        let of_seed = evidence(seeds as f64 / scores.len() as f64);
+        let of_seed = gene_stats(seeds as f64 / scores.len() as f64);
         let mut is_member = vec![false; scores.len()];
         groups.iter().flatten().for_each(|&gene| is_member[gene] = true);
         let terms: Vec<Vec<(u32, f32)>> = (scores.par_iter().zip(is_member))
@@ -40,15 +40,16 @@ impl<'a> GroupNulls<'a> {
         Self { groups, nulls: groups.par_iter().map(null).collect(), of_seed }
     }
 
-    /// Each group's p, given the genes' under the real seeds, and their `chances` of being in a random set.
-    pub fn p(self, gene_p: &[f64], is_seed: &[bool], chances: &[f64]) -> Vec<f64> {
+    /// Each group's p, given the genes' under the real seeds, and their `probabilities` of being in a random set.
+    pub fn p(self, gene_p: &[f64], is_seed: &[bool], probabilities: &[f64]) -> Vec<f64> {
         // Rounded as the null values are, so that equal sums tie.
-        let term = |&gene: &usize| if is_seed[gene] { self.of_seed } else { evidence(gene_p[gene]) };
+        let term = |&gene: &usize| if is_seed[gene] { self.of_seed } else { gene_stats(gene_p[gene]) };
         let statistic = |group: &Vec<usize>| group.iter().map(term).map(f64::from).sum();
         let of_scores = permutation_p(&self.groups.iter().map(statistic).collect::<Vec<_>>(), self.nulls);
         let either = |(group, of_scores): (&Vec<usize>, f64)| {
             let seeds = group.iter().filter(|&&gene| is_seed[gene]).count();
-            (2.0 * of_scores.min(poisson_p(seeds, group.iter().map(|&gene| chances[gene]).sum()))).min(1.0)
+            (2.0 * of_scores.min(poisson_p(seeds, group.iter().map(|&gene| probabilities[gene]).sum())))
+                .min(1.0)
         };
         self.groups.iter().zip(of_scores).map(either).collect()
     }
@@ -59,7 +60,7 @@ fn poisson_p(count: usize, expected: f64) -> f64 {
     if count == 0 { 1.0 } else { checked_gamma_lr(count as f64, expected).unwrap_or(1.0) }
 }
 
-fn evidence(p: f64) -> f32 {
+fn gene_stats(p: f64) -> f32 {
     (TOP_SHARE / p.max(f64::MIN_POSITIVE)).ln().max(0.0) as f32
 }
 
@@ -73,7 +74,7 @@ fn terms(scores: &[f64], of_seed: f32) -> Vec<(u32, f32)> {
         let (top, &mut (cut, _), _) = others.select_nth_unstable_by((TOP_SHARE * all) as usize, descending);
         top.sort_unstable_by(descending);
         let above = top.iter().take_while(|set| set.0 > cut).enumerate();
-        terms.extend(above.map(|(place, set)| (set.1, evidence((place as f64 + 0.5) / all))));
+        terms.extend(above.map(|(place, set)| (set.1, gene_stats((place as f64 + 0.5) / all))));
     }
     terms
 }

@@ -21,5 +21,5 @@ mod tests;
 pub use network::Network;
 pub use omics::{Layer, Omics};
 pub use patients::{PatientRanking, RankedGene, changed_genes};
-pub use scores::{TOP_SHARE, top_share};
+pub use scores::{SEED_SHARE, TOP_SHARE, top_share};
 pub use significance::{DegreeBins, GeneTests};

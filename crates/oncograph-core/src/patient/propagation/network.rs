@@ -37,7 +37,7 @@ impl Network {
     pub fn fit(omics: &Omics, training: &[usize], observer: &dyn Observer) -> Result<Self> {
         ensure!(
             omics.layers.first().is_some_and(|layer| layer.genes.is_some()),
-            "propagation scores genes, so it needs a layer of genes; give --counts, --expression, --methylation or --cnv"
+            "propagation scores genes, so it needs a layer of genes; give ⟨counts⟩, ⟨expression⟩, ⟨methylation⟩ or ⟨cnv⟩"
         );
         let mut layers: Vec<Nodes> = Vec::new();
         for layer in &omics.layers {
@@ -50,9 +50,10 @@ impl Network {
         let shared = shared_samples(&layers, training)?;
         let (mut blocks, mut links) = (Vec::new(), Vec::new());
         for nodes in &layers {
-            let (before, own) = (links.len(), layer_links(nodes, &omics.interactions, training, observer)?);
+            let (before, within) =
+                (links.len(), layer_links(nodes, &omics.interactions, training, observer)?);
             links.extend(
-                own.iter().map(|link| Link { nodes: link.nodes.map(|i| i + nodes.first as u32), ..*link }),
+                within.iter().map(|link| Link { nodes: link.nodes.map(|i| i + nodes.first as u32), ..*link }),
             );
             blocks.push(Block {
                 nodes: nodes.first..nodes.first + nodes.kept.len(),
@@ -118,9 +119,9 @@ impl Network {
 fn companions(layers: &[Nodes], genes: &[u32], targets: &[(u32, u32)]) -> Vec<Vec<u32>> {
     let mut companions = vec![Vec::new(); genes.len()];
     for other in &layers[1..] {
-        let mut add = |(own, gene): (u32, u32)| {
-            if let (Some(own), Some(gene)) = (other.position(own), layers[0].position(gene)) {
-                companions[gene as usize].push(other.first as u32 + own);
+        let mut add = |(feature, gene): (u32, u32)| {
+            if let (Some(feature), Some(gene)) = (other.position(feature), layers[0].position(gene)) {
+                companions[gene as usize].push(other.first as u32 + feature);
             }
         };
         match other.layer.genes {

@@ -22,13 +22,13 @@ pub(super) fn seeds_needed(targets: usize, seeds: usize, genes: usize) -> usize 
         logs.push(logs[hits - least] + libm::log(up as f64 / down as f64));
     }
     let peak = logs.iter().copied().fold(0.0, f64::max);
-    let chances: Vec<f64> = logs.iter().map(|log| libm::exp(log - peak)).collect();
-    let (limit, mut tail) = (LEVEL * chances.iter().sum::<f64>(), 0.0);
+    let probabilities: Vec<f64> = logs.iter().map(|log| libm::exp(log - peak)).collect();
+    let (limit, mut tail) = (LEVEL * probabilities.iter().sum::<f64>(), 0.0);
     let is_rare = |chance: &&f64| {
         tail += **chance;
         tail < limit
     };
-    most + 1 - chances.iter().rev().take_while(is_rare).count()
+    most + 1 - probabilities.iter().rev().take_while(is_rare).count()
 }
 
 #[cfg(test)]

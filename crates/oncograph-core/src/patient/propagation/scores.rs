@@ -17,6 +17,8 @@ use crate::{Observer, Result};
 
 /// The paper's α.
 const ENOUGH_NEIGHBOURS: f64 = 50.0;
+/// The share of the group network's genes that Lee et al. take as seeds.
+pub const SEED_SHARE: f64 = 0.05;
 /// The share of genes that the paper reports.
 pub const TOP_SHARE: f64 = 0.1;
 
@@ -156,8 +158,9 @@ impl Network {
     pub fn seeded_shares(&self, seeds: &[usize]) -> Vec<f64> {
         let needed = self.needed(seeds.len());
         let seeds = Seeds::new(self, &needed, seeds);
-        let share = |own: Range<usize>| {
-            own.clone().filter(|&node| seeds.is_seed(node)).count() as f64 / own.len() as f64
+        let share = |nodes_of_layer: Range<usize>| {
+            nodes_of_layer.clone().filter(|&node| seeds.is_seed(node)).count() as f64
+                / nodes_of_layer.len() as f64
         };
         self.layer_nodes().map(share).collect()
     }

@@ -55,13 +55,13 @@ impl DegreeBins {
     }
 
     /// Each gene's chance of being in such a set.
-    fn chances(&self, marked: &[bool]) -> Vec<f64> {
-        let mut chances = vec![0.0; marked.len()];
+    fn probabilities(&self, marked: &[bool]) -> Vec<f64> {
+        let mut probabilities = vec![0.0; marked.len()];
         for bin in &self.0 {
             let share = bin.iter().filter(|&&gene| marked[gene]).count() as f64 / bin.len() as f64;
-            bin.iter().for_each(|&gene| chances[gene] = share);
+            bin.iter().for_each(|&gene| probabilities[gene] = share);
         }
-        chances
+        probabilities
     }
 
     /// The chance that a marked gene outscores an unmarked one of its own bin.
@@ -128,7 +128,7 @@ impl Network {
         order.sort_by(|&a, &b| p[a].total_cmp(&p[b]).then_with(|| z(b).total_cmp(&z(a))));
         let mut ranks = vec![0; p.len()];
         order.into_iter().zip(1..).for_each(|(gene, rank)| ranks[gene] = rank);
-        let group_p = of_groups.p(&p, &marked, &bins.chances(&marked));
+        let group_p = of_groups.p(&p, &marked, &bins.probabilities(&marked));
         Ok(GeneTests { tested, expected, q: benjamini_hochberg(&p), p, ranks, group_p })
     }
 

@@ -62,10 +62,10 @@ impl Consensus {
 
         // The fit that disagrees least with the others names the clusters.
         let agreement: Vec<f64> =
-            shared.iter().zip(&alone).map(|(both, own)| 2.0 * both - others * own).collect();
+            shared.iter().zip(&alone).map(|(both, single)| 2.0 * both - others * single).collect();
         let (labels, membership) = most_often_with(&fits[descending(&agreement)[0]], &fits, k);
         let sizes: Vec<f64> =
-            (0..k).map(|own| labels.iter().filter(|&&label| label == own).count() as f64).collect();
+            (0..k).map(|cluster| labels.iter().filter(|&&label| label == cluster).count() as f64).collect();
         let mut numbers = vec![0; k];
         descending(&sizes).into_iter().enumerate().for_each(|(number, cluster)| numbers[cluster] = number);
         let labels: Vec<usize> = labels.iter().map(|&label| numbers[label]).collect();
@@ -88,9 +88,10 @@ fn most_often_with(typical: &[u8], fits: &[Vec<u8>], k: usize) -> (Vec<usize>, V
         }
     }
     let best = |counts: &[usize]| {
-        let share =
-            |own: usize| (own, counts[own] as f64 / (sizes[own * k + own].max(1) * fits.len()) as f64);
-        (0..k).map(share).fold((0, 0.0), |best, own| if own.1 > best.1 { own } else { best })
+        let share = |cluster: usize| {
+            (cluster, counts[cluster] as f64 / (sizes[cluster * k + cluster].max(1) * fits.len()) as f64)
+        };
+        (0..k).map(share).fold((0, 0.0), |best, next| if next.1 > best.1 { next } else { best })
     };
     counts.chunks(k).map(best).unzip()
 }

@@ -11,9 +11,9 @@ use crate::kernel::edge::Edge;
 use crate::kernel::lanes::{LANES, Lanes, vectorised};
 use crate::kernel::linalg::{View, dot, par_product, par_product_f32, symmetric_eigen};
 use crate::patient::Networks;
-use crate::patient::compare::standardise;
 use crate::prep::fill_with_medians;
 use crate::random::Seed;
+use crate::stats::standardise;
 use crate::stats::{Basis, mean};
 use crate::{Result, ensure};
 
@@ -44,7 +44,7 @@ impl Sketch {
         };
         let shuffled = seed.permutation(pool.len()).into_iter().map(|edge| pool[edge]);
         let mut edges: Vec<Edge> = shuffled.filter(is_wanted).take(MOST_EDGES).collect();
-        ensure!(!edges.is_empty(), "the networks have no edge to cluster by; use another --background");
+        ensure!(!edges.is_empty(), "the networks have no edge to cluster by; use another ⟨background⟩");
         edges.sort_by_key(|edge| edge.genes);
         let genes: Vec<usize> = (0..degrees.len()).filter(|&gene| degrees[gene] > 0).collect();
         for edge in &mut edges {
@@ -54,7 +54,7 @@ impl Sketch {
             networks.deviations().select(&genes, &Vec::from_iter(0..networks.patients().len()));
         fill_with_medians(&mut deviations);
         let sketch = Networks::new(networks.reference().select(&genes)?, deviations, &[])?;
-        Ok(Self { networks: sketch.with_method(networks.method(), networks.recipes().to_vec())?, edges })
+        Ok(Self { networks: sketch.with_method(networks.method(), networks.coefficients().to_vec())?, edges })
     }
 
     pub fn edges(&self) -> usize {
@@ -63,10 +63,10 @@ impl Sketch {
 
     /// The same edges in a null cohort.
     pub fn rotated(&self, seed: Seed) -> Result<Self> {
-        let own = &self.networks;
-        let networks = Networks::new(own.reference().clone(), rotate(own.deviations().clone(), seed), &[])?;
+        let real = &self.networks;
+        let networks = Networks::new(real.reference().clone(), rotate(real.deviations().clone(), seed), &[])?;
         Ok(Self {
-            networks: networks.with_method(own.method(), own.recipes().to_vec())?,
+            networks: networks.with_method(real.method(), real.coefficients().to_vec())?,
             edges: self.edges.clone(),
         })
     }

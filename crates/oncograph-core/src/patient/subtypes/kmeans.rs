@@ -48,13 +48,20 @@ impl Points {
         let (points, padded) = (self.rows.len(), self.blocks.len() * LANES);
         let (mut labels, mut closeness) = (vec![0; padded], vec![0.0; padded]);
         let distances = |closeness: &[f64]| -> Vec<f64> {
-            self.squares.iter().zip(closeness).map(|(square, own)| (square - 2.0 * own).max(0.0)).collect()
+            self.squares
+                .iter()
+                .zip(closeness)
+                .map(|(square, product)| (square - 2.0 * product).max(0.0))
+                .collect()
         };
         let mut centres = vec![self.rows[rng.random_range(0..points)]];
         let mut least = vec![f64::INFINITY; points];
         while centres.len() < k {
             self.assign(&centres[centres.len() - 1..], &mut labels, &mut closeness);
-            least.iter_mut().zip(distances(&closeness)).for_each(|(least, own)| *least = least.min(own));
+            least
+                .iter_mut()
+                .zip(distances(&closeness))
+                .for_each(|(least, distance)| *least = least.min(distance));
             let mut left = rng.random::<f64>() * sum_of(&least, |distance| distance);
             let drawn = least.iter().position(|distance| {
                 left -= distance;
@@ -113,14 +120,14 @@ impl Points {
                 for (block, (labels, closeness)) in self.blocks.iter().zip(outputs) {
                     let (mut best, mut nearest) = ([f64::NEG_INFINITY; LANES], [0_u64; LANES]);
                     for ((centre, &offset), number) in centres.iter().zip(&offsets).zip(0..) {
-                        let mut own = Lanes::ZERO + offset;
+                        let mut closeness_to = Lanes::ZERO + offset;
                         for (&factor, &coordinates) in centre.0.iter().zip(block) {
-                            own.add_scaled(factor, coordinates);
+                            closeness_to.add_scaled(factor, coordinates);
                         }
                         for lane in 0..LANES {
-                            let is_nearer = own.0[lane] > best[lane];
+                            let is_nearer = closeness_to.0[lane] > best[lane];
                             nearest[lane] = if is_nearer { number } else { nearest[lane] };
-                            best[lane] = if is_nearer { own.0[lane] } else { best[lane] };
+                            best[lane] = if is_nearer { closeness_to.0[lane] } else { best[lane] };
                         }
                     }
                     (*labels, *closeness) = (nearest.map(|number| number as u8), best);

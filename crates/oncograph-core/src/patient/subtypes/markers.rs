@@ -1,9 +1,10 @@
 //! The genes that set each subtype apart. They get no p-value: the subtypes were made from the same weights.
 
+use crate::stats::rank;
 use rayon::prelude::*;
 
 use crate::patient::Networks;
-use crate::patient::compare::{class_means, edges_of_genes, mean_weights, rank};
+use crate::patient::compare::{class_means, edges_of_genes, mean_weights};
 
 /// One gene in one subtype.
 #[derive(Debug, Clone, Copy)]
@@ -36,16 +37,16 @@ pub fn markers(networks: &Networks, labels: &[usize]) -> Vec<Vec<Marker>> {
     let of_gene = |(gene, edges): (usize, Vec<usize>)| {
         let scores = mean_weights(networks, &weights, &edges);
         let means = class_means(&scores, labels, subtypes);
-        let (own, levels) = (aucs(scores), aucs(networks.deviations().row(gene).to_vec()));
+        let (weight_aucs, levels) = (aucs(scores), aucs(networks.deviations().row(gene).to_vec()));
         (0..subtypes)
-            .map(|k| Marker { gene, auc: own[k], mean_weight: means[k], level_auc: levels[k] })
+            .map(|k| Marker { gene, auc: weight_aucs[k], mean_weight: means[k], level_auc: levels[k] })
             .collect()
     };
     let linked = edges_of_genes(networks).into_par_iter().enumerate().filter(|(_, edges)| !edges.is_empty());
     let genes: Vec<Vec<Marker>> = linked.map(of_gene).collect();
     let of_subtype = |k: usize| {
         let mut markers: Vec<Marker> =
-            genes.iter().map(|own| own[k]).filter(|own| !own.auc.is_nan()).collect();
+            genes.iter().map(|marker| marker[k]).filter(|marker| !marker.auc.is_nan()).collect();
         markers.sort_by(|a, b| (b.auc - 0.5).abs().total_cmp(&(a.auc - 0.5).abs()));
         markers
     };

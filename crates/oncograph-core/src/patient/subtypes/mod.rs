@@ -19,8 +19,8 @@ use self::embedding::Sketch;
 use self::kmeans::Points;
 pub use self::markers::{Marker, markers};
 use super::Networks;
-use super::compare::standardise;
 use crate::random::Seed;
+use crate::stats::standardise;
 use crate::stats::{add_scaled, mean};
 use crate::{Observer, Result, ensure};
 
@@ -83,17 +83,17 @@ impl Subtypes {
             observer.advance(1).map(|()| all)
         };
         let points = sketch.embed(seed.branch("axes", 0))?;
-        let own = cluster(&points, 0)?;
+        let observed = cluster(&points, 0)?;
         let null = |cohort: usize| {
             let points = sketch.rotated(seed.branch("null", cohort))?.embed(seed.branch("axes", cohort))?;
-            Ok(cluster(&points, cohort)?.iter().map(|own| (own.stability, own.explained)).collect())
+            Ok(cluster(&points, cohort)?.iter().map(|fit| (fit.stability, fit.explained)).collect())
         };
         let nulls: Vec<Vec<(f64, f64)>> = (1..=NULL_COHORTS).map(null).collect::<Result<_>>()?;
         let candidate = |(k, consensus)| {
             let (null_stability, null_explained) = nulls.iter().map(|null: &Vec<_>| null[k]).unzip();
             Candidate { consensus, null_stability, null_explained, gain: 0.0, p: 1.0 }
         };
-        let mut candidates: Vec<Candidate> = own.into_iter().enumerate().map(candidate).collect();
+        let mut candidates: Vec<Candidate> = observed.into_iter().enumerate().map(candidate).collect();
         test(&mut candidates);
         let components = points.rows().iter().map(|point| [point.0[0], point.0[1]]).collect();
         Ok(Self { candidates, components, edges: sketch.edges() })
@@ -112,10 +112,10 @@ impl Subtypes {
 /// nearly as stable, so a cohort's score adds how tight its clusters are. All cohorts are standardised alike, and a
 /// null cohort counts with its best number of clusters, so that trying several numbers is paid for.
 fn test(candidates: &mut [Candidate]) {
-    let logs = |own: f64, nulls: &[f64]| -> Vec<f64> {
-        [own].iter().chain(nulls).map(|share| -(1.0 - share + SHORTFALL_FLOOR).ln()).collect()
+    let logs = |value: f64, nulls: &[f64]| -> Vec<f64> {
+        [value].iter().chain(nulls).map(|share| -(1.0 - share + SHORTFALL_FLOOR).ln()).collect()
     };
-    let (mut own, mut best) = (Vec::new(), [f64::NEG_INFINITY; NULL_COHORTS]);
+    let (mut observed_scores, mut best) = (Vec::new(), [f64::NEG_INFINITY; NULL_COHORTS]);
     for candidate in candidates.iter_mut() {
         let mut scores = logs(candidate.consensus.stability, &candidate.null_stability);
         let mut tightness = logs(candidate.consensus.explained, &candidate.null_explained);
@@ -123,11 +123,11 @@ fn test(candidates: &mut [Candidate]) {
         standardise(&mut scores);
         standardise(&mut tightness);
         add_scaled(&mut scores, 1.0, &tightness);
-        own.push(scores[0]);
+        observed_scores.push(scores[0]);
         best.iter_mut().zip(&scores[1..]).for_each(|(best, &score)| *best = best.max(score));
     }
-    for (candidate, own) in candidates.iter_mut().zip(own) {
-        let reached = best.iter().filter(|&&null| null >= own).count();
+    for (candidate, observed) in candidates.iter_mut().zip(observed) {
+        let reached = best.iter().filter(|&&null| null >= observed).count();
         candidate.p = (1 + reached) as f64 / (NULL_COHORTS + 1) as f64;
     }
 }

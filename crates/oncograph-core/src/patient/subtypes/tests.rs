@@ -69,9 +69,9 @@ fn kmeans_ends_with_every_point_at_the_nearest_mean_of_the_members() {
     let found = Points::new(crate::data::pick(points.rows(), &members)).kmeans(4, &mut Seed(3).rng());
     let labels = points.nearest(&found.centres);
     let distance = |i: usize, cluster: u8| {
-        let own = || members.iter().filter(|&&j| labels[j] == cluster);
-        let centre =
-            own().fold(Lanes::ZERO, |sum, &j| sum + points.rows()[j]) * (own().count() as f64).recip();
+        let in_cluster = || members.iter().filter(|&&j| labels[j] == cluster);
+        let centre = in_cluster().fold(Lanes::ZERO, |sum, &j| sum + points.rows()[j])
+            * (in_cluster().count() as f64).recip();
         (points.rows()[i] - centre).0.iter().map(|x| x * x).sum::<f64>()
     };
     assert!((0..70).all(|i| (0..4).all(|other| distance(i, labels[i]) <= distance(i, other))));
@@ -97,7 +97,7 @@ fn a_rotation_keeps_means_and_covariances_and_removes_modes() {
     let after = rotate(before.clone(), Seed(6));
     let centred = |row: &[f64]| row.iter().map(|x| x - mean(row)).collect::<Vec<_>>();
     for gene in 1..GENES {
-        let covariance = |own: &Matrix| dot(&centred(own.row(0)), &centred(own.row(gene)));
+        let covariance = |matrix: &Matrix| dot(&centred(matrix.row(0)), &centred(matrix.row(gene)));
         assert!((mean(before.row(gene)) - mean(after.row(gene))).abs() < 1e-12);
         assert!((covariance(&after) / covariance(&before) - 1.0).abs() < 0.01);
     }

@@ -12,10 +12,12 @@ fn rows(matrix: &Matrix) -> Vec<Vec<f64>> {
 /// The networks of `patients` against `cohort`, or of the cohort's own samples.
 fn built(method: Method, cohort: &Matrix, patients: Option<&Matrix>) -> Networks {
     let reference = Reference::fit(cohort.clone()).unwrap();
-    let recipes =
-        patients.map_or_else(|| method.member_recipes(&reference), |new| method.new_recipes(&reference, new));
+    let coefficients = patients.map_or_else(
+        || method.member_coefficients(&reference),
+        |new| method.new_coefficients(&reference, new),
+    );
     let pairs = all_pairs(cohort.features().len() as u32);
-    networks(cohort, patients.unwrap_or(cohort), pairs).with_method(method, recipes.unwrap()).unwrap()
+    networks(cohort, patients.unwrap_or(cohort), pairs).with_method(method, coefficients.unwrap()).unwrap()
 }
 
 /// The weight of sample `q` of `all`, as its paper defines it.
@@ -99,16 +101,16 @@ fn both_kernels_add_up_to_the_single_edges() {
         let mut inside = vec![Vec::new(); count];
         for patient in 0..count {
             let scored = listed.patient_edges(patient, listed.edges(), &test);
-            for ((edge, own), (sum, counts)) in listed.edges().iter().zip(scored).zip(&mut sums) {
-                let Some(class) = own.class else { continue };
+            for ((edge, in_patient), (sum, counts)) in listed.edges().iter().zip(scored).zip(&mut sums) {
+                let Some(class) = in_patient.class else { continue };
                 let size = if method == Method::Delta {
                     f64::from(class != Class::Invariant)
                 } else {
-                    own.weight.abs()
+                    in_patient.weight.abs()
                 };
                 edge.genes.iter().for_each(|&gene| degrees[gene as usize * count + patient] += size);
                 inside[patient].extend((edge.genes[1] < 9).then_some(size));
-                (*sum, counts[class as usize]) = (*sum + own.weight, counts[class as usize] + 1);
+                (*sum, counts[class as usize]) = (*sum + in_patient.weight, counts[class as usize] + 1);
             }
         }
         degrees[count + 2] += if are_new { f64::NAN } else { 0.0 };

@@ -3,6 +3,7 @@ mod methods;
 use rand::Rng;
 
 use super::*;
+use crate::Choice;
 use crate::Silent;
 use crate::data::Matrix;
 use crate::kernel::naive::{factor_rows, pearson};
@@ -44,11 +45,11 @@ fn brute_force(normals: [&[f64]; 2], patient: [f64; 2]) -> (f64, f64, f64, Optio
 
 #[test]
 fn networks_equal_a_brute_force_recomputation() {
-    for (seed, genes, n, count, gaps) in [(1, 12, 9, 131, 0), (2, 300, 20, 70, 200), (3, 5, 4, 1, 1)] {
+    for (seed, genes, n, count, missing) in [(1, 12, 9, 131, 0), (2, 300, 20, 70, 200), (3, 5, 4, 1, 1)] {
         let normals = matrix(factor_rows(Seed(seed), genes, n, 1.0), n);
         let mut patients = matrix(factor_rows(Seed(seed + 10), genes, count, 3.0), count);
         let mut rng = Seed(seed).rng();
-        (0..gaps).for_each(|_| patients.values_mut()[rng.random_range(0..genes * count)] = f64::NAN);
+        (0..missing).for_each(|_| patients.values_mut()[rng.random_range(0..genes * count)] = f64::NAN);
         let mut pairs = all_pairs(genes as u32);
         pairs.retain(|[a, b]| b - a == 1 || (a + b) % 17 == 0);
         let networks = networks(&normals, &patients, pairs);
@@ -111,12 +112,15 @@ fn backgrounds_follow_their_definitions() {
                 && pearson(normals.row(a), normals.row(b)).abs() <= 0.6
         });
         assert!(!pairs.is_empty());
-        Ok(pairs)
+        pairs
     };
     let tumours = |gene| patients.row(gene).to_vec();
-    assert_eq!(background::cancer(patients.clone(), &reference, 0.6, &Silent), plain(&tumours));
+    assert_eq!(background::cancer(patients.clone(), &reference, 0.6, &Silent).unwrap(), plain(&tumours));
     let equal_numbers = |gene| [tumours(gene), normals.row(gene).repeat(3)].concat();
-    assert_eq!(background::pooled(patients.clone(), &reference, 0.6, &Silent), plain(&equal_numbers));
+    assert_eq!(
+        background::pooled(patients.clone(), &reference, 0.6, &Silent).unwrap(),
+        plain(&equal_numbers)
+    );
 }
 
 #[test]

@@ -17,7 +17,7 @@ const FORMATS: &[(usize, &[u8], &str, &str)] = &[
         0,
         b"ONCOGRPH",
         "a stored model or networks of oncograph",
-        "give it to `predict`, `edges` or --reference",
+        "give it to `predict`, `edges` or ⟨reference⟩",
     ),
     (0, b"\x80\x04", "a Python pickle", AS_TEXT),
     (0, b"\x80\x05", "a Python pickle", AS_TEXT),

@@ -102,17 +102,12 @@ impl Binary {
             Self::H5ad => h5ad::text(path, bytes, wanted, notes),
         };
         contained(decode).map_err(|fault| {
-            let fault = fault.downcast::<oncograph_core::Error>().map_or_else(
-                |fault| fault,
-                |core| {
-                    if matches!(*core, oncograph_core::Error::Memory(_)) {
-                        Error::Core(*core).into()
-                    } else {
-                        core as Fault
-                    }
-                },
-            );
-            fault.downcast::<Error>().map(|error| *error).unwrap_or_else(|fault| {
+            let fault = match fault.downcast::<Error>() {
+                Ok(error) if !matches!(*error, Error::Unsuitable(_)) => Ok(*error),
+                Ok(error) => Err(error as Fault),
+                Err(fault) => Err(fault),
+            };
+            fault.unwrap_or_else(|fault| {
                 let problem = format!("it cannot be read as {name} ({fault})");
                 Error::input(path, problem, "copy it again, or export it as TSV")
             })

@@ -7,6 +7,7 @@ use std::path::Path;
 
 use oncograph_core::data::{Records, composed, name_key};
 
+use crate::Readable;
 use crate::read::text::head::Head;
 use crate::read::text::heading::{clinical_id_rank, names_clinical_fact, totals_note};
 use crate::read::text::number::{Decimal, ambiguity, doubtful_point, is_missing, is_number};
@@ -23,8 +24,9 @@ const MAX_CELLS: usize = 50_000_000;
 ///
 /// The ids come from the column named as a sample id, or else as a patient id, or else from the first.
 /// Cells are trimmed, markers of missing values become `None`, and numbers get a decimal point.
-pub fn clinical(path: &Path) -> Result<Loaded<Records>> {
-    let (mut source, block) = Source::whole(path)?;
+pub fn clinical(input: &(impl Readable + ?Sized)) -> Result<Loaded<Records>> {
+    let path = input.path();
+    let (mut source, block) = Source::whole(input)?;
     let (mut records, separator) = if layouts::is_series_matrix(&block) {
         (layouts::series_samples(&mut source, &block, MAX_CELLS)?, b',')
     } else {

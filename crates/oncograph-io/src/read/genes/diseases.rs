@@ -1,9 +1,8 @@
-//! A table of genes and the diseases that they go with.
-
-use std::path::Path;
+//! A table of genes and the diseases that they are associated with.
 
 use oncograph_core::data::name_key;
 
+use crate::Readable;
 use crate::read::text::head::Head;
 use crate::read::text::heading::{names_features, names_score};
 use crate::read::text::number::{Decimal, is_missing};
@@ -25,8 +24,9 @@ pub struct Association {
 /// Reads a table whose header names a column of genes, one of diseases and perhaps one of scores.
 ///
 /// Rows without a gene or a disease are skipped, and counted in a note.
-pub fn diseases(path: &Path) -> Result<Loaded<Vec<Association>>> {
-    let (mut source, block) = Source::whole(path)?;
+pub fn diseases(input: &(impl Readable + ?Sized)) -> Result<Loaded<Vec<Association>>> {
+    let path = input.path();
+    let (mut source, block) = Source::whole(input)?;
     let mut head = Head::find(&mut source, &block)?;
     if !head.first.cells.iter().any(|cell| names_features(cell)) {
         head.use_commented_header(&mut source.notes);

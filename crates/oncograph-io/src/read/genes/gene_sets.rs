@@ -1,11 +1,10 @@
 //! Gene sets from GMT files or drawn pathways.
 
-use std::path::Path;
-
 use foldhash::{HashMap, HashSet};
 use oncograph_core::data::GeneSet;
 
 use super::reactome_mapping;
+use crate::Readable;
 use crate::read::graph::diagrams::Diagrams;
 use crate::read::text::bundle::Bundle;
 use crate::read::text::dialect::{Cell, Dialect, used_width};
@@ -15,8 +14,8 @@ use crate::read::{Loaded, quote};
 use crate::{Error, Result};
 
 /// Reads a GMT file, Reactome's mapping, or KGML or GPML pathways, of which a folder or a zip archive may hold many.
-pub fn gene_sets(path: &Path) -> Result<Loaded<Vec<GeneSet>>> {
-    let bundle = Bundle::open(path)?;
+pub fn gene_sets(input: &(impl Readable + ?Sized)) -> Result<Loaded<Vec<GeneSet>>> {
+    let bundle = Bundle::open(input)?;
     let Some(file) = bundle.only() else { return Ok(bundle.finish(Diagrams::all(&bundle)?.gene_sets()?)) };
     let mut source = file.open(MAX_WHOLE_BYTES)?;
     let first = source.first_block()?;

@@ -1,10 +1,10 @@
 //! The positions of genes, from a GTF file.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use oncograph_core::prep::Span;
 
+use crate::Readable;
 use crate::genome::chromosome;
 use crate::read::text::source::{MAX_STREAMED_BYTES, Source};
 use crate::read::{Loaded, quote};
@@ -13,8 +13,9 @@ use crate::{Error, Result};
 /// Reads each gene's extent: from the first to the last base of all its records, under its name or else its id.
 ///
 /// A gene that is on several chromosomes, as on both X and Y, is taken from the first.
-pub fn gtf(path: &Path) -> Result<Loaded<Vec<(String, Span)>>> {
-    let mut source = Source::open(path, MAX_STREAMED_BYTES)?;
+pub fn gtf(input: &(impl Readable + ?Sized)) -> Result<Loaded<Vec<(String, Span)>>> {
+    let path = input.path();
+    let mut source = Source::open(input, MAX_STREAMED_BYTES)?;
     let first = source.first_block()?;
     let mut extents = BTreeMap::new();
     source.stream(first, |block| {

@@ -1,9 +1,8 @@
 //! A list of genes.
 
-use std::path::Path;
-
 use foldhash::HashSet;
 
+use crate::Readable;
 use crate::read::text::dialect::used_width;
 use crate::read::text::head::Head;
 use crate::read::text::number::is_missing;
@@ -34,8 +33,9 @@ const HEADERS: [&str; 17] = [
 const REMEDY: &str = "give one gene on each line, or a table with a column named gene or symbol";
 
 /// Reads distinct ids: one on each line, all on one line, or a table's column named like `gene` or `symbol`.
-pub fn id_list(path: &Path) -> Result<Loaded<Vec<String>>> {
-    let (mut source, block) = Source::whole(path)?;
+pub fn id_list(input: &(impl Readable + ?Sized)) -> Result<Loaded<Vec<String>>> {
+    let path = input.path();
+    let (mut source, block) = Source::whole(input)?;
     let head = Head::find(&mut source, &block)?;
     let (dialect, first) = (head.dialect, head.first.row);
     let is_plain = !head.rest.is_empty() && head.rest.iter().all(|record| used_width(&record.cells) == 1);

@@ -1,10 +1,9 @@
 //! Which genes each probe measures: Illumina's manifest, Xena's probeMap, a GEO platform, or two columns.
 
-use std::path::Path;
-
 use foldhash::HashMap;
 use oncograph_core::data::name_key;
 
+use crate::Readable;
 use crate::gene_ids::without_design;
 use crate::read::text::columns::Columns;
 use crate::read::text::head::Head;
@@ -21,8 +20,8 @@ const GENE: &[&str] =
 pub type ProbeGenes = HashMap<String, String>;
 
 /// Reads a table of probes and their genes. A probe may have several rows, or several genes in one cell.
-pub fn probe_genes(path: &Path) -> Result<Loaded<ProbeGenes>> {
-    let mut source = Source::open(path, MAX_STREAMED_BYTES)?;
+pub fn probe_genes(input: &(impl Readable + ?Sized)) -> Result<Loaded<ProbeGenes>> {
+    let mut source = Source::open(input, MAX_STREAMED_BYTES)?;
     let first = source.first_block()?;
     let genes = read(&mut source, first)?;
     Ok(source.finish(genes))

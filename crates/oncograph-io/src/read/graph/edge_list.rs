@@ -53,9 +53,9 @@ pub fn read(
             (scores.len() + counts.weak, if layout.is_string { "STRING links" } else { "edges" });
         let outcome = format!("{kept} of the {all} {kind} have a score of at least {min_score}");
         if kept == 0 && all > 0 {
-            return Err(Error::input(path, outcome, "lower --min-score"));
+            return Err(Error::input(path, outcome, "lower ⟨min_score⟩"));
         }
-        source.notes.push(format!("{outcome} (--min-score), and are kept"));
+        source.notes.push(format!("{outcome} (⟨min_score⟩), and are kept"));
     }
     let mut list = graph.into_list(path, scores)?;
     if let Some(names) = &names {

@@ -34,11 +34,11 @@ pub fn diagram(root: &Element) -> Diagram {
     }
     holds.extend(root.all("State").iter().map(|state| (state.get(ID).into(), state.get(REFERENCE).into())));
     for group in root.all("Group") {
-        let own = inside(group.get(&["GroupId", "elementId"]));
-        holds.push((group.get(ID).into(), own.clone()));
-        holds.push((inside(group.get(&["GroupRef"])), own.clone()));
+        let group_members = inside(group.get(&["GroupId", "elementId"]));
+        holds.push((group.get(ID).into(), group_members.clone()));
+        holds.push((inside(group.get(&["GroupRef"])), group_members.clone()));
         if group.get(&["Style", "type"]) == "Complex" {
-            drawing.complexes.push(own);
+            drawing.complexes.push(group_members);
         }
     }
     holds.retain(|(group, part)| !group.is_empty() && !part.is_empty() && *group != inside(""));

@@ -1,10 +1,10 @@
 //! Which genes each miRNA targets: miRTarBase, or any table with a column of each.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 
 use oncograph_core::data::{EdgeList, name_key};
 
+use crate::Readable;
 use crate::mirna_ids::is_mirna;
 use crate::read::text::columns::Columns;
 use crate::read::text::head::Head;
@@ -21,8 +21,9 @@ const SPECIES: [&[&str]; 2] = [&["speciesmirna", "species"], &["speciestargetgen
 /// Reads a table of miRNAs and their targets as distinct edges from the one to the other.
 ///
 /// Where the table names species, only human rows are kept.
-pub fn mirna_targets(path: &Path) -> Result<Loaded<EdgeList>> {
-    let mut source = Source::open(path, MAX_STREAMED_BYTES)?;
+pub fn mirna_targets(input: &(impl Readable + ?Sized)) -> Result<Loaded<EdgeList>> {
+    let path = input.path();
+    let mut source = Source::open(input, MAX_STREAMED_BYTES)?;
     let first = source.first_block()?;
     let head = Head::find(&mut source, &first)?;
     let is_name = |cell: &str| names_nodes(cell) || [MIRNA, GENE].concat().contains(&&*name_key(cell));

@@ -18,6 +18,7 @@ use oncograph_core::data::EdgeList;
 use sha2::{Digest, Sha256};
 
 use self::diagrams::Diagrams;
+use crate::Readable;
 use crate::Result;
 use crate::read::Loaded;
 use crate::read::text::bundle::Bundle;
@@ -42,8 +43,8 @@ pub fn edge_list(path: &Path) -> Result<Loaded<EdgeList>> {
 
 /// Reads an edge list, SIF, Reactome's functional interactions, STRING's links, or KGML or GPML pathways, of which a
 /// folder or a zip archive may hold many. A link without a direction gives an edge each way.
-pub fn graph(path: &Path, options: GraphOptions) -> Result<Loaded<EdgeList>> {
-    let bundle = Bundle::open(path)?;
+pub fn graph(input: &(impl Readable + ?Sized), options: GraphOptions) -> Result<Loaded<EdgeList>> {
+    let bundle = Bundle::open(input)?;
     let (mut loaded, info_sha256) = match bundle.only() {
         None => (Diagrams::all(&bundle)?.graph()?, None),
         Some(file) => {
@@ -59,7 +60,7 @@ pub fn graph(path: &Path, options: GraphOptions) -> Result<Loaded<EdgeList>> {
         }
     };
     if options.min_score.is_some() && loaded.value.scores.is_none() {
-        loaded.notes.push("it has no scores, so --min-score does not apply to it".into());
+        loaded.notes.push("it has no scores, so ⟨min_score⟩ does not apply to it".into());
     }
     let mut loaded = bundle.finish(loaded);
     if let Some(info) = info_sha256 {

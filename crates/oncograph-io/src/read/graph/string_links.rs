@@ -36,7 +36,7 @@ impl Names {
             Error::input(
                 links,
                 problem,
-                "name that file with --string-info, or get both with `oncograph fetch string`",
+                "name that file with ⟨string_info⟩, or get both with `oncograph fetch string`",
             )
         })?;
         let mut source = Source::open(&path, MAX_STREAMED_BYTES)?;

@@ -57,9 +57,10 @@ impl<'a> Collapse<'a> {
     }
 
     /// Takes one probe, with what the file itself says of its genes.
-    pub fn add(&mut self, probe: &str, own_genes: &str, values: &[f64]) {
-        let listed =
-            self.table.map_or(own_genes, |table| table.get(without_design(probe)).map_or("", String::as_str));
+    pub fn add(&mut self, probe: &str, probe_genes: &str, values: &[f64]) {
+        let listed = self
+            .table
+            .map_or(probe_genes, |table| table.get(without_design(probe)).map_or("", String::as_str));
         let genes = genes_in(listed);
         self.probes += 1;
         self.with_gene += usize::from(!genes.is_empty());
@@ -85,7 +86,7 @@ impl<'a> Collapse<'a> {
         if with_gene == 0 || (with_gene as f64) < least {
             let problem =
                 format!("{with_gene} of its {probes} rows have a gene; it has {}", describe(&self.examples));
-            return Err(Error::input(path, problem, "give the table of its own platform with --probes"));
+            return Err(Error::input(path, problem, "give the table of its own platform with ⟨probes⟩"));
         }
         let (mut features, mut values) =
             (Vec::new(), Vec::with_capacity(self.genes.len() * self.samples.len()));
@@ -94,7 +95,7 @@ impl<'a> Collapse<'a> {
             values.extend(row);
         }
         if features.is_empty() {
-            let remedy = "give expression of the same genes, or use --probe-rule mean";
+            let remedy = "give expression of the same genes, or use ⟨probe_rule⟩ mean";
             return Err(Error::input(path, "no probe can be correlated with its gene's expression", remedy));
         }
         let rule = match &self.paired {

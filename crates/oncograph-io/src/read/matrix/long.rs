@@ -150,6 +150,6 @@ impl<'p> Long<'p> {
                 "variants whose status is not that of a somatic mutation, left out: {not_somatic}"
             ));
         }
-        Ok(Some(Measurements::Sightings(matrix)))
+        Ok(Some(Measurements::SparseCalls(matrix)))
     }
 }

@@ -5,6 +5,7 @@ pub(super) mod collapse;
 mod folder;
 pub(super) mod long;
 mod maf;
+pub(super) mod merge_samples;
 pub(super) mod not_genes;
 pub(super) mod one_sample;
 pub(super) mod orientation;
@@ -15,51 +16,44 @@ pub(super) mod sample_names;
 pub(super) mod sample_sheet;
 pub(super) mod segment_columns;
 mod segments;
-pub(super) mod several;
 pub(super) mod wide;
 
 use std::path::Path;
 
 use oncograph_core::data::Matrix;
 use oncograph_core::prep::Segments;
-use serde::{Deserialize, Serialize};
 
 use self::collapse::{Collapse, ProbeOptions};
 use self::long::Long;
+use self::merge_samples::joined;
 use self::not_genes::without_summaries;
 use self::orientation::transposed;
 use self::preamble::Preamble;
 use self::sample_sheet::{Described, Listing};
 use self::segment_columns::SegmentColumns;
-use self::several::joined;
 use self::wide::Wide;
+use crate::Readable;
 use crate::read::Loaded;
 use crate::read::text::head::Head;
 use crate::read::text::source::{Block, Source};
 use crate::{Error, Result};
 
-/// How a file of measurements is laid out, where its content should not decide.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Layout {
-    /// A header of samples, and a row for each feature.
-    SamplesInColumns,
-    /// A header of features, and a row for each sample.
-    SamplesInRows,
-    /// Sample, chromosome, start, end and value.
-    Segments,
-    /// Ids and values of one sample, which the file's name gives.
-    OneSample,
-    /// A row for each feature in each sample.
-    Long,
-    /// A row for each mutation.
-    Maf,
-}
-
-impl Layout {
-    /// Each layout, as users write it.
-    pub const NAMES: &[&str] =
-        &["samples-in-columns", "samples-in-rows", "segments", "one-sample", "long", "maf"];
+oncograph_core::choices! {
+    /// How a file of measurements is laid out, where its content should not decide.
+    pub enum Layout {
+        /// A header of samples, and a row for each feature.
+        SamplesInColumns = "samples-in-columns",
+        /// A header of features, and a row for each sample.
+        SamplesInRows = "samples-in-rows",
+        /// Sample, chromosome, start, end and value.
+        Segments = "segments",
+        /// Ids and values of one sample, which the file's name gives.
+        OneSample = "one-sample",
+        /// A row for each feature in each sample.
+        Long = "long",
+        /// A row for each mutation.
+        Maf = "maf",
+    }
 }
 
 /// How to read a file of measurements.
@@ -85,14 +79,14 @@ pub enum Measurements {
     /// Copy number along the chromosomes.
     Segments(Segments),
     /// Genes × samples from a table of mutations: 1 where a gene is mutated. A gene that is not in it is zero.
-    Sightings(Matrix),
+    SparseCalls(Matrix),
 }
 
 impl Measurements {
     /// The sample ids.
     pub fn samples(&self) -> &[String] {
         match self {
-            Self::Matrix(matrix) | Self::Sightings(matrix) => matrix.samples(),
+            Self::Matrix(matrix) | Self::SparseCalls(matrix) => matrix.samples(),
             Self::Segments(segments) => &segments.samples,
         }
     }
@@ -105,9 +99,9 @@ impl Measurements {
 pub fn matrix(path: &Path) -> Result<Loaded<Matrix>> {
     let Loaded { value, sha256, notes } = layer(path, LayerOptions::default())?;
     match value {
-        Measurements::Matrix(value) | Measurements::Sightings(value) => Ok(Loaded { value, sha256, notes }),
+        Measurements::Matrix(value) | Measurements::SparseCalls(value) => Ok(Loaded { value, sha256, notes }),
         Measurements::Segments(_) => {
-            Err(Error::input(path, "it has copy-number segments", "give it with --cnv"))
+            Err(Error::input(path, "it has copy-number segments", "give it with ⟨cnv⟩"))
         }
     }
 }
@@ -118,11 +112,15 @@ pub fn layer(path: &Path, options: LayerOptions) -> Result<Loaded<Measurements>>
 }
 
 /// [`layer`], with what a sample sheet says of the samples.
-pub fn described_layer(path: &Path, options: LayerOptions) -> Result<Loaded<(Measurements, Described)>> {
+pub fn described_layer(
+    input: &(impl Readable + ?Sized),
+    options: LayerOptions,
+) -> Result<Loaded<(Measurements, Described)>> {
+    let path = input.path();
     if path.is_dir() {
         return listed(path, sample_sheet::of_folder(path)?, options);
     }
-    let mut source = Source::of_measurements(path, options.needs_counts)?;
+    let mut source = Source::of_measurements(input, options.needs_counts)?;
     let first = source.first_block()?;
     opened(source, first, options)
 }
@@ -142,7 +140,7 @@ pub(super) fn opened(
         return listed(path, sample_sheet::of_sheet(source, first, folder)?, options);
     }
     let part = read(&mut source, first, options)?.ok_or_else(|| no_mutations(path))?;
-    if let Measurements::Sightings(matrix) = &part.measurements {
+    if let Measurements::SparseCalls(matrix) = &part.measurements {
         require_features(path, matrix.features().len())?;
     }
     Ok(source.finish((part.measurements, Described::new())))
@@ -170,7 +168,7 @@ struct Part {
 impl Part {
     fn of(measurements: Measurements) -> Self {
         Self {
-            lacks_zeros: matches!(measurements, Measurements::Sightings(_)),
+            lacks_zeros: matches!(measurements, Measurements::SparseCalls(_)),
             counts_copies: false,
             measurements,
         }
@@ -185,7 +183,7 @@ fn read(source: &mut Source, mut first: Block, options: LayerOptions) -> Result<
     let path = source.path;
     let require_choice = |has_choice: bool| {
         let problem =
-            "--value-column has nothing to choose from, as each sample has one value for each feature";
+            "⟨value_column⟩ has nothing to choose from, as each sample has one value for each feature";
         let remedy =
             "leave it out, state the layout one-sample, or name a sheet or an h5ad layer as FILE#NAME";
         (has_choice || options.value_column.is_none())

@@ -34,19 +34,11 @@ pub fn without_summaries(matrix: Matrix, notes: &mut Vec<String>) -> Matrix {
     matrix.into_selected(&genes, &samples)
 }
 
-/// A warning, if some ids are dates. They are never turned back: `1-Mar` was MARCH1 or MARC1.
-pub fn date_damage(ids: &[String]) -> Option<String> {
+/// The ids that are dates, in quotes. They are never turned back: `1-Mar` was MARCH1 or MARC1.
+pub fn date_damage(ids: &[String]) -> Vec<String> {
     let is_symbol = |id: &&String| id.starts_with(char::is_alphabetic) && symbol(id).is_some();
     let are_symbols = LazyCell::new(|| 2 * ids.iter().filter(is_symbol).count() > ids.len());
-    let is_damaged = |id: &&String| is_date(id) || (is_date_serial(id) && *are_symbols);
-    let dates: Vec<String> = ids.iter().filter(is_damaged).map(|id| quote(id)).collect();
-    (!dates.is_empty()).then(|| {
-        format!(
-            "spreadsheet damage: gene symbols have become dates ({} in all: {}); they are kept as written and match no gene, so restore them from the original file",
-            dates.len(),
-            dates[..dates.len().min(5)].join(", ")
-        )
-    })
+    ids.iter().filter(|id| is_date(id) || (is_date_serial(id) && *are_symbols)).map(|id| quote(id)).collect()
 }
 
 /// A date that has lost its format: 44256 is 1 March 2021.

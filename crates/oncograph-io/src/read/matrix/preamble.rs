@@ -100,7 +100,7 @@ impl Preamble {
             Self::Geo if rows_read == 0 => {
                 let problem =
                     "this series matrix describes the samples and has no values, as is usual for sequencing";
-                let remedy = "download the counts from the series' supplementary files, and give this file with --clinical";
+                let remedy = "download the counts from the series' supplementary files, and give this file with ⟨clinical⟩";
                 return Err(Error::input(source.path, problem, remedy));
             }
             _ => {}

@@ -91,7 +91,7 @@ pub fn choose<'k>(
         };
         let remedy = match candidates {
             [] => "give a table with a column of numbers".into(),
-            _ => format!("give --value-column one of {}", list(candidates.iter().map(spelled), 20)),
+            _ => format!("give ⟨value_column⟩ one of {}", list(candidates.iter().map(spelled), 20)),
         };
         head.dialect.fault(head.first.row, None, problem, &remedy)
     })

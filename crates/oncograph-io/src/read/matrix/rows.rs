@@ -73,8 +73,8 @@ impl Wide<'_> {
             values.clear();
             let labels = self.append(block, &mut values, None)?;
             rows += labels.len();
-            for ((probe, own_genes), values) in labels.iter().zip(values.chunks(self.samples.len())) {
-                genes.add(probe, own_genes, values);
+            for ((probe, probe_genes), values) in labels.iter().zip(values.chunks(self.samples.len())) {
+                genes.add(probe, probe_genes, values);
             }
             Ok(())
         })?;

@@ -15,7 +15,7 @@ use crate::{Error, Result};
 impl SegmentColumns<'_> {
     pub fn read(&self, source: &mut Source, first: Block) -> Result<Segments> {
         let (mut samples, mut of_sample) = (Numbering::default(), Vec::new());
-        let (own_name, mut elsewhere) = (sample_of_file(source.path), 0);
+        let (file_sample, mut elsewhere) = (sample_of_file(source.path), 0);
         let mut totals = None;
         self.columns.each_row(source, first, |row, cells| {
             if let Some(note) = totals_note(&cells[0]) {
@@ -47,7 +47,7 @@ impl SegmentColumns<'_> {
                     "correct or remove it",
                 ));
             }
-            let id = self.sample.map_or(Ok(&*own_name), |column| self.columns.id(row, cells, column))?;
+            let id = self.sample.map_or(Ok(&*file_sample), |column| self.columns.id(row, cells, column))?;
             let sample = samples.number(id);
             of_sample.resize_with(samples.ids.len(), Vec::new);
             let mut value = self.columns.number(row, cells, self.values[0], self.decimal)?;

@@ -111,7 +111,7 @@ impl<'p> Wide<'p> {
             let evidence = evidence.or(is_download.then_some("it is a download from cBioPortal"));
             layout.samples_in_rows = evidence.is_some();
             notes.extend(
-                evidence.map(|why| format!("samples are in rows, as {why}; --layout overrides this")),
+                evidence.map(|why| format!("samples are in rows, as {why}; ⟨layout⟩ overrides this")),
             );
         }
         layout.skip_annotations(head, &names, preamble, notes)?;

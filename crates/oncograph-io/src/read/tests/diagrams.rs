@@ -101,7 +101,7 @@ fn the_limit_of_links_holds_for_a_whole_folder() {
 fn faulty_and_excessive_xml_is_refused() {
     assert_refused(edge_list, KGML.replace("</pathway>", ""), "before its elements are closed");
     assert_refused(edge_list, KGML.repeat(2), "a second document");
-    assert_refused(edge_list, KGML.replace("&amp;", "&own;"), "line 3: faulty XML");
+    assert_refused(edge_list, KGML.replace("&amp;", "&nbsp;"), "line 3: faulty XML");
     assert_refused(edge_list, KGML.replace("SYSTEM \"KGML.dtd\"", "[<!ENTITY a \"b\">]"), "entities");
     assert_refused(edge_list, "<pathway>".repeat(100_000), "limit of 64");
     assert_refused(edge_list, "<graphml></graphml>", "root `graphml`");

@@ -221,9 +221,9 @@ proptest! {
 #[test]
 fn date_serials_among_symbols_are_spreadsheet_damage() {
     let damage = |ids: &str| crate::read::date_damage(&ids.split(' ').map(String::from).collect::<Vec<_>>());
-    assert!(damage("TP53 ATM BAX MYC 44256 44441.0 1-Mar").unwrap().contains("3 in all: `44256`"));
+    assert_eq!(damage("TP53 ATM BAX MYC 44256 44441.0 1-Mar"), ["`44256`", "`44441.0`", "`1-Mar`"]);
     // Entrez ids: KLK14's in place of its symbol, and those of flies.
-    assert_eq!(damage("TP53 ATM BAX 43847 7157").or(damage("44256 44441 38001")), None);
+    assert!(damage("TP53 ATM BAX 43847 7157").is_empty() && damage("44256 44441 38001").is_empty());
 }
 
 #[test]

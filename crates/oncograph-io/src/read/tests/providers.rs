@@ -86,7 +86,7 @@ fn string_is_named_by_its_info_file_and_cut_by_score() {
     let rows = "9606.P1 9606.P2 900 700\n9606.P2 9606.P3 900 699\n9606.P1 9606.P4 0 999\n";
     let links =
         write("9606.protein.links.v12.0.txt", &format!("protein1 protein2 fusion combined_score\n{rows}"));
-    assert!(edge_list(&links).unwrap_err().to_string().contains("--string-info"));
+    assert!(edge_list(&links).unwrap_err().to_string().contains("`string_info`"));
     let info =
         "#string_protein_id\tpreferred_name\tannotation\n9606.P1\tA\ta \"b\"\n9606.P2\tB\tb\n9606.P3\tC\tc\n";
     write("9606.protein.info.v12.0.txt", info);

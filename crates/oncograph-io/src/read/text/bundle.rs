@@ -10,7 +10,7 @@ use zip::ZipArchive;
 
 use super::source::Source;
 use crate::read::Loaded;
-use crate::{Error, Result};
+use crate::{Error, Readable, Result};
 
 const MAX_FILES: usize = 100_000;
 const MAX_UNPACKED_BYTES: u64 = 1 << 30;
@@ -18,7 +18,7 @@ const MAX_UNPACKED_BYTES: u64 = 1 << 30;
 /// One file of a bundle.
 pub struct Member {
     pub path: PathBuf,
-    /// The content of a file in an archive.
+    /// The content of a file in an archive or in memory.
     unpacked: Option<Arc<[u8]>>,
 }
 
@@ -41,9 +41,16 @@ pub struct Bundle<'p> {
 }
 
 impl<'p> Bundle<'p> {
-    pub fn open(path: &'p Path) -> Result<Self> {
+    pub fn open(input: &'p (impl Readable + ?Sized)) -> Result<Self> {
+        let path = input.path();
         let on_disk = |path: PathBuf| Member { path, unpacked: None };
-        let (mut members, archive_sha256) = if path.is_dir() {
+        let (mut members, archive_sha256) = if input.data().is_some() {
+            let mut bytes = Vec::new();
+            input
+                .copy_to(&mut bytes)
+                .map_err(|error| Error::input(path, error.to_string(), "give a table"))?;
+            (vec![Member { path: path.into(), unpacked: Some(bytes.into()) }], None)
+        } else if path.is_dir() {
             let entries = fs::read_dir(path).map_err(Error::system(path))?.take(MAX_FILES + 1);
             let paths = entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>();
             let paths = paths.map_err(Error::system(path))?;

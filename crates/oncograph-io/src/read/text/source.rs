@@ -1,17 +1,17 @@
 //! Bytes to text: hashing, decompression, decoding, and blocks of whole lines that all end in a line feed.
 
-use std::fs::File;
 use std::io::{self, BufReader, Cursor, Read};
 use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use oncograph_core::data::Column;
 use sha2::{Digest, Sha256};
 
 use crate::memory::{Growth, require_to_read};
 use crate::read::Loaded;
 use crate::read::binary::{Binary, Wanted, foreign_format};
-use crate::{Error, Result};
+use crate::{Data, Error, Readable, Result};
 
 /// Large enough to share among threads, small enough to stay in the processor's cache. A fuzzer's short
 /// inputs must reach the ends of blocks too.
@@ -81,23 +81,35 @@ impl<R: Read> Read for Hashed<R> {
 
 impl<'a> Source<'a> {
     /// Opens a file or pipe, and recognises compression by content. `FILE#NAME` opens a sheet or an h5ad layer.
-    pub fn open(path: &'a Path, max_text_bytes: u64) -> Result<Self> {
-        Self::on_disk(path, false, max_text_bytes)
+    pub fn open(input: &'a (impl Readable + ?Sized), max_text_bytes: u64) -> Result<Self> {
+        Self::of_input(input, false, max_text_bytes)
     }
 
     /// The same for a layer of a study, which may need raw counts.
-    pub fn of_measurements(path: &'a Path, needs_counts: bool) -> Result<Self> {
-        Self::on_disk(path, needs_counts, MAX_STREAMED_BYTES)
+    pub fn of_measurements(input: &'a (impl Readable + ?Sized), needs_counts: bool) -> Result<Self> {
+        Self::of_input(input, needs_counts, MAX_STREAMED_BYTES)
     }
 
-    fn on_disk(path: &'a Path, needs_counts: bool, max_text_bytes: u64) -> Result<Self> {
-        if path.is_dir() {
+    fn of_input(
+        input: &'a (impl Readable + ?Sized),
+        needs_counts: bool,
+        max_text_bytes: u64,
+    ) -> Result<Self> {
+        let (path, data) = (input.path(), input.data());
+        if data.is_none() && path.is_dir() {
             return Err(Error::input(path, "this is a directory, not a file", "name a file inside it"));
         }
-        let (file, name) = split_part(path);
-        let file = File::open(file).map_err(|error| unreadable(path, error))?;
-        let size = file.metadata().map_or(0, |metadata| metadata.len());
-        Self::of(path, file, size, Wanted { name, needs_counts }, max_text_bytes)
+        let (file, name) = if data.is_none() { split_part(path) } else { (path, None) };
+        let (bytes, size) = if data.is_none() { file.open() } else { input.open() }
+            .map_err(|error| unreadable(path, error))?;
+        let mut source = Self::of(path, bytes, size, Wanted { name, needs_counts }, max_text_bytes)?;
+        if let Some(Data::Table(table)) = data {
+            let categories =
+                table.columns().iter().filter(|(_, column)| matches!(column, Column::Labels(..)));
+            (source.is_typed, source.categorical) =
+                (true, categories.map(|(name, _)| name.clone()).collect());
+        }
+        Ok(source)
     }
 
     /// Reads any bytes under the name `path`. Their number is 0 if it is unknown.
@@ -156,8 +168,8 @@ impl<'a> Source<'a> {
     }
 
     /// Opens a small file and reads all of it.
-    pub fn whole(path: &'a Path) -> Result<(Self, Block)> {
-        let mut source = Self::open(path, MAX_WHOLE_BYTES)?;
+    pub fn whole(input: &'a (impl Readable + ?Sized)) -> Result<(Self, Block)> {
+        let mut source = Self::open(input, MAX_WHOLE_BYTES)?;
         let first = source.first_block()?;
         let whole = source.rest(first)?;
         Ok((source, whole))

@@ -23,8 +23,8 @@ pub struct Element {
 impl Element {
     /// The first of these attributes that has a value, in any letter case; else empty.
     pub fn get(&self, names: &[&str]) -> &str {
-        let is_named = |own: &str| names.iter().any(|name| own.eq_ignore_ascii_case(name));
-        let mut values = self.attributes.iter().filter(|(own, _)| is_named(own));
+        let is_named = |key: &str| names.iter().any(|name| key.eq_ignore_ascii_case(name));
+        let mut values = self.attributes.iter().filter(|(key, _)| is_named(key));
         values.find(|(_, value)| !value.is_empty()).map_or("", |(_, value)| value)
     }
 

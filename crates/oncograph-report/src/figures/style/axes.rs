@@ -29,8 +29,8 @@ impl Scale {
             if most - least > 1e-9 * least.abs().max(1.0) { most } else { least + least.abs().max(1.0) };
         let rough = (most - least) / 6.0;
         let power = libm::exp10(libm::log10(rough).floor());
-        let step =
-            power * [1.0, 2.0, 5.0].into_iter().find(|own| own * power >= rough * 0.999).unwrap_or(10.0);
+        let step = power
+            * [1.0, 2.0, 5.0].into_iter().find(|multiple| multiple * power >= rough * 0.999).unwrap_or(10.0);
         Self { least: (least / step + 1e-6).floor() * step, most: (most / step - 1e-6).ceil() * step, step }
     }
 

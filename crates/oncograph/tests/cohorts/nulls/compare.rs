@@ -1,7 +1,8 @@
 //! The weights, rewiring and levels of `compare`.
 
-use oncograph::workflow::{NetworkMethod, NetworkOptions, compare, networks};
-use oncograph::{Job, Study};
+use oncograph::Analysis;
+use oncograph::analyses::{Compare, Networks};
+use oncograph::{Job, Method, Study};
 use oncograph_core::random::Seed;
 
 use super::harness::{Data, SURVIVAL, brca, classes, finds, holds, job, luad, no_outcome, survival};
@@ -20,7 +21,7 @@ const WITHOUT_REWIRING: [(&str, &str, &str); 4] = [TESTS[0], TESTS[1], TESTS[2],
 
 /// `shuffle` gives the patients their outcome, which is set against the networks of `data`.
 fn check<const N: usize>(
-    (data, method): (Data, NetworkMethod),
+    (data, method): (Data, Method),
     study: Study,
     [label, null]: [&str; 2],
     tests: [(&str, &str, &str); N],
@@ -28,16 +29,17 @@ fn check<const N: usize>(
 ) {
     let is_patient = |&sample: &usize| !data.clinical.ids[sample].ends_with("-11");
     let patients = data.select(10, &(0..data.clinical.ids.len()).filter(is_patient).collect::<Vec<_>>());
-    let options = NetworkOptions { method: Some(method), ..NetworkOptions::default() };
-    let built = networks(&data.load(&no_outcome()), &options, &Job::default()).unwrap().networks.unwrap();
+    let options = Networks { method: Some(method), ..Networks::default() };
+    let built = options.run(&data.load(&no_outcome()), &Job::default()).unwrap();
+    let compare = Compare { networks: built.networks().unwrap().clone() };
     holds(["`compare`", label, null], tests.map(|test| test.0), 200, |seed| {
-        let analysis = compare(&built, &shuffle(&patients, seed).load(&study), &job(seed)).unwrap();
+        let analysis = compare.run(&shuffle(&patients, seed).load(&study), &job(seed)).unwrap();
         tests.map(|(_, table, column)| finds(&analysis, table, column))
     });
 }
 
-fn against_normals(data: &Data, step: usize, tumours: usize) -> (Data, NetworkMethod) {
-    (data.select(step, &[data.tumours(tumours), data.normals()].concat()), NetworkMethod::Delta)
+fn against_normals(data: &Data, step: usize, tumours: usize) -> (Data, Method) {
+    (data.select(step, &[data.tumours(tumours), data.normals()].concat()), Method::Delta)
 }
 
 fn grouped(data: &Data, seed: Seed, class: fn(usize) -> usize) -> Data {
@@ -93,7 +95,7 @@ fn in_pairs() {
     let data =
         luad().select(12, &pairs).anonymous().with_column("donor", |sample| format!("D{}", sample / 2));
     let labels = ["LUAD, 20 tumours and their normals, LIONESS", "classes swapped within pairs"];
-    check((data, NetworkMethod::Lioness), classes(&["donor"]), labels, TESTS, |data, seed| {
+    check((data, Method::Lioness), classes(&["donor"]), labels, TESTS, |data, seed| {
         let swaps = seed.draws(20);
         data.clone().with_column("group", |sample| ["a", "b"][(sample + swaps[sample / 2]) % 2])
     });

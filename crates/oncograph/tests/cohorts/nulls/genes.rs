@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use oncograph::cohort::InMemory;
-use oncograph::workflow::{DifferentialOptions, PathwayOptions, differential, pathways};
+use oncograph::Analysis;
+use oncograph::analyses::{Differential, Pathways};
 use oncograph::{Cohort, Job, Study};
 use oncograph_core::random::Seed;
 use oncograph_io::read;
@@ -13,7 +13,7 @@ use super::harness::{Data, SURVIVAL, brca, classes, finds, holds, job, luad, sha
 const RUNS: usize = 100;
 
 fn finds_genes(cohort: &Cohort, seed: Seed) -> [bool; 1] {
-    [finds(&differential(cohort, &DifferentialOptions::default(), &job(seed)).unwrap(), "differential", "q")]
+    [finds(&Differential::default().run(cohort, &job(seed)).unwrap(), "differential", "q")]
 }
 
 /// Every `step`-th gene of some tumours drawn at random.
@@ -108,13 +108,9 @@ fn mutations() {
     tumours.retain(|&sample| sequenced.contains(&luad().clinical.ids[sample][..12]));
     let data = luad().select(10_000, &tumours).with_column("group", |sample| sample.is_multiple_of(10));
     let load = |study: Study, shuffled: &[&str], seed: Seed| {
-        let memory = InMemory {
-            matrices: [("calls".into(), calls.clone())].into(),
-            records: [("clinical".into(), data.shuffled(shuffled, seed).clinical)].into(),
-            ..InMemory::default()
-        };
-        let study = Study { mutations: Some("calls".into()), clinical: vec!["clinical".into()], ..study };
-        Cohort::load_with(&study, memory, &Job::default()).unwrap()
+        let clinical = vec![data.shuffled(shuffled, seed).clinical.into()];
+        Cohort::load(Study { mutations: Some(calls.clone().into()), clinical, ..study }, &Job::default())
+            .unwrap()
     };
     let label = "LUAD mutations, beside age and stage";
     holds(["`differential`", label, "shuffled survival"], ["genes"], 60, |seed| {
@@ -126,12 +122,8 @@ fn mutations() {
         60,
         |seed| finds_genes(&load(classes(&[]), &["group"], seed), seed),
     );
-    let options = PathwayOptions { permutations: 400, in_sample: true, ..PathwayOptions::default() };
+    let options = Pathways { permutations: 400, in_sample: true, ..Pathways::default() };
     holds(["`pathways`", "LUAD mutations", "shuffled survival"], ["pathways"], 40, |seed| {
-        [finds(
-            &pathways(&load(survival(&[]), &SURVIVAL, seed), &options, &job(seed)).unwrap(),
-            "pathways",
-            "q",
-        )]
+        [finds(&options.run(&load(survival(&[]), &SURVIVAL, seed), &job(seed)).unwrap(), "pathways", "q")]
     });
 }

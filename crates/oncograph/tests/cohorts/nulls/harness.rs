@@ -4,8 +4,8 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use oncograph::cohort::InMemory;
-use oncograph::{Analysis, Cohort, Job, Matrix, Records, Silent, Study};
+use oncograph::schema::Tables;
+use oncograph::{Cohort, Job, Matrix, Records, Results, Silent, Study};
 use oncograph_core::data::pick;
 use oncograph_core::random::Seed;
 use oncograph_io::read;
@@ -109,16 +109,13 @@ impl Data {
 
     /// Loads the data as the expression and clinical table of `study`.
     pub fn load(self, study: &Study) -> Cohort {
-        self.load_with(study, InMemory::default()).unwrap()
+        self.try_load(study).unwrap()
     }
 
-    /// The same, beside other data in memory.
-    pub fn load_with(self, study: &Study, mut memory: InMemory) -> oncograph::Result<Cohort> {
-        let mut study = Study { clinical: vec!["clinical".into()], ..study.clone() };
-        *(if self.is_counts { &mut study.counts } else { &mut study.expression }) = Some("genes".into());
-        memory.matrices.insert("genes".into(), self.matrix);
-        memory.records.insert("clinical".into(), self.clinical);
-        Cohort::load_with(&study, memory, &Job::default())
+    pub fn try_load(self, study: &Study) -> oncograph::Result<Cohort> {
+        let mut study = Study { clinical: vec![self.clinical.into()], ..study.clone() };
+        *(if self.is_counts { &mut study.counts } else { &mut study.expression }) = Some(self.matrix.into());
+        Cohort::load(study, &Job::default())
     }
 }
 
@@ -152,15 +149,13 @@ pub fn job(seed: Seed) -> Job<'static> {
     Job::new(seed.0, &Silent)
 }
 
-pub fn numbers(analysis: &Analysis, table: &str, name: &str) -> Vec<f64> {
-    let column = analysis.table(table).expect(table).column(name).expect(name);
-    (0..column.rows()).map(|row| column.number(row).unwrap_or(f64::NAN)).collect()
-}
-
 /// Whether a column has a value of at most 5%. It must have tested something.
-pub fn finds(analysis: &Analysis, table: &str, name: &str) -> bool {
-    let values = numbers(analysis, table, name);
-    assert!(values.iter().any(|value| !value.is_nan()), "{table} has no {name}");
+pub fn finds(results: &Results<impl Tables>, table: &str, name: &str) -> bool {
+    let sheets = results.tables.present();
+    let column =
+        sheets.iter().find(|sheet| sheet.name == table).expect(table).table.column(name).expect(name);
+    let values: Vec<f64> = (0..column.rows()).filter_map(|row| column.number(row)).collect();
+    assert!(!values.is_empty(), "{table} has no {name}");
     values.iter().any(|&value| value <= LEVEL)
 }
 

@@ -1,9 +1,10 @@
 //! `edges`, the enrichment of `networks`, and `subtypes`.
 
+use oncograph::Results;
+use oncograph::analyses::{Background, Networks, Subtypes};
+use oncograph::files::Edges;
 use oncograph::study::Assignment;
-use oncograph::workflow::{
-    Background, EdgeOptions, NetworkOptions, SubtypeOptions, edges, networks, subtypes,
-};
+use oncograph::tables::NetworkTables;
 use oncograph::{Analysis, Silent, Study};
 use oncograph_core::data::pick;
 use oncograph_core::random::Seed;
@@ -16,7 +17,7 @@ fn among_normals(
     [patients, reference]: [usize; 2],
     background: Background,
     seed: Seed,
-) -> Analysis {
+) -> Results<NetworkTables> {
     let drawn = &seed.permutation(normals.clinical.ids.len())[..patients + reference];
     let data = normals
         .select(1, drawn)
@@ -26,7 +27,7 @@ fn among_normals(
         reference_where: Some(Assignment { name: "side".into(), value: "a".into() }),
         ..no_outcome()
     };
-    networks(&data.load(&study), &NetworkOptions { background, ..Default::default() }, &job(seed)).unwrap()
+    Networks { background, ..Default::default() }.run(&data.load(&study), &job(seed)).unwrap()
 }
 
 #[test]
@@ -35,11 +36,9 @@ fn edges_of_a_left_out_normal() {
     for (name, data, size) in [("LUAD", luad(), 10), ("LUAD", luad(), 40), ("BRCA", brca(), 80)] {
         let (normals, label) = (data.select(6, &data.normals()), format!("{name}, a reference of {size}"));
         holds(["`edges`", &label, "a left-out normal"], ["edges"], 100, |seed| {
-            let mut store = tempfile::NamedTempFile::new().unwrap();
             let built = among_normals(&normals, [1, size], Background::String, seed);
-            built.write_file("networks.ogn", &mut store).unwrap();
-            let query =
-                edges(store.path(), &EdgeOptions { max_q: Some(LEVEL), ..Default::default() }).unwrap();
+            let networks = built.networks().unwrap().clone();
+            let query = Edges { networks, max_q: Some(LEVEL), ..Default::default() }.query().unwrap();
             assert!(query.rows() > 1000);
             [query.whole(&Silent).unwrap().rows() > 0]
         });
@@ -65,13 +64,12 @@ fn enrichment_in_left_out_normals() {
 fn subtypes_and_their_survival() {
     let (tumours, normals) = (luad().tumours(60), luad().normals());
     // Shuffled genes vary in no common direction, as tumours do.
-    let options = NetworkOptions { background: Background::String, same_batch: true, ..Default::default() };
-    let forced = SubtypeOptions { clusters: Some(3), max_clusters: Some(3) };
+    let options = Networks { background: Background::String, same_batch: true, ..Default::default() };
     let data = luad().select(20, &[&tumours[..], &normals[..30]].concat());
     let cluster = |data: Data, seed| {
         let cohort = data.load(&survival(&[]));
-        let built = networks(&cohort, &options, &job(seed)).unwrap().networks.unwrap();
-        subtypes(&built, &cohort, &forced, &job(seed)).unwrap()
+        let networks = options.run(&cohort, &job(seed)).unwrap().networks().unwrap().clone();
+        Subtypes { networks, clusters: Some(3), max_clusters: Some(3) }.run(&cohort, &job(seed)).unwrap()
     };
     let labels = ["`subtypes`", "LUAD, 60", "survival and each gene shuffled"];
     holds(labels, ["stability", "log-rank"], 60, |seed| {

@@ -1,14 +1,15 @@
 //! The permutation test of `pathways`.
 
+use oncograph::Analysis;
 use oncograph::Study;
-use oncograph::workflow::{PathwayOptions, pathways};
+use oncograph::analyses::Pathways;
 
 use super::harness::{Data, SURVIVAL, brca, classes, finds, holds, job, luad, survival};
 
 fn check(data: &Data, study: &Study, shuffled: &[&str], [label, null]: [&str; 2]) {
-    let options = PathwayOptions { permutations: 400, in_sample: true, ..PathwayOptions::default() };
+    let options = Pathways { permutations: 400, in_sample: true, ..Pathways::default() };
     holds(["`pathways`", label, null], ["pathways"], 60, |seed| {
-        let analysis = pathways(&data.shuffled(shuffled, seed).load(study), &options, &job(seed)).unwrap();
+        let analysis = options.run(&data.shuffled(shuffled, seed).load(study), &job(seed)).unwrap();
         [finds(&analysis, "pathways", "q")]
     });
 }

@@ -1,7 +1,7 @@
 //! The genes and pathways of `propagate`.
 
-use oncograph::cohort::InMemory;
-use oncograph::workflow::{PropagateOptions, propagate};
+use oncograph::Analysis;
+use oncograph::analyses::Propagate;
 use oncograph::{Cohort, Study};
 use oncograph_core::data::pick;
 use oncograph_io::read;
@@ -11,12 +11,10 @@ use super::harness::{brca, finds, holds, job, luad, no_outcome, shared};
 fn check(cohort: &Cohort, label: &str, seeds: usize, runs: usize) {
     let genes = cohort.layers[0].features();
     holds(["`propagate`", label, &format!("{seeds} random seeds")], ["genes", "pathways"], runs, |seed| {
-        let list = tempfile::NamedTempFile::new().unwrap();
         let drawn = pick(&genes, &seed.branch("list", 0).permutation(genes.len())[..seeds]);
-        std::fs::write(&list, drawn.join("\n")).unwrap();
-        let mut options = PropagateOptions::default();
-        options.propagation.seeds = Some(list.path().into());
-        let analysis = propagate(cohort, &options, &job(seed)).unwrap();
+        let mut options = Propagate::default();
+        options.propagation.seeds = Some(drawn.into());
+        let analysis = options.run(cohort, &job(seed)).unwrap();
         [finds(&analysis, "scores", "q"), finds(&analysis, "enrichment", "q")]
     });
 }
@@ -32,14 +30,11 @@ fn on_expression() {
 #[test]
 #[ignore = "needs the shared cohorts"]
 fn on_three_layers() {
-    let mut memory = InMemory::default();
-    for (name, file, step) in [("methylation", "methylation_beta", 4), ("mirna", "mirna_rpm", 1)] {
+    let [methylation, mirna] = [("methylation_beta", 4), ("mirna_rpm", 1)].map(|(file, step)| {
         let matrix = read::matrix(&shared(&format!("cohorts/tcga-brca/{file}.tsv.gz"))).unwrap().value;
         let genes: Vec<usize> = (0..matrix.features().len()).step_by(step).collect();
-        memory.matrices.insert(name.into(), matrix.select(&genes, &Vec::from_iter(0..200)));
-    }
-    let study =
-        Study { methylation: Some("methylation".into()), mirna: Some("mirna".into()), ..no_outcome() };
-    let cohort = brca().select(8, &brca().tumours(300)).load_with(&study, memory).unwrap();
+        Some(matrix.select(&genes, &Vec::from_iter(0..200)).into())
+    });
+    let cohort = brca().select(8, &brca().tumours(300)).load(&Study { methylation, mirna, ..no_outcome() });
     check(&cohort, "BRCA, three layers", 8, 40);
 }

@@ -139,7 +139,8 @@ fn scaled_estimates_become_tpm() {
         "A.rsem.genes.results",
         tabbed("gene_id raw_count scaled_estimate\nTP53 900 0.000255\nMYC 9 0.000001\n"),
     );
-    let cohort = load(Study { expression: Some(folder.path("A.rsem.genes.results")), ..Study::default() });
+    let cohort =
+        load(Study { expression: Some(folder.path("A.rsem.genes.results").into()), ..Study::default() });
     let values = cohort.layers[0].values.values();
     assert!((values[0] - 8.0).abs() < 1e-9 && (values[1] - 1.0).abs() < 1e-9, "{values:?}");
 }

@@ -59,8 +59,8 @@ fn mouse_genes_and_probes_are_not_matched_to_human_genes() {
     assert_refused(&folder, command, "with --probes");
     folder.write("probes", "^PLATFORM = GPL1\n!platform_table_begin\nID\tGene Symbol\n1_at\tTP53\n2_at\tMYC\n!platform_table_end\n");
     let cohort = load(Study {
-        expression: Some(folder.path("in")),
-        probes: Some(folder.path("probes")),
+        expression: Some(folder.path("in").into()),
+        probes: Some(folder.path("probes").into()),
         ..Study::default()
     });
     assert_eq!(cohort.layers[0].features(), ["MYC", "TP53"]);
@@ -80,7 +80,7 @@ fn probes_find_their_genes_with_or_without_a_suffix() {
         assert_eq!(converted(&folder, "in --probes manifest"), "feature\tA\nTP53\t0.5\n");
     }
     folder.write("in", "ENTITY_STABLE_ID\tNAME\tDESCRIPTION\tTRANSCRIPT_ID\tA\ncg01\tTP53\tBody\tNM_1\t0.25\ncg02\tTP53;WRAP53\tTSS200\tNM_2\t0.75\n");
-    let cohort = load(Study { methylation: Some(folder.path("in")), ..Study::default() });
+    let cohort = load(Study { methylation: Some(folder.path("in").into()), ..Study::default() });
     assert_eq!(cohort.layers[0].features(), ["TP53", "WRAP53"]);
     assert_eq!(cohort.layers[0].values.values(), [0.5, 0.75]);
 }

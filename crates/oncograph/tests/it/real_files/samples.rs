@@ -9,8 +9,8 @@ use crate::layouts::{assert_refused, converted};
 /// The counts at `counts`, with the clinical table `clinical`.
 fn with_clinical(folder: &Folder, counts: &str) -> Cohort {
     load(Study {
-        counts: Some(folder.path(counts)),
-        clinical: vec![folder.path("clinical")],
+        counts: Some(folder.path(counts).into()),
+        clinical: vec![folder.path("clinical").into()],
         ..Study::default()
     })
 }

@@ -36,7 +36,7 @@ fn normalised_values_are_no_counts() {
     for (value, words) in cases {
         write(&folder, value);
         assert_refused(&folder, "correlate --counts in", words);
-        let cohort = load(Study { expression: Some(folder.path("in")), ..Study::default() });
+        let cohort = load(Study { expression: Some(folder.path("in").into()), ..Study::default() });
         assert_eq!(cohort.layers[0].scale, Scale::Linear);
     }
 }
@@ -47,7 +47,7 @@ fn estimated_counts_are_no_normalised_values() {
     for every in [10, 1] {
         write(&folder, |gene, sample| count(gene, sample) + if gene % every == 0 { 0.37 } else { 0.0 });
         assert_refused(&folder, "correlate --expression in", "give it with --counts");
-        let cohort = load(Study { counts: Some(folder.path("in")), ..Study::default() });
+        let cohort = load(Study { counts: Some(folder.path("in").into()), ..Study::default() });
         assert_eq!(cohort.layers[0].scale, Scale::Counts);
     }
 }

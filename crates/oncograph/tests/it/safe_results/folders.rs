@@ -74,18 +74,15 @@ fn results_of_other_inputs_are_replaced_only_when_asked() {
 
 #[test]
 fn other_data_in_memory_is_another_input() {
-    use oncograph::cohort::InMemory;
-    use oncograph::{Cohort, Job, Matrix, OutputFolder, Study, workflow};
+    use oncograph::{Analysis, Cohort, Job, Matrix, OutputFolder, Study, analyses};
 
     let folder = Folder::new();
     let write = |first: f64| {
         let ids = |prefix: &str, count| (0..count).map(|i| format!("{prefix}{i}")).collect();
         let matrix = Matrix::new(ids("G", 2), ids("S", 4), vec![first, 2.0, 3.2, 4.1, 2.0, 3.1, 4.1, 5.2])?;
-        let memory = InMemory { matrices: [("x".into(), matrix)].into(), ..InMemory::default() };
-        let (study, job) = (Study { expression: Some("x".into()), ..Study::default() }, Job::default());
-        let analysis =
-            workflow::correlate(Cohort::load_with(&study, memory, &job)?, &Default::default(), &job)?;
-        OutputFolder::new(folder.path("out"), "correlate")?.write(&analysis)
+        let (study, job) = (Study { expression: Some(matrix.into()), ..Study::default() }, Job::default());
+        let results = analyses::Correlate::default().run(&Cohort::load(study, &job)?, &job)?;
+        OutputFolder::new(folder.path("out"), "correlate")?.write(&results.erased())
     };
     write(1.1).and_then(|()| write(1.1)).unwrap();
     assert!(write(1.2).unwrap_err().to_string().contains("from other data in memory"));

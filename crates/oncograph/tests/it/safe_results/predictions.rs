@@ -82,7 +82,7 @@ fn what_was_not_measured_contributes_no_zero() {
     for column in ["risk", "from_clinical", "from_expression"] {
         assert_eq!(folder.missing("out/predictions.tsv", column), [1]);
     }
-    assert!(!folder.column("out/drivers.tsv", "sample").contains(&unscored));
+    assert!(!folder.column("out/pathway_contributions.tsv", "sample").contains(&unscored));
     let activities = folder.cells("out/activity.tsv");
     assert!(activities[1][0] == "P0" && activities[1][1..].iter().all(|cell| cell == "NA"));
 

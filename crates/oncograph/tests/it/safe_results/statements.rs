@@ -23,7 +23,7 @@ fn a_q_beyond_the_permutations_is_shown_as_a_bound() {
     let folder = small_study();
     let page = folder.page_of(&format!("pathways {LAYER} {SURVIVAL} --permutations 999"), "");
     assert!(folder.numbers("out/pathways.tsv", "q")[0] < 1e-3);
-    assert_says(&page, &["(P0): q &lt; 1.0e-3", "\"least_p\":0.001"], &[]);
+    assert_says(&page, &["(P0): q &lt; 1.0e-3", "\"least\":0.001"], &[]);
     assert_says(&folder.read("out/figures/top_pathways.svg"), &["q &lt; 1.0e-3"], &[]);
 }
 
@@ -91,7 +91,7 @@ fn a_run_without_normals_or_subtypes_claims_neither_a_majority_nor_a_subtype() {
         .fold(0.0, f64::max);
     assert_says(
         &page,
-        &[&format!("% to {:.0}% of the patients", 100.0 * most / 60.0), "\"subtypes\":null"],
+        &[&format!("% to {:.0}% of the patients", 100.0 * most / 60.0), "\"subtypes\":[]"],
         &["most patients change", "subtypes/subtypes"],
     );
 }

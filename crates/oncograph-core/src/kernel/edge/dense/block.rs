@@ -53,8 +53,8 @@ impl WithSimd for Block<'_> {
         for (degrees, genes) in degrees.iter_mut().zip(sides) {
             degrees.zero(genes.len().next_multiple_of(GROUP) * padded);
         }
-        let gaps = self.rows.clone().chain(self.columns.clone()).any(|gene| !missing[gene].is_empty());
-        match (self.factors.counts_changes, self.factors.terms, gaps) {
+        let has_missing = self.rows.clone().chain(self.columns.clone()).any(|gene| !missing[gene].is_empty());
+        match (self.factors.counts_changes, self.factors.terms, has_missing) {
             (true, _, false) => self.strips::<S, 1, true, false>(simd),
             (true, _, true) => self.strips::<S, 1, true, true>(simd),
             (false, 1, false) => self.strips::<S, 1, false, false>(simd),
@@ -66,7 +66,7 @@ impl WithSimd for Block<'_> {
 
 impl Block<'_> {
     #[inline(always)]
-    fn strips<S: Simd, const TERMS: usize, const COUNTS: bool, const GAPS: bool>(&mut self, simd: S) {
+    fn strips<S: Simd, const TERMS: usize, const COUNTS: bool, const HAS_MISSING: bool>(&mut self, simd: S) {
         let gene_bytes = (2 * TERMS + 1) * self.factors.padded * size_of::<f32>();
         let strip = (STRIP_BYTES / gene_bytes).max(1).next_multiple_of(ROWS * COLUMNS);
         let (rows, columns) = (self.rows.clone(), self.columns.clone());
@@ -75,13 +75,13 @@ impl Block<'_> {
             for a in rows.clone().step_by(ROWS) {
                 for b in (first.max(a)..end).step_by(COLUMNS) {
                     if a + ROWS <= rows.end.min(b) && b + COLUMNS <= end {
-                        self.tile::<S, ROWS, COLUMNS, TERMS, COUNTS, GAPS>(simd, a, b);
+                        self.tile::<S, ROWS, COLUMNS, TERMS, COUNTS, HAS_MISSING>(simd, a, b);
                         continue;
                     }
                     // On the diagonal, and at the last genes.
                     for b in b..end.min(b + COLUMNS) {
                         for a in a..rows.end.min(a + ROWS).min(b) {
-                            self.tile::<S, 1, 1, TERMS, COUNTS, GAPS>(simd, a, b);
+                            self.tile::<S, 1, 1, TERMS, COUNTS, HAS_MISSING>(simd, a, b);
                         }
                     }
                 }
@@ -98,7 +98,7 @@ impl Block<'_> {
         const J: usize,
         const TERMS: usize,
         const COUNTS: bool,
-        const GAPS: bool,
+        const HAS_MISSING: bool,
     >(
         &mut self,
         simd: S,
@@ -152,7 +152,7 @@ impl Block<'_> {
                         shift = simd.mul_add_e_f32s(left[2 * t + 1], second[j][t][1], shift);
                     }
                     let mut weight = simd.mul_add_e_f32s(r, kept, shift);
-                    if GAPS {
+                    if HAS_MISSING {
                         weight = simd.select_f32s(simd.equal_f32s(weight, weight), weight, zero);
                     }
                     let size = simd.abs_f32s(weight);
@@ -173,7 +173,7 @@ impl Block<'_> {
         for i in 0..I {
             for j in 0..J {
                 let unchanged = if COUNTS { r[i][j].abs() * factors.padded as f32 } else { 0.0 };
-                let present = if GAPS { factors.present(a + i, b + j) } else { factors.patients };
+                let present = if HAS_MISSING { factors.present(a + i, b + j) } else { factors.patients };
                 let sum = simd.reduce_sum_f32s(sums[i][j]) - unchanged;
                 self.scratch.means[(row + i) * across + column + j] =
                     if present > 0 { sum / present as f32 } else { 0.0 };

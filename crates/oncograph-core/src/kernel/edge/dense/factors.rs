@@ -6,7 +6,7 @@ use pulp::{Arch, Simd, WithSimd};
 use rayon::prelude::*;
 
 use super::Patients;
-use crate::kernel::edge::{Recipe, Term, either_missing, missing_bits};
+use crate::kernel::edge::{EdgeCoefficients, Term, either_missing, missing_bits};
 
 /// The numbers in a cache line, and in the widest vector.
 const LANES: usize = 16;
@@ -68,12 +68,15 @@ pub(super) struct Factors {
 
 impl Factors {
     pub fn new(patients: Patients, chosen: &[usize]) -> Self {
-        let Patients { reference, deviations, recipes, counts_changes } = patients;
-        let either: [fn(&Recipe) -> Term; 2] = [|recipe| recipe.own, |recipe| recipe.extra];
-        let is_used = |term: &fn(&Recipe) -> Term| recipes.iter().any(|recipe| term(recipe).scale != 0.0);
+        let Patients { reference, deviations, coefficients, counts_changes } = patients;
+        let either: [fn(&EdgeCoefficients) -> Term; 2] =
+            [|formula| formula.perturbed, |formula| formula.extra];
+        let is_used = |term: &fn(&EdgeCoefficients) -> Term| {
+            coefficients.iter().any(|formula| term(formula).scale != 0.0)
+        };
         let terms =
             if is_used(&either[1]) { &either[usize::from(!is_used(&either[0]))..] } else { &either[..1] };
-        let (width, padded) = (recipes.len(), recipes.len().next_multiple_of(LANES));
+        let (width, padded) = (coefficients.len(), coefficients.len().next_multiple_of(LANES));
 
         let lanes = Arch::new().dispatch(VectorWidth);
         // Where patient k lies in one of so many interleaved rows.
@@ -84,9 +87,9 @@ impl Factors {
         let (mut shares, mut genes) = (Aligned::default(), Aligned::default());
         let rows = 1 + 2 * terms.len();
         let cells = shares.zero(rows * padded);
-        for (k, recipe) in recipes.iter().enumerate() {
-            cells[place(k, 0, rows)] = recipe.base as f32;
-            for (t, term) in terms.iter().map(|term| term(recipe)).enumerate() {
+        for (k, formula) in coefficients.iter().enumerate() {
+            cells[place(k, 0, rows)] = formula.base as f32;
+            for (t, term) in terms.iter().map(|term| term(formula)).enumerate() {
                 cells[place(k, 1 + 2 * t, rows)] = term.scale as f32;
                 cells[place(k, 2 + 2 * t, rows)] = (term.scale * term.pull) as f32;
             }
@@ -95,12 +98,12 @@ impl Factors {
         let fill = |(cells, group): (&mut [f32], &[usize])| {
             let (mut shrinks, mut missing) = (vec![0.0; width], Vec::new());
             for (member, &gene) in group.iter().enumerate() {
-                let own = &deviations[gene * width..][..width];
+                let of_gene = &deviations[gene * width..][..width];
                 for (t, term) in terms.iter().enumerate() {
                     let row = 2 * (member * terms.len() + t);
-                    for (k, (recipe, &deviation)) in recipes.iter().zip(own).enumerate() {
-                        shrinks[k] = if recipe.own.keeps(deviation) {
-                            term(recipe).shrink(deviation)
+                    for (k, (formula, &deviation)) in coefficients.iter().zip(of_gene).enumerate() {
+                        shrinks[k] = if formula.perturbed.keeps(deviation) {
+                            term(formula).shrink(deviation)
                         } else {
                             f64::NAN
                         };

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use self::block::{Block, Scratch};
 use self::factors::{Factors, GROUP};
-use super::Recipe;
+use super::EdgeCoefficients;
 use super::tiles::UNPOISONED;
 use crate::kernel::correlation::UnitRows;
 use crate::kernel::lanes::vectorised;
@@ -32,8 +32,8 @@ pub struct Patients<'a> {
     /// Its genes × patients.
     pub deviations: &'a [f64],
     /// One for each patient.
-    pub recipes: &'a [Recipe],
-    /// Whether the recipes give r′ − r, from which come the paper's ΔPCC and degrees that count changed edges.
+    pub coefficients: &'a [EdgeCoefficients],
+    /// Whether the coefficients give r′ − r, from which come the paper's ΔPCC and degrees that count changed edges.
     pub counts_changes: bool,
 }
 
@@ -53,7 +53,7 @@ type Candidate = (u32, [u32; 2]);
 
 /// Goes through all pairs of `genes`, and keeps the `keep` strongest. It advances by [`blocks`] steps.
 pub fn sweep(patients: Patients, genes: &[usize], keep: usize, observer: &dyn Observer) -> Result<Summary> {
-    let (factors, width) = (Factors::new(patients, genes), patients.recipes.len());
+    let (factors, width) = (Factors::new(patients, genes), patients.coefficients.len());
     let (mut degrees, mut weights) = (vec![0.0; genes.len() * width], vec![0.0; genes.len()]);
     let totals: Vec<_> =
         degrees.chunks_mut(SIDE * width).zip(weights.chunks_mut(SIDE)).map(Mutex::new).collect();
@@ -104,12 +104,12 @@ pub fn sweep(patients: Patients, genes: &[usize], keep: usize, observer: &dyn Ob
                 weights.iter_mut().zip(sums).for_each(|(total, sum)| *total += on_grid(sum));
                 for (gene, row) in degrees.chunks_mut(width).enumerate() {
                     let (first, lanes) = (gene / GROUP * GROUP * factors.padded, factors.lanes);
-                    let own =
+                    let block_sums =
                         scratch.degrees[end].get()[first + gene % GROUP * lanes..].chunks(GROUP * lanes);
                     vectorised(
                         #[inline(always)]
                         || {
-                            for (totals, sums) in row.chunks_mut(lanes).zip(own) {
+                            for (totals, sums) in row.chunks_mut(lanes).zip(block_sums) {
                                 totals
                                     .iter_mut()
                                     .zip(sums)
@@ -131,9 +131,10 @@ pub fn sweep(patients: Patients, genes: &[usize], keep: usize, observer: &dyn Ob
     let mut strongest: Vec<[u32; 2]> = best.iter().take(keep).map(|&(_, genes)| genes).collect();
     strongest.sort_unstable();
     degrees.par_chunks_mut(width).zip(genes).for_each(|(row, gene)| {
-        let cells = row.iter_mut().zip(patients.recipes.iter().zip(&patients.deviations[gene * width..]));
+        let cells =
+            row.iter_mut().zip(patients.coefficients.iter().zip(&patients.deviations[gene * width..]));
         cells
-            .filter(|(_, (recipe, deviation))| !recipe.own.keeps(**deviation))
+            .filter(|(_, (formula, deviation))| !formula.perturbed.keeps(**deviation))
             .for_each(|(cell, _)| *cell = f64::NAN);
     });
     Ok(Summary { degrees, weights, strongest })
