@@ -9,11 +9,17 @@ use oncograph_results::{FIGURES, Methods, PAGE, Results};
 use rayon::prelude::*;
 
 use crate::figures::{self, Figure};
-use crate::page;
+use crate::{catalogue, page};
+
+/// Draws every figure whose tables are there. For the public, neither a figure nor its source shows anything of a
+/// single patient.
+pub fn draw(results: &Results, methods: &Methods, audience: Audience) -> Vec<Figure> {
+    figures::draw(results, methods, audience, catalogue::painters)
+}
 
 /// The page, and each figure as SVG, PNG, PDF and TSV, by their paths within the folder of the results.
 pub fn report(results: &Results, methods: &Methods, audience: Audience) -> Result<Vec<(PathBuf, Vec<u8>)>> {
-    let figures = figures::draw(results, methods, audience);
+    let figures = draw(results, methods, audience);
     let wanted: Vec<_> = figures
         .iter()
         .flat_map(|figure| ["png", "pdf", "svg", "tsv"].map(|ending| (figure, ending)))

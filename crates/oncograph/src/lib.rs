@@ -78,7 +78,7 @@ pub use oncograph_core::{Error, Observer, Result, Silent, spell};
 pub use oncograph_io::builtin::{Example, example};
 pub use oncograph_io::store::Model;
 pub use oncograph_io::{Data, Input, Stored};
-pub use oncograph_report::figures::Figure;
+pub use oncograph_report::Figure;
 pub use oncograph_results::{Kind, Manifest, Results, schema, statements, tables};
 pub use output::{Format, OutputFolder, Privacy, Report};
 pub use run::Run;

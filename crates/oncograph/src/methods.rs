@@ -7,8 +7,7 @@ use oncograph_results::{Methods, Parameter, Results};
 use crate::analyses::shared::methods::about;
 use crate::analyses::{AnyAnalysis, with_options};
 use crate::analysis::Analysis;
-use crate::settings::plain;
-use crate::settings::{Settings, Shape};
+use crate::settings::{Settings, Shape, plain};
 use crate::study::{LayerKind, Study};
 
 /// The Methods of some results, fresh or loaded. Each analysis writes its part from its manifest's parameters.
@@ -64,8 +63,8 @@ fn outcome(study: &Study) -> Option<String> {
 }
 
 /// The figures that the report of some results would have.
-pub fn figures(results: &Results) -> Result<Vec<oncograph_report::figures::Figure>> {
+pub fn figures(results: &Results) -> Result<Vec<oncograph_report::Figure>> {
     let audience =
         if results.manifest.hides_patients == Some(true) { Audience::Public } else { Audience::Private };
-    Ok(oncograph_report::figures::draw(results, &methods(results)?, audience))
+    Ok(oncograph_report::draw(results, &methods(results)?, audience))
 }

@@ -8,7 +8,7 @@ pub mod safeguards;
 #[cfg(test)]
 mod tests;
 
-use crate::stats::fill_with_median;
+use crate::stats::{Basis, dot, fill_with_median, mean, normal_p, variance};
 use std::fmt;
 
 use rayon::prelude::*;
@@ -22,7 +22,6 @@ use crate::stats::cox_batch::{self, BATCH, Fit};
 use crate::stats::likelihood::NewtonFit;
 use crate::stats::rare::{PermutationTest, Tail};
 use crate::stats::univariate::{NULL_RIDGE, UnivariateTest, standardised_covariates};
-use crate::stats::{Basis, dot, mean, normal_p, variance};
 use crate::{Error, Result, ensure};
 
 /// A standard error above this, for one standard deviation of a feature, means that the likelihood has no maximum.

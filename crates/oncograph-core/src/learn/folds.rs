@@ -67,7 +67,7 @@ impl Split {
 
 /// Refuses a cohort that cannot fill `folds` stratified folds.
 pub fn check_enough(response: &Response, folds: usize) -> Result<()> {
-    ensure!(folds >= 2, "cross-validation needs at least 2 folds, not {folds}");
+    crate::require!(folds >= 2, "cross-validation needs at least 2 folds, not {folds}; raise ⟨folds⟩");
     let patients = response.by_patient();
     if let Outcome::Classes(classes) = &response.outcome {
         for (class, name) in classes.names.iter().enumerate() {

@@ -2,11 +2,10 @@
 
 use super::metrics::Scores;
 use crate::data::{Outcome, pick};
-use crate::stats::Scaling;
-use crate::stats::add_scaled;
 use crate::stats::cox::RiskSets;
 use crate::stats::likelihood::{Likelihood, NewtonFit};
 use crate::stats::logistic::{Logistic, sigmoid};
+use crate::stats::{Scaling, add_scaled};
 
 /// On standardised columns this is a vanishing part of the information, but it keeps the coefficients finite
 /// under separation and collinearity.

@@ -1,11 +1,8 @@
 //! A pathway's activity as a formula in z-scores: a(P) = Σ w·score·z / √(Σ w²) over its significant nodes.
 
-use super::{Feature, GeneTests, Member, Weights};
+use super::{Feature, GeneStatistics, GeneTests, Member, SIGNIFICANT, Weights};
 use crate::kernel::lanes::vectorised;
 use crate::stats::{add_scaled, quantile};
-
-/// A node counts towards its pathway when its p is below this.
-pub const SIGNIFICANT: f64 = 0.05;
 
 /// How to compute one number for a sample from its z-scores. Without terms, it is 0.
 #[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -72,5 +69,12 @@ impl ActivityFormula {
             );
         }
         values
+    }
+}
+
+impl GeneStatistics<'_> {
+    /// A formula's value in every sample.
+    pub fn apply(&self, formula: &ActivityFormula) -> Vec<f64> {
+        formula.apply(self.omics.samples(), |feature| self.z(feature))
     }
 }

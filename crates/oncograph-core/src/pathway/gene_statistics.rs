@@ -2,19 +2,22 @@
 //!
 //! This is the only place where the outcome meets the features, and it reads the training samples alone.
 
-use crate::stats::Scaling;
 use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use super::{ActivityFormula, Feature, Omics, SIGNIFICANT};
+use super::{Feature, Omics};
 use crate::Result;
 use crate::data::{Response, pick};
 use crate::differential::{Estimate, PooledTest};
 use crate::kernel::blocked_matrix::BlockedMatrix;
 use crate::prep::{Filter, Unusable, Zero, standardise_panel};
+use crate::stats::Scaling;
 use crate::stats::rare::PermutationTest;
 use crate::stats::univariate::{Statistics, UnivariateTest};
+
+/// A node counts towards its pathway when its p is below this.
+pub const SIGNIFICANT: f64 = 0.05;
 
 /// The tests of one layer's features. A feature without a test has p = NaN.
 #[derive(Debug, Clone, Default)]
@@ -208,10 +211,5 @@ impl<'a> GeneStatistics<'a> {
             let values = self.omics.layers[feature.layer].values.row(feature.row);
             values.map(|value| scaling.map_or(0.0, |scaling| scaling.apply(value))).collect()
         })
-    }
-
-    /// A formula's value in every sample.
-    pub fn apply(&self, formula: &ActivityFormula) -> Vec<f64> {
-        formula.apply(self.omics.samples(), |feature| self.z(feature))
     }
 }

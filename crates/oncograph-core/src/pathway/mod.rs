@@ -22,8 +22,8 @@ mod weights;
 
 pub use activity::{Scorer, WalkScore};
 pub use description::{GeneNetwork, HUB_DEGREE, NetworkGene};
-pub use formula::{ActivityFormula, SIGNIFICANT};
-pub use gene_statistics::{GeneStatistics, GeneTests, LayerStatistics};
+pub use formula::ActivityFormula;
+pub use gene_statistics::{GeneStatistics, GeneTests, LayerStatistics, SIGNIFICANT};
 pub use models::{Candidate, Model};
 pub use omics::{Feature, Knowledge, Measures, Member, Omics, OmicsLayer};
 pub use permutation::{PathwayTests, PermutedBatch, permuted_statistics};

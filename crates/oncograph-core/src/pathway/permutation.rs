@@ -11,7 +11,7 @@ use std::hint::select_unpredictable;
 
 use rayon::prelude::*;
 
-use super::formula::SIGNIFICANT;
+use super::gene_statistics::SIGNIFICANT;
 use super::{GeneStatistics, GeneTests, Member, Omics, OmicsLayer, WalkSettings, Weights};
 use crate::data::Response;
 use crate::kernel::cache::prefetch;

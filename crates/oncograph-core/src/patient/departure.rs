@@ -3,12 +3,10 @@
 //! Each sample gets the mean of its A² over the genes, a reference sample against the others. The samples are what is
 //! tested, so it does not matter how strongly the genes correlate.
 
-use crate::stats::{present_mean, rank};
+use crate::stats::{normal_p, present_mean, rank};
 use rayon::prelude::*;
 
 use super::Networks;
-
-use crate::stats::normal_p;
 
 /// The reference limits the test's power, so more patients than this only cost time.
 const MOST_PATIENTS: usize = 256;

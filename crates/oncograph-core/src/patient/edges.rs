@@ -49,10 +49,10 @@ impl Networks {
         let others = (self.reference().samples().len() - usize::from(formula.is_member())) as f64;
         let factors = |gene: usize| {
             let deviation = self.deviations().row(gene)[patient];
-            let shrink = formula.shrink.shrink(deviation);
+            let shrink = formula.perturbed.shrink(deviation);
             // A against the samples without the patient.
             let shift = deviation
-                * if formula.is_member() { (-formula.shrink.pull).sqrt() + 0.0 * shrink } else { shrink };
+                * if formula.is_member() { (-formula.perturbed.pull).sqrt() + 0.0 * shrink } else { shrink };
             [deviation, shrink, formula.extra.shrink(deviation), shift]
         };
         let genes: Vec<[f64; 4]> = (0..self.genes().len()).map(factors).collect();

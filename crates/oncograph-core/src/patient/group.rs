@@ -13,7 +13,7 @@ use crate::{Observer, Result};
 pub struct GroupEdge {
     /// The mean weight, which for the paper's method is ΔPCC; NaN if no patient has the edge.
     pub mean_delta: f64,
-    /// The patients in each of [`Class::ALL`].
+    /// The patients of each [`Class`], in the order of its variants.
     pub counts: [u32; 4],
 }
 
@@ -23,7 +23,7 @@ impl GroupEdge {
         self.counts.iter().sum()
     }
 
-    /// The commonest class, or the earlier in [`Class::ALL`] of two as common, if any patient has the edge.
+    /// The commonest class, or the earlier variant of two as common, if any patient has the edge.
     pub fn dominant(&self) -> Option<Class> {
         let count = |class: &Class| self.counts[*class as usize];
         <Class as crate::Choice>::ALL.iter().copied().rev().max_by_key(count).filter(|class| count(class) > 0)

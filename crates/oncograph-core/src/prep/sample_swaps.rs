@@ -10,8 +10,7 @@ use rayon::prelude::*;
 use crate::Result;
 use crate::data::pick;
 use crate::kernel::linalg::{View, dot, par_product, product, symmetric_eigen};
-use crate::stats::fill_with_median;
-use crate::stats::{correlation_p, descending, mean, t_p, variance};
+use crate::stats::{correlation_p, descending, fill_with_median, mean, t_p, variance};
 
 /// Fewer samples cannot show which genes to trust.
 pub const FEWEST_SAMPLES: usize = 20;

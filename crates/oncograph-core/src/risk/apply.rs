@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Activity, Block, LayerModel, RiskModel, Source};
+use super::{Activity, Block, Drift, DriftLimits, LayerModel, RiskModel, Source};
 use crate::data::pick;
 use crate::kernel::blocked_matrix::BlockedMatrix;
 use crate::learn::metrics::Scores;
@@ -10,17 +10,6 @@ use crate::learn::regression::{design, linear_predictor, probabilities};
 
 /// With a smaller share of the model's features, a sample is taken to lack the layer.
 pub const LEAST_COVERAGE: f64 = 0.1;
-
-/// How one sample's layer compares with the training samples.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Drift {
-    /// The share of the model's features that it has.
-    pub coverage: f64,
-    /// The mean of its z-scores: near 0 in training.
-    pub shift: f64,
-    /// The mean of their sizes: near 0.8 in training.
-    pub spread: f64,
-}
 
 /// A model's parts for some samples, ready to be mixed.
 #[derive(Debug)]
@@ -156,5 +145,12 @@ impl Applied<'_> {
         let (weight, (features, covariates)) =
             (self.weight(block, contrast, sample), &self.parts[block][contrast]);
         (weight * features[sample], weight * covariates[sample])
+    }
+}
+
+impl LayerModel {
+    /// Whether a sample's values are unlike those that the model was trained on.
+    pub fn has_drifted(&self, drift: &Drift) -> bool {
+        DriftLimits { most_shift: self.most_shift, most_spread: self.most_spread }.exclude(drift)
     }
 }

@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::Drift;
 use super::features::Standardiser;
-use super::{Drift, LayerModel};
 use crate::kernel::blocked_matrix::BlockedMatrix;
 use crate::kernel::lanes::{LANES, Lanes};
 use crate::pathway::{ActivityFormula, Scorer};
@@ -16,9 +16,9 @@ pub const LEAST_WEIGHT: f64 = 0.5;
 /// How far a sample may lie from the training samples of a [`Scorer`], in one layer.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct DriftLimits {
-    /// As [`LayerModel::most_shift`].
+    /// As [`LayerModel::most_shift`](super::LayerModel::most_shift).
     pub most_shift: f64,
-    /// As [`LayerModel::most_spread`].
+    /// As [`LayerModel::most_spread`](super::LayerModel::most_spread).
     pub most_spread: f64,
 }
 
@@ -65,13 +65,6 @@ impl DriftLimits {
     /// Whether a sample is beyond them.
     pub fn exclude(&self, drift: &Drift) -> bool {
         drift.shift.abs() > self.most_shift || drift.spread > self.most_spread
-    }
-}
-
-impl LayerModel {
-    /// Whether a sample's values are unlike those that the model was trained on.
-    pub fn has_drifted(&self, drift: &Drift) -> bool {
-        DriftLimits { most_shift: self.most_shift, most_spread: self.most_spread }.exclude(drift)
     }
 }
 

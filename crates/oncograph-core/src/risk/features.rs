@@ -5,7 +5,6 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::Drift;
 use crate::kernel::blocked_matrix::BlockedMatrix;
 use crate::kernel::gram::{BATCH, Gram};
 use crate::kernel::lanes::{LANES, Lanes, vectorised};
@@ -193,4 +192,15 @@ impl Standardiser {
         };
         sums.iter().map(drift).collect()
     }
+}
+
+/// How one sample's layer compares with the training samples.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Drift {
+    /// The share of the model's features that it has.
+    pub coverage: f64,
+    /// The mean of its z-scores: near 0 in training.
+    pub shift: f64,
+    /// The mean of their sizes: near 0.8 in training.
+    pub spread: f64,
 }

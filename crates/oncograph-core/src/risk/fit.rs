@@ -16,9 +16,8 @@ use crate::pathway::{
     ActivityFormula, Feature, GeneStatistics, Knowledge, Measures, Omics, OmicsLayer, WalkSettings,
 };
 use crate::random::Seed;
-use crate::stats::Scaling;
-use crate::stats::add_scaled;
 use crate::stats::likelihood::Likelihood;
+use crate::stats::{Scaling, add_scaled};
 
 /// There is a mixture for each combination of layers, so their number is limited.
 pub const MOST_LAYERS: usize = 10;

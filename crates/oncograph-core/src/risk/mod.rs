@@ -17,9 +17,10 @@ mod network;
 #[cfg(test)]
 mod tests;
 
-pub use apply::{Applied, Drift, LEAST_COVERAGE};
+pub use apply::{Applied, LEAST_COVERAGE};
 pub use attribution::Explanation;
 pub use coverage::{DriftLimits, LEAST_WEIGHT, MissingValues};
+pub use features::Drift;
 pub use fit::{MOST_LAYERS, RiskLayer};
 pub use model::{Activity, Block, LayerModel, RiskModel, Source};
 pub use network::{NetworkModel, Normals};

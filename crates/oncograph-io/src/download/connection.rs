@@ -11,7 +11,7 @@ use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use ureq::{Agent, Body, Proxy};
 
 use super::Settings;
-use super::transfer::Failure;
+use super::failure::Failure;
 
 const MAX_REDIRECTS: u32 = 5;
 /// As in curl, a scheme's variable goes before the one for all. Many machines set only `HTTP_PROXY`.

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use super::Request;
-use super::transfer::Failure;
+use super::failure::Failure;
 use crate::Error;
 use crate::read::bundle::Bundle;
 

@@ -7,6 +7,7 @@
 mod cache;
 mod connection;
 mod content;
+mod failure;
 mod partial;
 mod transfer;
 

@@ -9,6 +9,7 @@ use ureq::http::Response;
 
 use super::connection::Connection;
 use super::content::{self, End};
+use super::failure::Failure;
 use super::partial::{Partial, continued_size, header, validator};
 use super::{Request, Settings};
 use crate::read::bundle::sha256_of;
@@ -19,43 +20,6 @@ const HEADWAY: u64 = 64 << 10;
 /// The first wait before a retry, which then doubles.
 const FIRST_WAIT: Duration = Duration::from_secs(1);
 const MAX_WAIT: Duration = Duration::from_secs(120);
-
-/// Why one attempt failed.
-pub enum Failure {
-    /// Another attempt may succeed, after the wait that the server asked for.
-    Passing(String, Option<Duration>),
-    Lasting(String, io::ErrorKind),
-    /// The fault is on this machine, or the user has stopped the work.
-    Local(Error),
-}
-
-impl Failure {
-    pub fn passing(cause: impl ToString) -> Self {
-        Self::Passing(cause.to_string(), None)
-    }
-
-    pub fn lasting(cause: impl ToString) -> Self {
-        Self::Lasting(cause.to_string(), io::ErrorKind::Other)
-    }
-}
-
-impl From<io::Error> for Failure {
-    fn from(error: io::Error) -> Self {
-        Self::Local(Error::system("the download cache".as_ref())(error))
-    }
-}
-
-impl From<ureq::Error> for Failure {
-    fn from(error: ureq::Error) -> Self {
-        use ureq::Error::{ConnectionFailed, HostNotFound, Io, Protocol, Timeout};
-        match error {
-            Timeout(_) => Self::passing("the server sent nothing within ⟨timeout⟩"),
-            Io(error) => Self::passing(format!("the connection failed ({error})")),
-            ConnectionFailed | HostNotFound | Protocol(_) => Self::passing(error),
-            _ => Self::lasting(error),
-        }
-    }
-}
 
 pub struct Transfer {
     connection: Connection,
@@ -181,7 +145,7 @@ impl Transfer {
         if size.is_some_and(|size| size > limit) {
             return Err(too_large());
         }
-        let advance = |bytes| observer.advance(bytes).map_err(|stop| Failure::Local(stop.into()));
+        let advance = |bytes| observer.advance(bytes).map_err(Failure::Local);
         observer.begin(name, size.unwrap_or(0) as usize);
         advance(received as usize)?;
         let (mut reader, mut buffer) = (response.into_body().into_reader(), vec![0; 1 << 17]);

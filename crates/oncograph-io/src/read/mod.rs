@@ -10,9 +10,11 @@ mod genes;
 mod graph;
 mod kind;
 mod matrix;
+mod parts;
 #[cfg(test)]
 mod tests;
 mod text;
+mod transpose;
 
 pub use binary::names_counts;
 pub use clinical::clinical;
@@ -24,18 +26,20 @@ pub use genes::probe_genes::{ProbeGenes, probe_genes};
 pub use graph::mirna_targets::mirna_targets;
 pub use graph::{GraphOptions, edge_list, graph};
 pub use kind::{Content, Kind, any};
-pub use matrix::annotations::{annotation_columns, is_more_than_a_matrix};
+pub use matrix::annotations::annotation_columns;
 pub use matrix::collapse::{PairedExpression, ProbeOptions};
 pub use matrix::described_layer;
 pub use matrix::merge_samples::layers;
 pub use matrix::not_genes::{date_damage, without_summaries};
-pub use matrix::orientation::{evidence_of_rows, transposed};
+pub use matrix::orientation::evidence_of_rows;
 pub use matrix::sample_names::{names_file, samples_in};
 pub use matrix::sample_sheet::Described;
+pub use matrix::segment_columns::is_more_than_a_matrix;
 pub use matrix::{LayerOptions, Layout, Measurements, collapsed, layer, matrix};
+pub use parts::file_of;
 #[cfg(feature = "download")]
 pub(crate) use text::bundle;
-pub use text::source::file_of;
+pub use transpose::transposed;
 
 /// What a file held.
 #[derive(Debug, Clone, PartialEq)]

@@ -9,8 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::model::TrainedLayer;
 use super::{Kind, Reader, Writer};
-use crate::Readable;
-use crate::Result;
+use crate::{Readable, Result};
 
 /// Its name in a folder of results.
 pub const FILE_NAME: &str = "activity.ogm";

@@ -9,8 +9,7 @@ use oncograph_core::stats::Scaling;
 use serde::{Deserialize, Serialize};
 
 use super::{Kind, Reader, Writer};
-use crate::Readable;
-use crate::Result;
+use crate::{Readable, Result};
 
 /// The model's name in a folder of results.
 pub const FILE_NAME: &str = "model.ogm";

@@ -17,8 +17,7 @@ use serde::{Deserialize, Serialize};
 use super::{Kind, Reader, Writer};
 use std::sync::Arc;
 
-use crate::Result;
-use crate::{Input, Readable, Stored};
+use crate::{Input, Readable, Result, Stored};
 
 /// The store's name in a folder of results.
 pub const FILE_NAME: &str = "networks.ogn";

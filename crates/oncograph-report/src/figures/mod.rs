@@ -2,23 +2,23 @@
 //!
 //! Figures draw tables and test nothing themselves. Each file draws one kind, in the one `style`.
 
-mod comparisons;
-mod curves;
+pub mod comparisons;
+pub mod curves;
 mod export;
-mod flow;
-mod gene_networks;
+pub mod flow;
+pub mod gene_networks;
 mod intervals;
 mod layout;
 mod network_view;
-mod overlap;
-mod pathway_bars;
-mod patient_maps;
+pub mod overlap;
+pub mod pathway_bars;
+pub mod patient_maps;
 mod rows;
 mod style;
-mod survival;
+pub mod survival;
 #[cfg(test)]
 mod tests;
-mod volcano;
+pub mod volcano;
 
 use oncograph_core::data::Table;
 use oncograph_results::schema::{Row, Rows};
@@ -27,7 +27,7 @@ use oncograph_results::tables::EvaluateTables;
 use oncograph_results::{Kind, Methods, Results};
 use rayon::prelude::*;
 
-pub use self::network_view::{NetworkView, ViewEdge, ViewNode};
+pub use self::network_view::{NetworkView, ViewEdge};
 use self::style::canvas::{Area, Canvas, Point};
 use self::style::colour::ORANGE;
 use self::style::font::BODY;
@@ -51,7 +51,7 @@ pub struct Figure {
 
 /// What a figure is drawn from.
 #[derive(Clone, Copy)]
-struct Request<'a> {
+pub struct Request<'a> {
     whole: &'a Results,
     /// Those of the figure's analysis.
     part: &'a Results,
@@ -68,7 +68,7 @@ impl<'a> Request<'a> {
 }
 
 /// A figure before it is named and marked.
-struct Drawing {
+pub struct Drawing {
     title: String,
     caption: String,
     canvas: Canvas,
@@ -76,46 +76,15 @@ struct Drawing {
     source: Table,
 }
 
-type Painter = fn(Request) -> Option<Drawing>;
+pub type Painter = fn(Request) -> Option<Drawing>;
 
-/// The name and the painter of each figure of an analysis.
-fn painters(kind: Kind) -> &'static [(&'static str, Painter)] {
-    match kind {
-        Kind::Check => &[("patient_flow", flow::patient_flow)],
-        Kind::Differential => &[("volcano", volcano::volcano), ("forest", comparisons::features)],
-        Kind::Pathways => &[
-            ("top_pathways", pathway_bars::tested),
-            ("activity", patient_maps::activity),
-            ("pathway_patients", patient_maps::pathway_genes),
-        ],
-        Kind::Evaluate => &[
-            ("models", comparisons::models),
-            ("gains", comparisons::gains),
-            ("contributions", comparisons::contributions),
-            ("kaplan_meier", survival::kaplan_meier),
-            ("calibration", curves::calibration),
-            ("overlap", overlap::simpson),
-            ("pathway_network", gene_networks::pathway_network),
-        ],
-        Kind::Predict => &[
-            ("external_kaplan_meier", survival::kaplan_meier),
-            ("external_calibration", curves::calibration),
-        ],
-        Kind::Networks => {
-            &[("group_network", gene_networks::group_network), ("enrichment", pathway_bars::enriched)]
-        }
-        Kind::Propagate => &[("roc", curves::roc)],
-        Kind::Classify => &[("classifiers", comparisons::classifiers)],
-        Kind::Subtypes => {
-            &[("subtype_stability", curves::stability), ("subtype_kaplan_meier", survival::kaplan_meier)]
-        }
-        Kind::Train | Kind::Correlate | Kind::Compare => &[],
-    }
-}
-
-/// Draws every figure whose tables are there. For the public, neither a figure nor its source shows anything of a
-/// single patient.
-pub fn draw(whole: &Results, methods: &Methods, audience: Audience) -> Vec<Figure> {
+/// Draws those of each analysis's `painters` whose tables are there.
+pub fn draw(
+    whole: &Results,
+    methods: &Methods,
+    audience: Audience,
+    painters: fn(Kind) -> &'static [(&'static str, Painter)],
+) -> Vec<Figure> {
     let requests = whole
         .all()
         .filter_map(|part| Some(Request { whole, part, kind: part.manifest.kind()?, methods, audience }));

@@ -4,8 +4,7 @@ use std::collections::HashMap;
 
 use oncograph_core::data::{Matrix, Table, pick};
 use oncograph_core::learn::metrics::mean_present;
-use oncograph_core::stats::Scaling;
-use oncograph_core::stats::{Dendrogram, ascending};
+use oncograph_core::stats::{Dendrogram, Scaling, ascending};
 use oncograph_io::words::count;
 use oncograph_results::tables::{PathwayTest, PathwayValues, PatientGene, pathway_title};
 

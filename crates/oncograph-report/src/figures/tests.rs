@@ -96,7 +96,7 @@ fn add(results: &mut Results, command: &str, name: &str, text: &str) {
 }
 
 fn draw(results: &Results, with_patients: bool) -> Vec<Figure> {
-    super::draw(
+    crate::draw(
         results,
         &Methods::default(),
         if with_patients { Audience::Private } else { Audience::Public },

@@ -8,8 +8,8 @@ use oncograph_results::tables::Role;
 use oncograph_results::{Methods, Results, Work};
 use serde_json::{Value, json};
 
-use super::catalogue::{section, sections};
 use super::{distinct, rows};
+use crate::catalogue::{section, sections};
 
 pub fn describe(results: &Results, methods: &Methods, audience: Audience) -> Value {
     let (mut works, first) = (methods.works.clone(), results.all().next().unwrap_or(results));

@@ -3,7 +3,6 @@
 //! Text and figures are filled into `assets/page.html`, which escapes them. Tables, the network and the patients
 //! travel as JSON, and the script in `assets/script` draws them.
 
-mod catalogue;
 mod methods;
 mod network;
 mod opening;
@@ -22,6 +21,7 @@ use oncograph_results::{Methods, PAGE, Results};
 use serde_json::{Map, Value, json};
 use sha2::{Digest, Sha256};
 
+use crate::catalogue;
 use crate::figures::Figure;
 
 const TEMPLATE: &str = include_str!("../../assets/page.html");
@@ -56,7 +56,7 @@ pub fn render(
         "opening": opening::summary(results, methods, audience),
         "sections": sections,
         "has_network": network.is_some(),
-        "no_patient_view": patients.err(),
+        "no_patient_view": patients.err().map(|reason| spell(reason, flag)),
         "methods": methods::describe(results, methods, audience),
         // Inside a script element only `<` can begin markup.
         "data": data.to_string().replace('<', "\\u003c"),

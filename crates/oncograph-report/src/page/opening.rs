@@ -8,9 +8,9 @@ use oncograph_results::tables::*;
 use oncograph_results::{Kind, Methods, Results};
 use serde_json::{Value, json};
 
-use super::catalogue::{caution, section, sections};
 use super::methods::{cohort, layers, sizes};
 use super::{distinct, worded};
+use crate::catalogue::{caution, section, sections};
 
 const DISCOVERY_RATE: f64 = 0.05;
 
@@ -62,6 +62,7 @@ fn who(results: &Results, methods: &Methods, audience: Audience) -> Vec<String> 
     [whole, patients, sizes(results), layers].into_iter().flatten().collect()
 }
 
+/// The main finding: from the tables where they say it better, and else what the analysis marked as its lead.
 fn finding(kind: Kind, part: &Results, methods: &Methods, audience: Audience) -> Option<String> {
     match kind {
         Kind::Differential => discoveries(
@@ -79,13 +80,7 @@ fn finding(kind: Kind, part: &Results, methods: &Methods, audience: Audience) ->
         }
         Kind::Evaluate | Kind::Predict => accuracy(part.rows()?),
         Kind::Classify => Some(separation(part.rows()?)),
-        Kind::Check
-        | Kind::Train
-        | Kind::Networks
-        | Kind::Correlate
-        | Kind::Propagate
-        | Kind::Subtypes
-        | Kind::Compare => paragraph(part, Place::Lead, audience),
+        _ => paragraph(part, Place::Lead, audience),
     }
 }
 

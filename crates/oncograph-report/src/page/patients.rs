@@ -16,7 +16,7 @@ const GENES_PER_LAYER: usize = 8;
 /// What is known of single patients, or why there is no such view.
 pub fn view(results: &Results, audience: Audience, has_networks: bool) -> Result<Value, &'static str> {
     if audience == Audience::Public {
-        return Err("Left out: this report was made with --no-patients.");
+        return Err("Left out: this report was made with ⟨no_patients⟩.");
     }
     let tested = results.of().and_then(tested);
     let (risks, source) =

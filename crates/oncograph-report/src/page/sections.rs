@@ -6,8 +6,8 @@ use oncograph_results::tables::{Membership, SubtypeTables};
 use oncograph_results::{Kind, Methods, Results};
 use serde_json::{Map, Value, json};
 
-use super::catalogue::{Section, section};
 use super::{distinct, rows, worded};
+use crate::catalogue::{Section, section};
 use crate::figures::Figure;
 
 /// What the template needs of the section of some analyses. Its tables' rows go into `embedded`.

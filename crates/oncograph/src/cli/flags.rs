@@ -11,8 +11,7 @@ use oncograph_io::Input;
 use oncograph_io::words::flag;
 use serde_json::Map;
 
-use crate::request::Request;
-use crate::request::Usage;
+use crate::request::{Request, Usage};
 use crate::settings::{Field, Mark, Shape, plain};
 
 /// The id of a study file that is named without its flag.

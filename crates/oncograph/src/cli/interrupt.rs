@@ -1,8 +1,7 @@
 //! Ctrl-C and `kill`. A kill at any point is safe already, and this only saves leaving unfinished files behind.
 
-use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
-
 #[cfg(unix)]
+use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
 
 /// The signals that tell the process to stop.
 pub struct Signals(#[cfg(unix)] Option<signal_hook::iterator::Signals>);

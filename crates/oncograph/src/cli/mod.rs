@@ -13,11 +13,9 @@ use oncograph_io::words::flag;
 use serde_json::Value;
 
 use self::terminal::Terminal;
-use crate::files::Edges;
-use crate::files::Inspect;
+use crate::files::{Edges, Inspect};
 use crate::output::OutputFolder;
-use crate::request::Usage;
-use crate::request::{Answer, Command, Request, on_threads};
+use crate::request::{Answer, Command, Request, Usage, on_threads};
 use crate::settings::plain;
 
 /// Runs the program, and returns its exit status: 0, 2 for wrong usage or bad input, 1 for anything else.

@@ -5,8 +5,7 @@ use std::path::Path;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use oncograph_core::{Observer, Result, spell};
-use oncograph_io::words::flag;
-use oncograph_io::words::list;
+use oncograph_io::words::{flag, list};
 use oncograph_results::statements::{Statement, Warning};
 use oncograph_results::{FIGURES, Manifest, PAGE, Results};
 

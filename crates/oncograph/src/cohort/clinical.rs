@@ -7,16 +7,11 @@ use oncograph_core::data::{Barcode, Records, composed, name_key};
 
 use oncograph_io::Input;
 
-use super::patients::names_patients;
-use super::samples::loose_key;
+use super::keys::{loose_key, names_patients, short_key};
 use super::{Cohort, Log, Sample};
 use crate::study::Study;
 use oncograph_core::{Error, Result};
 use oncograph_io::words::{count, list};
-
-/// What GDC and Xena add to a column's name, as in `demographic.vital_status` and `vital_status.diagnoses`.
-const SECTIONS: [&str; 7] =
-    ["cases", "demographic", "diagnoses", "exposures", "patient", "samples", "treatments"];
 
 /// One clinical file.
 #[derive(Debug)]
@@ -164,11 +159,6 @@ impl Sheet {
     }
 }
 
-/// A header as a key, without the section that GDC adds.
-pub(super) fn short_key(header: &str) -> String {
-    header.split('.').map(name_key).filter(|part| !SECTIONS.contains(&part.as_str())).collect()
-}
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 enum Match {
     Exact,
@@ -210,14 +200,6 @@ fn rows_of(samples: &[Sample], ids: &[&str], are_patients: bool) -> Vec<Vec<usiz
         rows
     };
     samples.iter().map(rows).collect()
-}
-
-/// A label without its letter case and spacing, and a number without its trailing zeros. Signs stay: `ER+` is not `ER-`.
-pub(super) fn label_key(label: &str) -> String {
-    match label.trim().parse::<f64>() {
-        Ok(number) => number.to_string(),
-        Err(_) => composed(&label.split_whitespace().collect::<Vec<_>>().join(" ")).to_lowercase(),
-    }
 }
 
 impl Cohort {

@@ -2,8 +2,10 @@
 
 use std::collections::HashMap;
 
-use super::clinical::{Part, Sheet, label_key};
+use super::clinical::{Part, Sheet};
+use super::keys::label_key;
 use super::{Cohort, Sample, Selection};
+use oncograph_core::data::name_key;
 use oncograph_core::{Error, Result};
 
 /// A column, which several files may have.
@@ -151,4 +153,18 @@ impl Cohort {
         });
         Ok(())
     }
+}
+
+pub(super) const YES: &str = "true t yes y";
+
+pub(super) const NO: &str = "false f no n";
+
+pub(super) fn is_in(words: &str, cell: &str) -> bool {
+    let key = name_key(cell);
+    words.split_whitespace().any(|word| word == key)
+}
+
+/// Whether a cell is a number, a yes or a no, whose meaning only the column's name gives.
+pub(super) fn is_bare(cell: &str) -> bool {
+    number(cell).is_some() || is_in(YES, cell) || is_in(NO, cell)
 }

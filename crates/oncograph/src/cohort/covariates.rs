@@ -1,13 +1,12 @@
 //! Clinical columns as numbers that a model can adjust for.
 
 use oncograph_core::data::{Covariates, Encoding};
-use oncograph_core::ensure;
 use oncograph_core::stats::Basis;
+use oncograph_core::{Result, ensure};
 
 use super::column::ClinicalColumn;
 use super::encoding::{Stated, encode, encoding};
 use super::{Cohort, Selection};
-use oncograph_core::Result;
 use oncograph_io::words::{count, list};
 
 impl Cohort {

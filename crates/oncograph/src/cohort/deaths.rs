@@ -3,10 +3,10 @@
 use oncograph_core::data::name_key;
 
 use super::Cohort;
-use super::clinical::short_key;
-use super::column::{ClinicalColumn, number};
+use super::column::{ClinicalColumn, is_bare, number};
 use super::endpoint::{Endpoint, names_death_date};
-use super::events::{Coding, is_bare, is_unknown, may_mark_censoring, says_dead};
+use super::events::{Coding, is_unknown, may_mark_censoring, says_dead};
+use super::keys::short_key;
 use oncograph_core::Result;
 use oncograph_io::words::list;
 use oncograph_results::statements::{Audience, Ids, Statement, Warning};

@@ -2,9 +2,9 @@
 
 use oncograph_core::data::{Encoding, name_key};
 
-use super::clinical::label_key;
-use super::column::{ClinicalColumn, number};
-use super::events::{is_in, is_unknown};
+use super::column::{ClinicalColumn, is_in, number};
+use super::events::is_unknown;
+use super::keys::label_key;
 use oncograph_core::Result;
 use oncograph_io::words::list;
 

@@ -1,13 +1,11 @@
 //! What a column's name says of the outcome, and the columns of overall survival, found by the portals' names.
 
-use super::clinical::{Clinical, short_key};
-use super::column::number;
-use super::events::is_bare;
+use super::clinical::Clinical;
+use super::column::{is_bare, number};
+use super::keys::short_key;
 use crate::cohort::Cohort;
-use crate::study::Study;
-use crate::study::TimeUnit;
-use oncograph_core::unsuitable;
-use oncograph_core::{Error, Result};
+use crate::study::{Study, TimeUnit};
+use oncograph_core::{Error, Result, unsuitable};
 use oncograph_io::words::list;
 use oncograph_results::statements::Warning;
 

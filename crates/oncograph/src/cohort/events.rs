@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use oncograph_core::data::name_key;
 
-use super::clinical::label_key;
-use super::column::{ClinicalColumn, number};
+use super::column::{ClinicalColumn, YES, is_bare, is_in, number};
 use super::endpoint::Endpoint;
+use super::keys::label_key;
 use oncograph_core::Result;
 use oncograph_io::words::list;
 
@@ -14,26 +14,14 @@ const SEEN: &str = "dead deceased died death event progressed progression recurr
     deadwithtumor";
 const NOT_SEEN: &str = "alive living censored censor noevent diseasefree progressionfree notrecurred \
     losttofollowup";
-const YES: &str = "true t yes y";
-const NO: &str = "false f no n";
 /// Labels that are categories elsewhere, but say nothing of an event or a stage.
 const UNKNOWN: &str = "unknown unk notavailable notreported notapplicable missing discrepancy indeterminate";
 /// With the clinics' short forms: dead of disease, of other causes or of an unknown one; alive with disease, and so on.
 const DEAD: &str = "dead deceased died death expired dod doc dooc duc dwd dwod";
 const ALIVE: &str = "alive living awd awod ned";
 
-pub(super) fn is_in(words: &str, cell: &str) -> bool {
-    let key = name_key(cell);
-    words.split_whitespace().any(|word| word == key)
-}
-
 pub(super) fn is_unknown(cell: &str) -> bool {
     is_in(UNKNOWN, cell)
-}
-
-/// Whether a cell is a number, a yes or a no, whose meaning only the column's name gives.
-pub(super) fn is_bare(cell: &str) -> bool {
-    number(cell).is_some() || is_in(YES, cell) || is_in(NO, cell)
 }
 
 /// Whether words such as `Died of Other Causes` or `Alive with disease` say that the patient is dead.

@@ -2,9 +2,8 @@
 
 use std::collections::HashSet;
 
+use super::keys::loose_key;
 use oncograph_io::read;
-
-use super::samples::loose_key;
 
 /// The samples of such headers, unless the other files use the headers as they are.
 ///

@@ -10,8 +10,7 @@ use oncograph_results::statements::Source;
 
 use super::Cohort;
 use crate::study::REACTOME;
-use oncograph_core::Result;
-use oncograph_core::unsuitable;
+use oncograph_core::{Result, unsuitable};
 use oncograph_io::words::{count, list};
 
 /// Two lists of genes that share less than this part of the shorter one use different kinds of id.

@@ -9,6 +9,7 @@ mod endpoint;
 mod events;
 mod file_names;
 mod follow_up;
+mod keys;
 mod knowledge;
 mod layer;
 mod log;

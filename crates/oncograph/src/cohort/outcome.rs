@@ -3,14 +3,12 @@
 use std::collections::BTreeMap;
 
 use oncograph_core::data::{Classes, Outcome, Response, Survival};
-use oncograph_core::ensure;
+use oncograph_core::{Result, ensure};
 
-use super::clinical::label_key;
 use super::endpoint::Endpoint;
+use super::keys::label_key;
 use super::{Cohort, Selection};
-use crate::study::Horizon;
-use crate::study::Study;
-use oncograph_core::Result;
+use crate::study::{Horizon, Study};
 use oncograph_io::words::{count, list};
 use oncograph_results::statements::Patients;
 

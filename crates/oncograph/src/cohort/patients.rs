@@ -4,26 +4,9 @@ use std::collections::HashMap;
 
 use oncograph_core::data::name_key;
 
-use super::clinical::{Sheet, short_key};
+use super::clinical::Sheet;
+use super::keys::names_patients;
 use super::{Log, Sample};
-
-const PERSONS: [&str; 9] =
-    ["patient", "subject", "donor", "individual", "participant", "person", "pt", "animal", "mouse"];
-const LABELS: [&str; 11] =
-    ["id", "identifier", "barcode", "submitterid", "uuid", "number", "num", "no", "nr", "code", "name"];
-
-/// Whether a header is that of a column of patients, such as `patient`, `Donor ID` or `bcr_patient_barcode`.
-pub(super) fn names_patients(header: &str) -> bool {
-    let is_such = |key: &str| {
-        let key = key.trim_start_matches("bcr").trim_end_matches("ch1");
-        let is_labelled = |stem: &str| key.strip_prefix(stem).is_some_and(|label| LABELS.contains(&label));
-        // Alone, `pT` is a stage and `case` the opposite of a control.
-        key == "mrn"
-            || is_labelled("case")
-            || PERSONS.iter().any(|&person| (key == person && key != "pt") || is_labelled(person))
-    };
-    is_such(&name_key(header)) || is_such(&short_key(header))
-}
 
 impl Sheet {
     /// Gives samples the patient of the `stated` column or, unless they have a barcode, of one that is named so.
@@ -56,28 +39,5 @@ impl Sheet {
             ));
         }
         Some(header.clone())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::names_patients;
-
-    #[test]
-    fn columns_of_patients_are_known_by_name() {
-        for header in [
-            "Patient ID",
-            "patient_barcode",
-            "bcr_patient_barcode",
-            "case_submitter_id",
-            "Donor",
-            "MRN",
-            "pt_no",
-        ] {
-            assert!(names_patients(header), "{header}");
-        }
-        for header in ["pT", "case", "patient_age", "sample", "donor_sex", "patient.age", "id"] {
-            assert!(!names_patients(header), "{header}");
-        }
     }
 }

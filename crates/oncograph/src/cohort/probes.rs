@@ -5,8 +5,8 @@ use std::path::Path;
 
 use oncograph_core::data::{Barcode, Matrix, Tissue};
 
+use super::keys::loose_key;
 use super::layer::{RawLayer, to_log_scale};
-use super::samples::loose_key;
 use oncograph_core::{Error, Result};
 
 /// The columns of those tumours among `samples` that have expression, and their log expression.

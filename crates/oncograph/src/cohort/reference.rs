@@ -5,21 +5,20 @@ use std::path::Path;
 use std::sync::Arc;
 
 use oncograph_core::data::Matrix;
-use oncograph_core::ensure;
 use oncograph_core::kernel::correlation::Scale as Spread;
 use oncograph_core::prep::{Scale, count_factors};
 use oncograph_core::stats::normal_p;
+use oncograph_core::{Error, Result, ensure};
 use oncograph_io::gene_ids::GeneIndex;
 use oncograph_io::store::networks::{self, Origin, StoredNetworks};
 use oncograph_io::{Data, Input};
 use oncograph_results::MANIFEST;
 use oncograph_results::statements::{Audience, Statement, Warning};
 
-use super::clinical::label_key;
+use super::keys::label_key;
 use super::layer::RawLayer;
 use super::{Cohort, Log, Role, require_overlap};
 use crate::study::Study;
-use oncograph_core::{Error, Result};
 use oncograph_io::words::list;
 
 /// In log2: few samples have a gene of such a mean level above their upper quartile.

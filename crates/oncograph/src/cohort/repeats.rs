@@ -4,11 +4,9 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use oncograph_core::data::{Classes, Outcome, Response};
-use oncograph_core::differential;
-use oncograph_core::ensure;
+use oncograph_core::{Result, differential, ensure};
 
 use super::{Cohort, Selection};
-use oncograph_core::Result;
 use oncograph_io::words::count;
 
 const REPEATED: &str = "another sample of the patient is used";

@@ -3,13 +3,10 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use oncograph_core::data::{Barcode, Tissue};
-use oncograph_core::ensure;
+use oncograph_core::{Result, ensure, unsuitable};
 
 use super::Log;
 use super::layer::RawLayer;
-use super::sources::Described;
-use oncograph_core::Result;
-use oncograph_core::unsuitable;
 use oncograph_io::words::list;
 use oncograph_results::statements::Warning;
 
@@ -103,4 +100,15 @@ fn for_few_primaries(barcodes: &[Barcode], log: &mut Log) -> Vec<u8> {
     let types = preferred.iter().map(|code| format!("{code:02}")).collect();
     log.warn(Warning::OtherSampleTypes { others, patients: all, types });
     preferred
+}
+
+/// What sample sheets have said of ids.
+#[derive(Debug, Default)]
+pub(super) struct Described(pub HashMap<String, Barcode>);
+
+impl Described {
+    /// The patient and the tissue of an id, by a sheet or else by the id itself.
+    pub fn barcode(&self, id: &str) -> Option<Barcode> {
+        self.0.get(id).cloned().or_else(|| Barcode::parse(id))
+    }
 }

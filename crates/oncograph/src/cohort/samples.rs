@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use oncograph_core::data::{Barcode, Tissue, composed};
+use oncograph_core::data::{Barcode, Tissue};
 
+use super::keys::loose_key;
 use super::layer::RawLayer;
 use super::sample_types::SampleTypes;
 use super::{Log, Role};
@@ -36,13 +37,6 @@ impl Sample {
         let role = role(&barcode, &SampleTypes::default(), false, false);
         Self::new(id, barcode, role)
     }
-}
-
-/// An id without what R and spreadsheets change: letter case, the kind of punctuation, and R's `X` before a digit.
-pub(super) fn loose_key(id: &str) -> String {
-    let id = id.trim();
-    let id = id.strip_prefix('X').filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit())).unwrap_or(id);
-    composed(id).to_lowercase().replace(['.', '_', ' '], "-")
 }
 
 /// For each layer, the column of each sample.

@@ -7,11 +7,10 @@ use oncograph_core::prep::{Segments, Span};
 use oncograph_io::genome::Genome;
 use oncograph_io::{Input, builtin, read};
 
-use oncograph_core::Choice;
+use oncograph_core::{Choice, Error, Result};
 
 use super::Log;
 use crate::study::Study;
-use oncograph_core::{Error, Result};
 use oncograph_io::words::{count, thousands};
 
 /// Genes × the samples that an analysis can use, and the ids of the others. Half of TCGA's files is blood.

@@ -9,7 +9,7 @@ use super::{Cohort, Sample};
 /// The samples that an analysis uses, and why it leaves out each of the others.
 #[derive(Debug, Clone)]
 pub struct Selection {
-    /// Positions in [`Cohort::samples`], ascending.
+    /// Positions in the samples of the [`Cohort`], ascending.
     pub used: Vec<usize>,
     reasons: Vec<Option<String>>,
 }

@@ -1,34 +1,21 @@
 //! Where a cohort's tables come from: files in any layout, or memory.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::path::Path;
 
-use oncograph_core::data::{Barcode, Matrix, Records};
-use oncograph_core::{Choice, require};
+use oncograph_core::data::{Matrix, Records};
+use oncograph_core::{Choice, Error, Result, require};
 use oncograph_io::read::{self, LayerOptions, Layout, Measurements, ProbeOptions};
 use oncograph_io::{Data, Input, gene_ids, mirna_ids};
 
+use super::keys::loose_key;
 use super::layer::RawLayer;
-use super::samples::loose_key;
+use super::sample_types::Described;
 use super::{Log, file_names, probes, segments};
-use crate::study::LayerKind;
-use crate::study::Study;
-use crate::study::{Assignment, ProbeRule};
-use oncograph_core::{Error, Result};
+use crate::study::{Assignment, LayerKind, ProbeRule, Study};
 
 /// What `layout` and `value_column` call the matrix of `reference`.
 pub(super) const REFERENCE: &str = "reference";
-
-/// What sample sheets have said of ids.
-#[derive(Debug, Default)]
-pub(super) struct Described(HashMap<String, Barcode>);
-
-impl Described {
-    /// The patient and the tissue of an id, by a sheet or else by the id itself.
-    pub fn barcode(&self, id: &str) -> Option<Barcode> {
-        self.0.get(id).cloned().or_else(|| Barcode::parse(id))
-    }
-}
 
 #[derive(Default)]
 pub(super) struct Sources {
@@ -145,7 +132,7 @@ impl Sources {
             return Ok(matrix);
         };
         let (features, _, values) = matrix.into_parts();
-        Ok(Matrix::new(features, samples, values)?)
+        Matrix::new(features, samples, values)
     }
 
     /// The samples of headers that name files.

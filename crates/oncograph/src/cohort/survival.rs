@@ -1,15 +1,14 @@
 //! Survival, from a column of events and one or more of times.
 
 use oncograph_core::data::Survival;
-use oncograph_core::ensure;
 use oncograph_core::learn::metrics::concordance;
+use oncograph_core::{Result, ensure};
 
 use super::endpoint::names_death_date;
 use super::events::Coding;
 use super::follow_up::{FollowUp, Observed, Times};
 use super::{Cohort, Selection};
 use crate::study::TimeUnit;
-use oncograph_core::Result;
 use oncograph_io::words::{count, list};
 use oncograph_results::statements::{Ids, Warning};
 

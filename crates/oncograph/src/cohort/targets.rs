@@ -1,7 +1,7 @@
 //! Which of a cohort's genes each of its miRNAs targets.
 
 use oncograph_core::data::pick;
-use oncograph_core::ensure;
+use oncograph_core::{Result, ensure};
 use oncograph_io::gene_ids::{self, GeneIndex};
 use oncograph_io::mirna_ids::MirnaIndex;
 use oncograph_io::{builtin, read};
@@ -10,7 +10,6 @@ use oncograph_results::statements::Source;
 
 use super::knowledge::LEAST_OVERLAP;
 use super::{Cohort, require_overlap};
-use oncograph_core::Result;
 use oncograph_io::words::count;
 
 impl Cohort {

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use oncograph_core::data::{Tissue, name_key};
 
-use super::clinical::short_key;
+use super::keys::short_key;
 use super::{Cohort, Role};
 use oncograph_io::words::count;
 

@@ -8,14 +8,12 @@ use oncograph_core::{Choice, Result, ensure, require, unsuitable};
 use oncograph_io::read;
 use oncograph_io::words::{count, list};
 use oncograph_results::Results;
-use oncograph_results::statements::Finding;
-use oncograph_results::statements::Warning;
+use oncograph_results::statements::{Finding, Warning};
 use oncograph_results::tables::FetchTables;
 
-use super::Session;
 use super::clinical::Clinical;
 use super::xena::{Dataset, HUB, TcgaCohort};
-use super::{Fetch, platforms};
+use super::{Fetch, Session, platforms};
 use crate::job::Job;
 use crate::study::{LayerKind, StatedScale, Study};
 

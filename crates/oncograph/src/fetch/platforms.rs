@@ -30,7 +30,7 @@ pub fn join(newer: &Matrix, older: &Matrix) -> Result<Matrix> {
     }
     ensure!(!features.is_empty(), "the two platforms share no feature; choose one with ⟨datasets⟩");
     let samples = newer.samples().iter().chain(added.iter().map(|&at| &older.samples()[at]));
-    Ok(Matrix::new(features, samples.cloned().collect(), values)?)
+    Matrix::new(features, samples.cloned().collect(), values)
 }
 
 fn primary_tumours(matrix: &Matrix) -> Vec<usize> {

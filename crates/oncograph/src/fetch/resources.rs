@@ -5,8 +5,7 @@ use std::time::Duration;
 use oncograph_core::{Error, Result, ensure, require, unsuitable};
 use oncograph_io::download::is_absent;
 use oncograph_results::Results;
-use oncograph_results::statements::Few;
-use oncograph_results::statements::{Finding, Warning};
+use oncograph_results::statements::{Few, Finding, Warning};
 use oncograph_results::tables::FetchTables;
 
 use super::{Fetch, Session};

@@ -12,24 +12,17 @@ use oncograph_results::{Kind, Results, Whole};
 use serde_json::Map;
 
 use self::steps::Steps;
-use crate::analyses::Check;
-use crate::analyses::Classify;
-use crate::analyses::Compare;
-use crate::analyses::Differential;
-use crate::analyses::Evaluate;
-use crate::analyses::Networks;
-use crate::analyses::Pathways;
-use crate::analyses::Train;
 use crate::analyses::cost::run_megabytes;
 use crate::analyses::networks::lacks_normals;
 use crate::analyses::propagate::{Propagate, Propagation};
 use crate::analyses::shared::pathway_inputs::Walk;
-use crate::analyses::{Subtypes, propagate};
+use crate::analyses::{
+    Check, Classify, Compare, Differential, Evaluate, Networks, Pathways, Subtypes, Train, propagate,
+};
 use crate::analysis::{Analysis, Size, record};
 use crate::cohort::Cohort;
 use crate::job::Job;
-use crate::output::OutputFolder;
-use crate::output::Privacy;
+use crate::output::{OutputFolder, Privacy};
 use crate::settings::{Settings, choice_settings, settings};
 
 settings! {
@@ -172,5 +165,25 @@ impl Run {
         steps.planned(&pathways, true, (), walking.map(|work| |_: &[Results]| work()))?;
         steps.planned(&evaluate, true, (), evaluating.map(|work| |_: &[Results]| work()))?;
         steps.analyse(&Train { walk: walk.clone(), ..Train::default() }, false)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::study::Study;
+
+    #[test]
+    fn a_run_does_each_of_its_analyses_or_says_why_not() {
+        let study = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored/format-1/study.toml");
+        let job = Job::default();
+        let cohort = Cohort::load(Study::from_file(study.as_ref()).unwrap(), &job).unwrap();
+        let results = Run::default().run(&cohort, None, &job).unwrap();
+        for &kind in Kind::ALL {
+            let is_skip =
+                |finding: &Finding| matches!(finding, Finding::Skipped { analysis, .. } if *analysis == kind);
+            let is_told = results.part(kind).is_some() || results.manifest.findings.iter().any(is_skip);
+            assert_eq!(is_told, when(kind) != When::Never, "{kind}");
+        }
     }
 }

@@ -5,10 +5,9 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use oncograph::Results;
 use oncograph::analyses::Check;
 use oncograph::tables::CheckTables;
-use oncograph::{Analysis, Cohort, Job, Study};
+use oncograph::{Analysis, Cohort, Job, Results, Study};
 use oncograph_core::data::{Matrix, name_key};
 use oncograph_io::read;
 

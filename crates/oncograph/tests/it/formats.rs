@@ -76,3 +76,36 @@ fn models_of_format_2_give_their_predictions() {
     folder.run("predict activity.ogm --study study.toml -o out");
     assert_as_recorded(&folder, "activity.tsv", &["S00", "S29"]);
 }
+
+#[test]
+fn a_folder_of_format_1_loads_whole_and_gets_its_report() {
+    let (folder, stored) =
+        (Folder::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored/results-format-1"));
+    for part in ["", "check", "evaluate", "networks"] {
+        fs::create_dir_all(folder.path(&format!("old/{part}"))).unwrap();
+        for entry in
+            fs::read_dir(format!("{stored}/{part}")).unwrap().flatten().filter(|entry| entry.path().is_file())
+        {
+            folder.write(
+                &format!("old/{part}/{}", entry.file_name().display()),
+                fs::read(entry.path()).unwrap(),
+            );
+        }
+    }
+    let results = oncograph::Results::load(&folder.path("old")).unwrap();
+    let tables = results.of::<oncograph::tables::EvaluateTables>().unwrap();
+    let contributions: Vec<f64> = tables.pathway_contributions.iter().map(|row| row.contribution).collect();
+    assert_eq!(contributions, folder.numbers("old/evaluate/drivers.tsv", "contribution"));
+    for part in &results.parts {
+        let files =
+            part.manifest.files.iter().filter(|file| file.extension().is_some_and(|ending| ending == "tsv"));
+        assert_eq!(part.tables.present().len(), files.count(), "{}", part.manifest.command);
+    }
+
+    folder.run("report old");
+    let page = folder.read("old/report.html");
+    assert!(page.contains("the reference has only 12 samples") && page.contains("\"S00\""));
+    assert!(folder.path("old/figures/kaplan_meier.svg").is_file());
+    folder.run("report old --no-patients");
+    assert!(!folder.read("old/report.html").contains("\"S00\""));
+}

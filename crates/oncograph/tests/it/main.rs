@@ -1,5 +1,6 @@
 //! The program, run as a user would on made-up files.
 
+mod architecture;
 mod classify;
 mod clinical;
 #[cfg(feature = "fetch")]
@@ -16,6 +17,7 @@ mod formats;
 #[cfg(unix)]
 mod interruptions;
 mod layouts;
+mod library;
 mod made_up;
 mod mutations;
 mod network_methods;

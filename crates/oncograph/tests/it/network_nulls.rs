@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use oncograph::Analysis;
 use oncograph::analyses::Networks;
-use oncograph::{Cohort, Job, Silent, Study};
+use oncograph::{Analysis, Cohort, Job, Silent, Study};
 use oncograph_core::data::{Outcome, Response, Survival};
 use oncograph_core::patient::compare::Comparison;
 use oncograph_core::random::Seed;

@@ -11,5 +11,16 @@ mod select;
 mod tests;
 mod unit_rows;
 
-pub use select::{MAX_PAIRS, Pair, pairs_above, top_pairs};
+pub use select::{MAX_PAIRS, pairs_above, top_pairs};
 pub use unit_rows::{Scale, UnitRows};
+
+/// Two rows and their correlation.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Pair {
+    /// The earlier row.
+    pub a: u32,
+    /// The later row.
+    pub b: u32,
+    /// Pearson's r.
+    pub r: f64,
+}

@@ -4,8 +4,8 @@ use std::sync::Mutex;
 use rand::Rng;
 use rayon::prelude::*;
 
-use super::UnitRows;
 use super::screen::Screen;
+use super::{Pair, UnitRows};
 use crate::random::Seed;
 use crate::{Observer, Result, ensure};
 
@@ -18,17 +18,6 @@ const BYTES_PER_PAIR: usize = 3 * size_of::<Pair>();
 /// Pairs drawn to plan the work. They change its speed and never its result.
 const SAMPLED_PAIRS: usize = 16_384;
 const UNPOISONED: &str = "no thread panics while it holds the pairs";
-
-/// Two rows and their correlation.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Pair {
-    /// The earlier row.
-    pub a: u32,
-    /// The later row.
-    pub b: u32,
-    /// Pearson's r.
-    pub r: f64,
-}
 
 /// All pairs with |r| > `min_r`, in the order of their rows.
 pub fn pairs_above(rows: &UnitRows, min_r: f64, observer: &dyn Observer) -> Result<Vec<Pair>> {

@@ -5,9 +5,8 @@ use crate::Silent;
 use crate::data::Response;
 use crate::learn::folds::{Split, shuffled};
 use crate::learn::metrics::{Scores, discrimination};
-use crate::pathway::WalkScore;
 use crate::pathway::{
-    GeneStatistics, Links, Model, Omics, Protocol, WalkSettings, cross_fitted, predict_fold,
+    GeneStatistics, Links, Model, Omics, Protocol, WalkScore, WalkSettings, cross_fitted, predict_fold,
 };
 use crate::random::Seed;
 use crate::stats::{ascending, mean};

@@ -8,8 +8,7 @@ use crate::data::{Outcome, Response, pick};
 use crate::kernel::linalg::dot;
 use crate::kernel::naive::pearson;
 use crate::learn::folds::{Split, shuffle_within};
-use crate::pathway::ScoreModel;
-use crate::pathway::{GeneStatistics, Links, Member, Scorer, WalkSettings};
+use crate::pathway::{GeneStatistics, Links, Member, ScoreModel, Scorer, WalkSettings};
 use crate::random::Seed;
 use crate::stats::{mean, median, permutation_p, t_p, variance};
 

@@ -6,14 +6,12 @@
 //! a second fit. So it is found where the score's p is small, and the weaker of the two counts.
 
 use super::ranked::{Events, Test};
-use super::rewiring::{CONFIRMED_BELOW, NEGLIGIBLE};
 use crate::data::Survival;
 use crate::kernel::linalg::dot;
-use crate::stats::add_scaled;
 use crate::stats::cox::RiskSets;
 use crate::stats::cox_batch::{self, Fit};
 use crate::stats::likelihood::{NewtonFit, Point};
-use crate::stats::{present_mean, rank, standardise};
+use crate::stats::{add_scaled, present_mean, rank, standardise};
 
 /// The customary limit, which decides how flexible a level's curve may be.
 const EVENTS_PER_TERM: usize = 10;
@@ -101,3 +99,9 @@ fn score(fit: &Fit) -> Option<f64> {
     let variance: f64 = rows.map(|(row, factor)| factor * dot(row, &rest)).sum();
     (variance > NEGLIGIBLE * last[fitted]).then(|| dot(&rest, &fit.gradient) / variance.sqrt())
 }
+
+/// Skew distorts a test only below this p, so a second test is spent only there.
+pub(super) const CONFIRMED_BELOW: f64 = 0.01;
+
+/// Less of a variance than this is rounding error.
+pub(super) const NEGLIGIBLE: f64 = 1e-10;

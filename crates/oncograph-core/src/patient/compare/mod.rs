@@ -19,11 +19,10 @@ use self::rewiring::Rewiring;
 pub use self::rewiring::{FEWEST_FOR_REWIRING, can_test_rewiring};
 use super::{Networks, Weights};
 use crate::data::{Outcome, Response, pick};
-use crate::differential;
 use crate::kernel::edge::Edge;
 use crate::kernel::lanes::LANES;
 use crate::stats::{benjamini_hochberg, present_mean};
-use crate::{Observer, Result};
+use crate::{Observer, Result, differential};
 
 /// The tests of an edge, or of a group of edges.
 #[derive(Debug, Clone)]

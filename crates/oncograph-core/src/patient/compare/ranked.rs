@@ -7,8 +7,7 @@
 use crate::data::{Outcome, Response};
 use crate::kernel::lanes::{LANES, Lanes, vectorised};
 use crate::stats::univariate::{Places, UnivariateTest, standardised_covariates};
-use crate::stats::{Basis, chi_square_p, normal_p, t_p};
-use crate::stats::{rank, standardise};
+use crate::stats::{Basis, chi_square_p, normal_p, rank, standardise, t_p};
 
 /// A test's result; NaN where there is none.
 #[derive(Debug, Clone, Copy)]

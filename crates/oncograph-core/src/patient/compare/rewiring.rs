@@ -16,15 +16,14 @@
 //! all classes takes a change of variance for rewiring. So classes are compared both ways, and the larger p counts.
 //! The concordance is skewed, and so is a small class's mean of it. So a small p must hold for its ranks too.
 
-use crate::stats::{present_mean, standardise};
+use crate::stats::{Basis, present_mean, standardise};
 use rayon::prelude::*;
 
-use super::hazard::{Curve, Hazard};
+use super::hazard::{CONFIRMED_BELOW, Curve, Hazard, NEGLIGIBLE};
 use super::ranked::{Test, Tester, class_means};
 use crate::data::{Outcome, Response};
 use crate::kernel::edge::Edge;
 use crate::kernel::elementwise::map_rows;
-use crate::stats::Basis;
 use crate::stats::cox_batch::BATCH;
 use crate::stats::univariate::standardised_covariates;
 
@@ -35,10 +34,6 @@ const TAIL_FREEDOM: f64 = 4.0;
 const CLIP: f64 = 3.0;
 /// An outlier inflates the first scale, so the clipping is repeated.
 const ROUNDS: usize = 3;
-/// Less of a variance than this is rounding error.
-pub(super) const NEGLIGIBLE: f64 = 1e-10;
-/// Skew distorts a test only below this p, so a second test is spent only there.
-pub(super) const CONFIRMED_BELOW: f64 = 0.01;
 
 /// Whether there are enough patients in each class, or enough events beside the covariates.
 pub fn can_test_rewiring(response: &Response) -> bool {

@@ -13,8 +13,7 @@ use crate::kernel::linalg::{View, dot, par_product, par_product_f32, symmetric_e
 use crate::patient::Networks;
 use crate::prep::fill_with_medians;
 use crate::random::Seed;
-use crate::stats::standardise;
-use crate::stats::{Basis, mean};
+use crate::stats::{Basis, mean, standardise};
 use crate::{Result, ensure};
 
 /// Edges are drawn from this many.

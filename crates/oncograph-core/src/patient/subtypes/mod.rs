@@ -20,8 +20,7 @@ use self::kmeans::Points;
 pub use self::markers::{Marker, markers};
 use super::Networks;
 use crate::random::Seed;
-use crate::stats::standardise;
-use crate::stats::{add_scaled, mean};
+use crate::stats::{add_scaled, mean, standardise};
 use crate::{Observer, Result, ensure};
 
 /// A cohort is split into at most one cluster for this many patients.
@@ -126,7 +125,7 @@ fn test(candidates: &mut [Candidate]) {
         observed_scores.push(scores[0]);
         best.iter_mut().zip(&scores[1..]).for_each(|(best, &score)| *best = best.max(score));
     }
-    for (candidate, observed) in candidates.iter_mut().zip(observed) {
+    for (candidate, observed) in candidates.iter_mut().zip(observed_scores) {
         let reached = best.iter().filter(|&&null| null >= observed).count();
         candidate.p = (1 + reached) as f64 / (NULL_COHORTS + 1) as f64;
     }

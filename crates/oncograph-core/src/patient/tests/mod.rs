@@ -3,11 +3,10 @@ mod methods;
 use rand::Rng;
 
 use super::*;
-use crate::Choice;
-use crate::Silent;
 use crate::data::Matrix;
 use crate::kernel::naive::{factor_rows, pearson};
 use crate::random::Seed;
+use crate::{Choice, Silent};
 
 fn matrix(values: Vec<f64>, width: usize) -> Matrix {
     let names = |prefix: &str, count: usize| (0..count).map(|k| format!("{prefix}{k}")).collect();

@@ -166,8 +166,8 @@ pub fn series_samples(source: &mut Source, block: &Block, most_cells: usize) -> 
                 }
                 columns.push((name, vec![None; ids.len()]));
             }
-            let cell = &mut columns[position].1[sample];
-            *cell = cell
+            let slot = &mut columns[position].1[sample];
+            *slot = slot
                 .take()
                 .into_iter()
                 .chain(cell(value.trim()))

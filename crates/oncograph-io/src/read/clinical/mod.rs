@@ -7,13 +7,12 @@ use std::path::Path;
 
 use oncograph_core::data::{Records, composed, name_key};
 
-use crate::Readable;
 use crate::read::text::head::Head;
 use crate::read::text::heading::{clinical_id_rank, names_clinical_fact, totals_note};
 use crate::read::text::number::{Decimal, ambiguity, doubtful_point, is_missing, is_number};
 use crate::read::text::source::{Block, Source};
 use crate::read::{Loaded, quote};
-use crate::{Error, Result};
+use crate::{Error, Readable, Result};
 
 pub type Cells = Vec<Option<String>>;
 

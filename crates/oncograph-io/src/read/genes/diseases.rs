@@ -2,13 +2,12 @@
 
 use oncograph_core::data::name_key;
 
-use crate::Readable;
 use crate::read::text::head::Head;
 use crate::read::text::heading::{names_features, names_score};
 use crate::read::text::number::{Decimal, is_missing};
 use crate::read::text::source::Source;
 use crate::read::{Loaded, quote};
-use crate::{Error, Result};
+use crate::{Error, Readable, Result};
 
 /// One row of a gene–disease table.
 #[derive(Debug, Clone, PartialEq)]

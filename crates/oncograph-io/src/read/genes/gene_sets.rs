@@ -4,14 +4,13 @@ use foldhash::{HashMap, HashSet};
 use oncograph_core::data::GeneSet;
 
 use super::reactome_mapping;
-use crate::Readable;
 use crate::read::graph::diagrams::Diagrams;
 use crate::read::text::bundle::Bundle;
 use crate::read::text::dialect::{Cell, Dialect, used_width};
 use crate::read::text::source::{Block, MAX_WHOLE_BYTES, Source};
 use crate::read::text::xml;
 use crate::read::{Loaded, quote};
-use crate::{Error, Result};
+use crate::{Error, Readable, Result};
 
 /// Reads a GMT file, Reactome's mapping, or KGML or GPML pathways, of which a folder or a zip archive may hold many.
 pub fn gene_sets(input: &(impl Readable + ?Sized)) -> Result<Loaded<Vec<GeneSet>>> {

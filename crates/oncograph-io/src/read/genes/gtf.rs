@@ -4,11 +4,10 @@ use std::collections::BTreeMap;
 
 use oncograph_core::prep::Span;
 
-use crate::Readable;
 use crate::genome::chromosome;
 use crate::read::text::source::{MAX_STREAMED_BYTES, Source};
 use crate::read::{Loaded, quote};
-use crate::{Error, Result};
+use crate::{Error, Readable, Result};
 
 /// Reads each gene's extent: from the first to the last base of all its records, under its name or else its id.
 ///

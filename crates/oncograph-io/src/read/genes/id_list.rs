@@ -2,13 +2,12 @@
 
 use foldhash::HashSet;
 
-use crate::Readable;
 use crate::read::text::dialect::used_width;
 use crate::read::text::head::Head;
 use crate::read::text::number::is_missing;
 use crate::read::text::source::Source;
 use crate::read::{Loaded, quote};
-use crate::{Error, Result};
+use crate::{Error, Readable, Result};
 
 /// Headers of a column of genes, in lower case and without punctuation, the best first. `x` is R's for a vector.
 const HEADERS: [&str; 17] = [

@@ -3,14 +3,14 @@
 use foldhash::HashMap;
 use oncograph_core::data::name_key;
 
-use crate::Readable;
 use crate::gene_ids::without_design;
 use crate::read::text::columns::Columns;
 use crate::read::text::head::Head;
 use crate::read::text::heading::names_features;
+use crate::read::text::number::is_missing;
 use crate::read::text::source::{Block, MAX_STREAMED_BYTES, Source};
 use crate::read::{Loaded, quote};
-use crate::{Error, Result};
+use crate::{Error, Readable, Result};
 
 const PROBE: &[&str] = &["ilmnid", "probe", "probeid", "id", "compositeelementref", "cpg", "name"];
 const GENE: &[&str] =
@@ -59,7 +59,7 @@ fn read(source: &mut Source, mut first: Block) -> Result<ProbeGenes> {
         if cells[probe].is_empty() {
             return Ok(());
         }
-        for gene in crate::read::matrix::collapse::genes_in(&cells[gene]) {
+        for gene in genes_in(&cells[gene]) {
             let listed = genes.entry(without_design(&cells[probe]).to_owned()).or_default();
             if !listed.split(';').take(100).any(|known| known == gene) {
                 listed.extend([if listed.is_empty() { "" } else { ";" }, gene]);
@@ -72,4 +72,13 @@ fn read(source: &mut Source, mut first: Block) -> Result<ProbeGenes> {
     }
     source.notes.push(format!("probes are in column {}, their genes in column {}", probe + 1, gene + 1));
     Ok(genes)
+}
+
+/// The distinct genes of a cell such as `TP53;TP53;WRAP53` or `DDR1 /// MIR4640`.
+pub fn genes_in(cell: &str) -> Vec<&str> {
+    let names = cell.split([';', ',']).flat_map(|part| part.split("///")).map(str::trim);
+    let mut genes: Vec<&str> = names.filter(|name| !is_missing(name) && *name != "---").collect();
+    genes.sort_unstable();
+    genes.dedup();
+    genes
 }

@@ -9,9 +9,8 @@ use oncograph_core::data::{EdgeList, GeneSet};
 use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
-use super::drawing::Drawing;
-use super::gpml;
-use super::kgml;
+use super::drawing::Diagram;
+use super::{gpml, kgml};
 use crate::read::text::bundle::{Bundle, Member};
 use crate::read::text::source::{Block, MAX_STREAMED_BYTES, Source};
 use crate::read::text::xml;
@@ -20,14 +19,6 @@ use crate::{Error, Result};
 
 /// Of all pathways together. Those of KEGG have far fewer than a million.
 const MAX_LINKS: usize = 10_000_000;
-
-/// One pathway.
-pub struct Diagram {
-    pub format: &'static str,
-    pub id: String,
-    pub name: String,
-    pub drawing: Drawing,
-}
 
 /// The pathways at one path, each with its file.
 pub struct Diagrams<'p> {

@@ -89,3 +89,11 @@ fn reach<'a, Next: Iterator<Item = &'a str>>(
     }
     Some(seen)
 }
+
+/// One pathway.
+pub struct Diagram {
+    pub format: &'static str,
+    pub id: String,
+    pub name: String,
+    pub drawing: Drawing,
+}

@@ -6,8 +6,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::diagrams::Diagram;
-use super::drawing::Drawing;
+use super::drawing::{Diagram, Drawing};
 use crate::gene_ids::symbol;
 use crate::read::text::xml::Element;
 

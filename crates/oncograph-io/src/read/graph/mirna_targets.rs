@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use oncograph_core::data::{EdgeList, name_key};
 
-use crate::Readable;
 use crate::mirna_ids::is_mirna;
 use crate::read::text::columns::Columns;
 use crate::read::text::head::Head;
@@ -12,7 +11,7 @@ use crate::read::text::heading::names_nodes;
 use crate::read::text::number::is_missing;
 use crate::read::text::source::{MAX_STREAMED_BYTES, Source};
 use crate::read::{Loaded, quote};
-use crate::{Error, Result};
+use crate::{Error, Readable, Result};
 
 const MIRNA: &[&str] = &["mirna", "maturemirnaid", "mirnaid", "mirnaname", "microrna", "mir"];
 const GENE: &[&str] = &["targetgene", "targetsymbol", "genesymbol", "target", "gene", "symbol", "geneid"];

@@ -18,12 +18,11 @@ use oncograph_core::data::EdgeList;
 use sha2::{Digest, Sha256};
 
 use self::diagrams::Diagrams;
-use crate::Readable;
-use crate::Result;
 use crate::read::Loaded;
 use crate::read::text::bundle::Bundle;
 use crate::read::text::source::MAX_STREAMED_BYTES;
 use crate::read::text::xml;
+use crate::{Readable, Result};
 
 /// Settings for graphs with scores.
 #[derive(Debug, Clone, Copy, Default)]

@@ -2,8 +2,6 @@
 
 use oncograph_core::data::name_key;
 
-use super::quantity::Groups;
-use super::segment_columns::{CHROMOSOME, END, START, span_columns};
 use crate::gene_ids::is_cpg;
 use crate::read::text::head::Head;
 use crate::read::text::heading::{names_features, names_total};
@@ -62,13 +60,6 @@ pub fn annotation_columns(names: &[String]) -> Vec<bool> {
     keys.iter().enumerate().map(describes).collect()
 }
 
-/// Whether a header shows more than a matrix: places on the genome, or several columns for each sample.
-pub fn is_more_than_a_matrix(names: &[String]) -> bool {
-    let is_annotated = annotation_columns(names);
-    let others: Vec<usize> = (0..names.len()).filter(|&column| !is_annotated[column]).collect();
-    (names.len() < 50 && span_columns(names).is_some()) || Groups::of(names, &others).is_some()
-}
-
 /// Whether a column has words and no number.
 pub fn has_only_words(head: &Head, column: usize) -> bool {
     let mut present = head.column(column).filter(|cell| !is_missing(cell)).peekable();
@@ -81,3 +72,19 @@ pub fn gene_column(head: &Head, names: &[String], id_column: usize) -> Option<us
     let find = |key: &&str| (0..names.len()).find(|&at| at != id_column && name_key(&names[at]) == *key);
     PROBE_GENES.iter().filter_map(find).find(|&column| !head.column(column).any(is_cpg))
 }
+
+pub const CHROMOSOME: &[&str] = &["chromosome", "chrom", "chr", "seqnames", "contig"];
+
+pub const START: &[&str] = &[
+    "start",
+    "locstart",
+    "startposition",
+    "startpositionbp",
+    "startpos",
+    "chromstart",
+    "startbp",
+    "segstart",
+];
+
+pub const END: &[&str] =
+    &["end", "locend", "stop", "endposition", "endpositionbp", "endpos", "chromend", "endbp", "segend"];

@@ -7,8 +7,7 @@ use oncograph_core::data::Matrix;
 use oncograph_core::prep::GeneProbes;
 
 use crate::gene_ids::{GeneIndex, describe, without_design};
-use crate::read::genes::probe_genes::ProbeGenes;
-use crate::read::text::number::is_missing;
+use crate::read::genes::probe_genes::{ProbeGenes, genes_in};
 use crate::{Error, Result};
 
 /// Fewer of a file's probes than this in the table, and of the table's in the file, means another platform.
@@ -108,15 +107,6 @@ impl<'a> Collapse<'a> {
             "{with_gene} of {probes} probes have a gene; each of {} genes is {rule}",
             features.len()
         ));
-        Ok(Matrix::new(features, self.samples, values)?)
+        Matrix::new(features, self.samples, values)
     }
-}
-
-/// The distinct genes of a cell such as `TP53;TP53;WRAP53` or `DDR1 /// MIR4640`.
-pub fn genes_in(cell: &str) -> Vec<&str> {
-    let names = cell.split([';', ',']).flat_map(|part| part.split("///")).map(str::trim);
-    let mut genes: Vec<&str> = names.filter(|name| !is_missing(name) && *name != "---").collect();
-    genes.sort_unstable();
-    genes.dedup();
-    genes
 }

@@ -4,11 +4,10 @@ use foldhash::HashMap;
 use oncograph_core::data::{Matrix, name_key};
 
 use super::maf::Variants;
-use super::quantity;
 use super::rows::check_size;
+use super::{LayerOptions, Layout, Measurements, quantity};
 
 use super::segment_columns::span_columns;
-use super::{LayerOptions, Layout, Measurements};
 use crate::memory::require_to_read;
 use crate::read::quote;
 use crate::read::text::columns::Columns;

@@ -9,14 +9,13 @@ use oncograph_core::prep::Segments;
 use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
-use super::orientation::transposed;
 use super::rows::check_size;
 use super::sample_names::{self, names_file, sample_of_file};
 use super::sample_sheet::Listing;
 use super::{LayerOptions, Measurements, Part, collapsed, member, require_features};
 use crate::memory::require_to_read;
 use crate::read::text::bundle::hashed_name;
-use crate::read::{Loaded, quote};
+use crate::read::{Loaded, quote, transposed};
 use crate::{Error, Result};
 
 /// So many files are read at once, and then give up their ids.

@@ -27,16 +27,14 @@ use self::collapse::{Collapse, ProbeOptions};
 use self::long::Long;
 use self::merge_samples::joined;
 use self::not_genes::without_summaries;
-use self::orientation::transposed;
 use self::preamble::Preamble;
 use self::sample_sheet::{Described, Listing};
 use self::segment_columns::SegmentColumns;
 use self::wide::Wide;
-use crate::Readable;
-use crate::read::Loaded;
 use crate::read::text::head::Head;
 use crate::read::text::source::{Block, Source};
-use crate::{Error, Result};
+use crate::read::{Loaded, transposed};
+use crate::{Error, Readable, Result};
 
 oncograph_core::choices! {
     /// How a file of measurements is laid out, where its content should not decide.

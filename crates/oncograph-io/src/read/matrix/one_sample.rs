@@ -75,5 +75,5 @@ pub fn summed(isoforms: Matrix, notes: &mut Vec<String>) -> Result<Matrix> {
     rows.iter_mut().for_each(|(_, values)| values.sort_by(f64::total_cmp));
     let (ids, sums) = rows.into_iter().map(|(id, values)| (id, values.iter().sum::<f64>())).unzip();
     notes.push("the isoforms of each precursor were added up".into());
-    Ok(Matrix::new(ids, samples, sums)?)
+    Matrix::new(ids, samples, sums)
 }

@@ -1,10 +1,8 @@
 //! Whether a table's samples are its columns or its rows.
 
 use foldhash::HashSet;
-use oncograph_core::data::{Barcode, Matrix};
-use rayon::prelude::*;
+use oncograph_core::data::Barcode;
 
-use crate::Result;
 use crate::gene_ids::{is_numbered, names_feature};
 
 const ACCESSIONS: &[&str] = &["GSM", "SRR", "ERR", "DRR", "SAMN", "ACH-", "MB-"];
@@ -36,20 +34,4 @@ pub fn evidence_of_rows(header: &[&str], rows: &[&str]) -> Option<&'static str> 
     let is_gene = |id: &str| names_feature(id) && id.trim_end_matches(char::is_numeric).len() > 1;
     (is_varied && share(header, is_gene) > 0.6 && share(rows, is_gene) < 0.1)
         .then_some("the header has the ids of genes")
-}
-
-/// The matrix with its rows as columns.
-pub fn transposed(matrix: Matrix) -> Result<Matrix> {
-    /// Rows of the result that are filled together, so that each line of the cache is read once.
-    const BAND: usize = 16;
-    let (rows, columns, old) = matrix.into_parts();
-    crate::memory::require("turning a matrix", old.len() * 8)?;
-    let mut values = vec![0.0; old.len()];
-    values.par_chunks_mut(BAND * rows.len().max(1)).enumerate().for_each(|(band, values)| {
-        for (at, row) in old.chunks(columns.len()).enumerate() {
-            let targets = values[at..].iter_mut().step_by(rows.len());
-            targets.zip(&row[band * BAND..]).for_each(|(target, value)| *target = *value);
-        }
-    });
-    Ok(Matrix::new(columns, rows, values)?)
 }

@@ -57,7 +57,7 @@ impl Wide<'_> {
         if self.are_shares {
             values.iter_mut().for_each(|value| *value *= 1e6);
         }
-        Ok(Matrix::new(features, self.samples, values)?)
+        Matrix::new(features, self.samples, values)
     }
 
     /// Hands every row to `genes`, holding one block of them at a time.

@@ -2,7 +2,8 @@
 
 use oncograph_core::data::name_key;
 
-use super::quantity::{self, Candidate};
+use super::annotations::{CHROMOSOME, END, START, annotation_columns};
+use super::quantity::{self, Candidate, Groups};
 use super::{LayerOptions, Layout};
 use crate::Result;
 use crate::genome::chromosome;
@@ -11,19 +12,6 @@ use crate::read::text::head::Head;
 use crate::read::text::heading::names_features;
 use crate::read::text::number::Decimal;
 
-pub const CHROMOSOME: &[&str] = &["chromosome", "chrom", "chr", "seqnames", "contig"];
-pub const START: &[&str] = &[
-    "start",
-    "locstart",
-    "startposition",
-    "startpositionbp",
-    "startpos",
-    "chromstart",
-    "startbp",
-    "segstart",
-];
-pub const END: &[&str] =
-    &["end", "locend", "stop", "endposition", "endpositionbp", "endpos", "chromend", "endbp", "segend"];
 const SAMPLE: &[&str] = &[
     "sample",
     "sampleid",
@@ -164,4 +152,11 @@ fn bare_span(head: &Head, is_stated: bool) -> Option<[usize; 3]> {
 /// Whether the ids of a column come back, as those of samples with several segments do.
 fn repeats(head: &Head, column: usize) -> bool {
     2 * head.column(column).collect::<foldhash::HashSet<_>>().len() <= head.rest.len()
+}
+
+/// Whether a header shows more than a matrix: places on the genome, or several columns for each sample.
+pub fn is_more_than_a_matrix(names: &[String]) -> bool {
+    let is_annotated = annotation_columns(names);
+    let others: Vec<usize> = (0..names.len()).filter(|&column| !is_annotated[column]).collect();
+    (names.len() < 50 && span_columns(names).is_some()) || Groups::of(names, &others).is_some()
 }

@@ -2,11 +2,10 @@
 
 use oncograph_core::data::{name_key, pick};
 
-use super::annotations::{annotation_columns, gene_column, has_only_words};
+use super::annotations::{CHROMOSOME, annotation_columns, gene_column, has_only_words};
 use super::orientation::{evidence_of_rows, share};
 use super::preamble::Preamble;
 use super::quantity::{self, Candidate, Groups};
-use super::segment_columns::CHROMOSOME;
 use super::{LayerOptions, Layout};
 use crate::Result;
 use crate::gene_ids::names_feature;

@@ -11,6 +11,7 @@ use sha2::{Digest, Sha256};
 use crate::memory::{Growth, require_to_read};
 use crate::read::Loaded;
 use crate::read::binary::{Binary, Wanted, foreign_format};
+use crate::read::parts::split_part;
 use crate::{Data, Error, Readable, Result};
 
 /// Large enough to share among threads, small enough to stay in the processor's cache. A fuzzer's short
@@ -202,7 +203,7 @@ impl<'a> Source<'a> {
         /// A string in a list that doubles, and the least that its text takes.
         const BYTES_PER_CELL: usize = 64;
         let cells = block.text.bytes().filter(|byte| matches!(byte, b'\t' | b',' | b';' | b'\n')).count();
-        Ok(require_to_read(self.path, block.text.len() + cells * BYTES_PER_CELL)?)
+        require_to_read(self.path, block.text.len() + cells * BYTES_PER_CELL)
     }
 
     /// The start of the file: enough lines to recognise its layout.
@@ -392,18 +393,6 @@ impl<'a> Source<'a> {
     fn stop(&mut self, fault: Error) {
         (self.ended, self.fault) = (true, Some(fault));
     }
-}
-
-/// The file that a path leads to: all of it, or what comes before the `#` that names a sheet or a layer.
-pub fn file_of(path: &Path) -> &Path {
-    split_part(path).0
-}
-
-/// A file's own name may have a `#` too, and goes first.
-fn split_part(path: &Path) -> (&Path, Option<&str>) {
-    let text = path.to_str().filter(|text| text.contains('#') && !path.exists()).unwrap_or_default();
-    let mut cuts = text.match_indices('#').map(|(at, _)| (Path::new(&text[..at]), Some(&text[at + 1..])));
-    cuts.find(|(file, _)| file.is_file()).unwrap_or((path, None))
 }
 
 fn unreadable(path: &Path, error: io::Error) -> Error {

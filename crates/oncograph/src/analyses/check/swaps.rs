@@ -64,5 +64,5 @@ fn compare(expression: &Layer, other: &Layer, samples: &[usize]) -> Result<Optio
         Some([expression.values.row(row), other.values.row(other_rows[found?])])
     };
     let pairs: Vec<_> = rows.iter().zip(found).filter_map(pair).collect();
-    Ok(sample_swaps::compare(&pairs, [&expression.columns(samples), &other.columns(samples)])?)
+    sample_swaps::compare(&pairs, [&expression.columns(samples), &other.columns(samples)])
 }

@@ -1,8 +1,7 @@
 //! The weights, rewiring and levels of `compare`.
 
-use oncograph::Analysis;
 use oncograph::analyses::{Compare, Networks};
-use oncograph::{Job, Method, Study};
+use oncograph::{Analysis, Job, Method, Study};
 use oncograph_core::random::Seed;
 
 use super::harness::{Data, SURVIVAL, brca, classes, finds, holds, job, luad, no_outcome, survival};

@@ -2,9 +2,8 @@
 
 use std::collections::HashSet;
 
-use oncograph::Analysis;
 use oncograph::analyses::{Differential, Pathways};
-use oncograph::{Cohort, Job, Study};
+use oncograph::{Analysis, Cohort, Job, Study};
 use oncograph_core::random::Seed;
 use oncograph_io::read;
 

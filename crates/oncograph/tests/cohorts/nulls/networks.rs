@@ -1,11 +1,10 @@
 //! `edges`, the enrichment of `networks`, and `subtypes`.
 
-use oncograph::Results;
 use oncograph::analyses::{Background, Networks, Subtypes};
 use oncograph::files::Edges;
 use oncograph::study::Assignment;
 use oncograph::tables::NetworkTables;
-use oncograph::{Analysis, Silent, Study};
+use oncograph::{Analysis, Results, Silent, Study};
 use oncograph_core::data::pick;
 use oncograph_core::random::Seed;
 

@@ -1,8 +1,7 @@
 //! The permutation test of `pathways`.
 
-use oncograph::Analysis;
-use oncograph::Study;
 use oncograph::analyses::Pathways;
+use oncograph::{Analysis, Study};
 
 use super::harness::{Data, SURVIVAL, brca, classes, finds, holds, job, luad, survival};
 

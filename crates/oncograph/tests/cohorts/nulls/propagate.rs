@@ -1,8 +1,7 @@
 //! The genes and pathways of `propagate`.
 
-use oncograph::Analysis;
 use oncograph::analyses::Propagate;
-use oncograph::{Cohort, Study};
+use oncograph::{Analysis, Cohort, Study};
 use oncograph_core::data::pick;
 use oncograph_io::read;
 

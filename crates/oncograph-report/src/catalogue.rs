@@ -1,5 +1,6 @@
-//! Where the page tells of each analysis, and what a reader must know of it.
+//! What the report has of each analysis: its section, its caution and its figures.
 
+use crate::figures::*;
 use oncograph_core::Choice;
 use oncograph_results::Kind;
 
@@ -103,4 +104,39 @@ pub fn caution(kind: Kind) -> Option<&'static str> {
             return None;
         }
     })
+}
+
+/// The name and the painter of each figure of an analysis.
+pub fn painters(kind: Kind) -> &'static [(&'static str, Painter)] {
+    match kind {
+        Kind::Check => &[("patient_flow", flow::patient_flow)],
+        Kind::Differential => &[("volcano", volcano::volcano), ("forest", comparisons::features)],
+        Kind::Pathways => &[
+            ("top_pathways", pathway_bars::tested),
+            ("activity", patient_maps::activity),
+            ("pathway_patients", patient_maps::pathway_genes),
+        ],
+        Kind::Evaluate => &[
+            ("models", comparisons::models),
+            ("gains", comparisons::gains),
+            ("contributions", comparisons::contributions),
+            ("kaplan_meier", survival::kaplan_meier),
+            ("calibration", curves::calibration),
+            ("overlap", overlap::simpson),
+            ("pathway_network", gene_networks::pathway_network),
+        ],
+        Kind::Predict => &[
+            ("external_kaplan_meier", survival::kaplan_meier),
+            ("external_calibration", curves::calibration),
+        ],
+        Kind::Networks => {
+            &[("group_network", gene_networks::group_network), ("enrichment", pathway_bars::enriched)]
+        }
+        Kind::Propagate => &[("roc", curves::roc)],
+        Kind::Classify => &[("classifiers", comparisons::classifiers)],
+        Kind::Subtypes => {
+            &[("subtype_stability", curves::stability), ("subtype_kaplan_meier", survival::kaplan_meier)]
+        }
+        Kind::Train | Kind::Correlate | Kind::Compare => &[],
+    }
 }
