@@ -19,12 +19,12 @@ from ._results import Result
 from ._usage import OPTIONS, Option
 
 _ROWS, _COLUMNS = "samples-in-rows", "samples-in-columns"
-# The files of a result that each argument can take.
+# The files of a result that each argument can take, and what gives them.
 _STORED = {
-    "model": ["model.ogm", "activity.ogm"],
-    "networks": ["networks.ogn"],
-    "reference": ["networks.ogn"],
-    "shards": ["shard.ogs"],
+    "model": (["model.ogm", "activity.ogm"], "`train`, `pathways` or `run`"),
+    "networks": (["networks.ogn"], "`networks` or `run`"),
+    "reference": (["networks.ogn"], "`networks` or `run`"),
+    "shards": (["shard.ogs"], "a call with `shard`"),
 }
 
 
@@ -118,9 +118,10 @@ class _Request:
         if "stored" in option.marks and isinstance(data, bytes):
             return Input.of_bytes(data)
         if "stored" in option.marks and isinstance(data, Result):
-            for found in filter(None, map(data._native.input, _STORED[name])):
+            files, makers = _STORED[name]
+            for found in filter(None, map(data._native.input, files)):
                 return found
-            raise InputError(f"the results of `{data.command}` have no {_STORED[name][0]}")
+            raise InputError(f"the results of `{data.command}` have no {files[0]}; give those of {makers}")
         if "matrix" in option.marks:
             layer = "expression" if name == "counts" else name
             stated = str(self._layouts.get(layer, "")).lower().replace("_", "-")

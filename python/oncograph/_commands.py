@@ -11,7 +11,6 @@ from ._results import Result
 from ._types import Genes, Graph, Matrix, Names, Path, Sets, Stored, Table
 from ._usage import documented
 
-
 __all__ = [
     "CheckResult",
     "ClassifyResult",

@@ -64,7 +64,11 @@ def _table(name: str, marks: list[str], frame: pd.DataFrame) -> Input:
         columns[:0] = [
             ("" if level.name is None else str(level.name), _cells(pd.Series(level))) for level in levels
         ]
-    has_header = not (is_list and _labels.is_positions(frame.columns))
+    # These are the names that pandas and Polars give to columns that have none.
+    is_unnamed = _labels.is_positions(frame.columns) or all(
+        column == f"column_{at}" for at, column in enumerate(frame)
+    )
+    has_header = not (is_list and is_unnamed)
     return Input.of_table([(column if has_header else "", cells) for column, cells in columns])
 
 
@@ -108,6 +112,8 @@ def _edges(name: str, graph: Any) -> Input:
         if any(isinstance(pair, str) or not isinstance(pair, Sized) or len(pair) != 2 for pair in pairs):
             raise InputError(f"{name} must be a path, a frame, a NetworkX graph or pairs of genes")
         edges = [(*_genes(name, pair), None) for pair in pairs]
+    if not edges:
+        raise InputError(f"{name} has no edges")
     names = ["mirna", "gene"] if name == "mirna_targets" else ["source", "target"]
     names += ["weight"] if all(weight is not None for _, _, weight in edges) else []
     return Input.of_table([(column, [str(edge[at]) for edge in edges]) for at, column in enumerate(names)])

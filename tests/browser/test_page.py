@@ -149,7 +149,9 @@ def test_the_patient_view(page: Page, folder: Path) -> None:
     expect(view).to_contain_text(f"Risk group: {row.risk_group.item()}. The risk is {row.risk.item():#.3g},")
     drivers = table(folder / "whole/evaluate/pathway_contributions.tsv").query("sample == @MARKUP_SAMPLE")
     assert view.locator(".contribution strong").all_text_contents() == list(drivers.name)
-    expect(view.locator(".contribution", has_text=MARKUP_PATHWAY).locator(".note")).to_contain_text(MARKUP_GENE)
+    expect(view.locator(".contribution", has_text=MARKUP_PATHWAY).locator(".note")).to_contain_text(
+        MARKUP_GENE
+    )
 
     genes = [column(view, position)[1] for position in (1, 2)]
     view.locator("tbody tr").nth(1).click()

@@ -339,3 +339,9 @@ def test_a_categorical_covariate_is_categories_whatever_its_labels(tmp_path):
 
     assert p(factors) == p(tmp_path / "factors.parquet") == p(numbers, categorical="grade") != p(numbers)
     assert p(factors, numeric="grade") == p(numbers)
+
+
+def test_a_polars_frame_without_names_has_no_header():
+    graphs = (EDGES, pl.DataFrame(EDGES, orient="row"))
+    first, second = (oncograph.pathways(**COHORT | {"graph": graph}, permutations=0) for graph in graphs)
+    assert first.gene_weights.equals(second.gene_weights)

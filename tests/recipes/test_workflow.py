@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import runpy
 import shlex
 import shutil
 import signal
@@ -14,6 +15,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from manual import PROJECT, blocks
+from oncograph._usage import OPTIONS
 from snakemake.exceptions import WorkflowError
 
 WORKFLOW = PROJECT / "workflow"
@@ -270,3 +272,10 @@ def test_every_file_flag_of_the_program_is_watched(read_plan, command):
         analyses = {command: {"flags": {flag: "a=absent"}}}
         with pytest.raises(WorkflowError, match="does not exist"):
             read_plan({"cohorts": {"lung": "study.toml"}, "analyses": analyses})
+
+
+def test_the_workflow_watches_every_file_that_its_commands_take():
+    plan = runpy.run_path(str(WORKFLOW / "scripts" / "plan.py"))
+    options = (option for command in plan["COMMANDS"] for option in OPTIONS[command].values())
+    files = {option.name for option in options if option.shape == "input" or "matrix" in option.marks}
+    assert {name.replace("_", "-") for name in files} <= {*plan["FILE_FLAGS"], *plan["RESERVED_FLAGS"]}

@@ -9,8 +9,6 @@ pub struct Section {
     pub id: &'static str,
     pub title: &'static str,
     pub about: &'static str,
-    /// What `run` needs for it, if it passes over it without a word.
-    pub needs: &'static str,
 }
 
 /// The analyses of each section. The first is the one that `run` would have done.
@@ -19,66 +17,55 @@ pub fn sections() -> impl Iterator<Item = &'static [Kind]> {
 }
 
 pub fn section(kind: Kind) -> Section {
-    let (id, title, needs, about) = match kind {
-        Kind::Check => (
-            "cohort",
-            "Cohort audit",
-            "a cohort",
-            "Which samples and features were used, and why the others were not.",
-        ),
+    let (id, title, about) = match kind {
+        Kind::Check => {
+            ("cohort", "Cohort audit", "Which samples and features were used, and why the others were not.")
+        }
         Kind::Differential => (
             "genes",
             "Single genes",
-            "an outcome",
             "Each gene tested against the outcome by itself. q is the false discovery rate within a layer.",
         ),
         Kind::Pathways => (
             "pathways",
             "Pathways",
-            "pathways",
             "A random walk weighs each gene by its own evidence and that of the genes it regulates, and a pathway's \
              activity sums its genes by those weights.",
         ),
         Kind::Evaluate | Kind::Train | Kind::Predict => (
             "prediction",
             "Prediction",
-            "an outcome",
             "How well the models predict the outcome. A C-index or AUC of 0.5 is chance, and 1 is perfect.",
         ),
         Kind::Networks | Kind::Correlate => (
             "network",
             "Group network",
-            "expression",
             "An edge joins two correlated genes. A patient gains it if adding them to the reference makes the \
              correlation stronger, loses it if weaker, and reverses it if its sign changes.",
         ),
         Kind::Propagate => (
             "propagation",
             "Propagation",
-            "seed genes",
             "Seed genes spread over a network of all layers, and each gene is tested against random seeds.",
         ),
         Kind::Classify => (
             "classifier",
             "Classifier",
-            "normal samples",
             "Tumour against normal, from changes in correlation and from plain expression. An MCC of 0 is chance, \
              and 1 is perfect.",
         ),
         Kind::Subtypes => (
             "subtypes",
             "Subtypes",
-            "patient networks",
             "Patients clustered by their networks, and tested against cohorts that have no clusters.",
         ),
         Kind::Compare => (
             "comparison",
             "Comparison",
-            "patient networks and an outcome",
             "The edges, genes and pathways of the patient networks that differ with the outcome.",
         ),
     };
-    Section { id, title, about, needs }
+    Section { id, title, about }
 }
 
 pub fn caution(kind: Kind) -> Option<&'static str> {

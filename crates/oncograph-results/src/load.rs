@@ -22,8 +22,8 @@ const RERUN: &str = "run the analysis again";
 
 impl Results {
     /// Loads the folder of a whole run or of one analysis, but for tables of over 200 MB.
-    pub fn load(folder: &Path) -> Result<Self> {
-        Self::load_up_to(folder, LARGEST_TABLE_BYTES)
+    pub fn load(folder: impl AsRef<Path>) -> Result<Self> {
+        Self::load_up_to(folder.as_ref(), LARGEST_TABLE_BYTES)
     }
 
     /// The same, but for tables of more bytes than `largest`.

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use crate::Kind;
-use crate::statements::{Finding, Statement, Warning};
+use crate::statements::{Finding, Statement, Warning, migrated};
 
 /// Its name in a folder of results.
 pub const MANIFEST: &str = "run.json";
@@ -105,8 +105,12 @@ impl Manifest {
             Error::input(&path, format!("this is damaged ({error})"), "remove it, and run the analysis again")
         };
         let mut manifest = Self::deserialize(&json).map_err(damaged)?;
-        manifest.findings = statements(&json["summary"], &json["summary_data"]);
-        manifest.warnings = statements(&json["warnings"], &json["warnings_data"]);
+        manifest.findings = statements(&json["summary"], &json["summary_data"], |at, line| {
+            migrated(manifest.kind(), at, line)
+        });
+        manifest.warnings = statements(&json["warnings"], &json["warnings_data"], |_, line| {
+            Warning::Stored { text: line.into(), places: Vec::new() }
+        });
         manifest.hides_patients = json["report"]["no_patients"].as_bool();
         manifest.keep(is_within);
         Ok(Some(manifest))
@@ -164,9 +168,13 @@ impl Manifest {
 }
 
 /// Statements from their data, or else from their sentences.
-fn statements<T: Statement + DeserializeOwned>(sentences: &Value, data: &Value) -> Vec<T> {
+fn statements<T: DeserializeOwned>(
+    sentences: &Value,
+    data: &Value,
+    migrate: impl Fn(usize, &str) -> T,
+) -> Vec<T> {
     let sentences = sentences.as_array().into_iter().flatten().filter_map(Value::as_str).enumerate();
-    sentences.map(|(at, text)| T::deserialize(&data[at]).unwrap_or_else(|_| T::stored(text.into()))).collect()
+    sentences.map(|(at, text)| T::deserialize(&data[at]).unwrap_or_else(|_| migrate(at, text))).collect()
 }
 
 /// Whether a listed path stays inside its folder.

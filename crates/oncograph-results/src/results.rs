@@ -2,6 +2,7 @@ use std::any::{Any, TypeId};
 use std::sync::Arc;
 
 use oncograph_core::data::Table;
+use oncograph_core::{Result, unsuitable};
 use oncograph_io::store::Model;
 use oncograph_io::{Data, Input, store};
 
@@ -49,8 +50,13 @@ impl<T> Results<T> {
     }
 
     /// The model that `train` or `pathways` has fitted.
-    pub fn model(&self) -> Option<Arc<Model>> {
-        self.file(store::model::FILE_NAME).or(self.file(store::activity::FILE_NAME))?.stored()
+    pub fn model(&self) -> Result<Arc<Model>> {
+        let file = self.file(store::model::FILE_NAME).or(self.file(store::activity::FILE_NAME));
+        Model::open(
+            &mut file
+                .ok_or_else(|| unsuitable!("the results of `{}` have no model", self.manifest.command))?
+                .clone(),
+        )
     }
 
     /// The patients' networks that `networks` has built.

@@ -5,6 +5,7 @@
 #![allow(clippy::print_stdout)]
 
 use oncograph::analyses::{Evaluate, Train};
+use oncograph::statements::Statement;
 use oncograph::{Analysis, Cohort, Job, Stored, Study};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -24,7 +25,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         println!("{}: C-index {:.3} ({:.3} to {:.3})", score.model, score.mean, score.low, score.high);
     }
 
-    let model = oncograph::train(&cohort, &Train::default(), &job)?;
+    let (model, warnings) = oncograph::train(&cohort, &Train::default(), &job)?;
+    for warning in warnings {
+        println!("warning: {}", warning.line(str::to_owned));
+    }
     if let Some(path) = std::env::args_os().nth(1) {
         model.write(&mut std::fs::File::create_new(path)?)?;
     }

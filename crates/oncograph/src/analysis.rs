@@ -41,6 +41,8 @@ pub trait Analysis: Settings {
     const IS_DIVISIBLE: bool = false;
     /// Whether it takes layers, and not only the clinical side of a study.
     const READS_LAYERS: bool = true;
+    /// Whether it looks at the outcome, if the study has one.
+    const READS_OUTCOME: bool = true;
 
     /// The struct of its tables.
     type Tables: Tables + Default;

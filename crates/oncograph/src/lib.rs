@@ -74,12 +74,14 @@ pub use oncograph_core::data::{Column, EdgeList, GeneSet, Matrix, Records, Table
 pub use oncograph_core::kernel::walk::Direction;
 pub use oncograph_core::pathway::Links;
 pub use oncograph_core::patient::{Class, Method};
-pub use oncograph_core::{Error, Observer, Result, Silent, spell};
+pub use oncograph_core::prep::Scale;
+pub use oncograph_core::random::Seed;
+pub use oncograph_core::{Choice, Error, Observer, Result, Silent, Spelling, spell};
 pub use oncograph_io::builtin::{Example, example};
 pub use oncograph_io::store::Model;
 pub use oncograph_io::{Data, Input, Stored};
 pub use oncograph_report::Figure;
-pub use oncograph_results::{Kind, Manifest, Results, schema, statements, tables};
+pub use oncograph_results::{InputFile, Kind, Manifest, Methods, Results, Work, schema, statements, tables};
 pub use output::{Format, OutputFolder, Privacy, Report};
 pub use run::Run;
 pub use shard_mode::Shard;
@@ -89,7 +91,8 @@ pub use study::Study;
 /// The version, with a hash of the code that computes results.
 const BUILD: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("ONCOGRAPH_BUILD"));
 
-/// Fits a model on every patient who has the outcome. [`Stored::write`] stores it, and [`Model::open`] reads it back.
+/// Fits a model on every patient who has the outcome, and gives it with what to know before trusting it.
+/// [`Stored::write`] stores it, and [`Model::open`] reads it back.
 ///
 /// ```
 /// use oncograph::analyses::Train;
@@ -106,14 +109,20 @@ const BUILD: &str = concat!(env!("CARGO_PKG_VERSION"), "+", env!("ONCOGRAPH_BUIL
 /// };
 /// let job = Job::default();
 /// let cohort = Cohort::load(study, &job)?;
-/// let model = oncograph::train(&cohort, &Train::default(), &job)?;
+/// let (model, warnings) = oncograph::train(&cohort, &Train::default(), &job)?;
+/// assert!(warnings.is_empty());
 ///
 /// let scored = oncograph::predict(&model, &cohort, &job)?;
 /// assert_eq!(scored.tables.predictions.iter().filter(|patient| patient.risk.is_finite()).count(), 515);
 /// # Ok::<(), oncograph::Error>(())
 /// ```
-pub fn train(cohort: &Cohort, options: &analyses::Train, job: &Job) -> Result<Arc<Model>> {
-    Ok(options.run(cohort, job)?.model().expect("training gives a model"))
+pub fn train(
+    cohort: &Cohort,
+    options: &analyses::Train,
+    job: &Job,
+) -> Result<(Arc<Model>, Vec<statements::Warning>)> {
+    let results = options.run(cohort, job)?;
+    Ok((results.model()?, results.manifest.warnings))
 }
 
 /// Scores every patient of a cohort, and with their outcome validates the model. [`analyses::Predict`] has options.

@@ -14,6 +14,9 @@ use crate::study::{LayerKind, Study};
 pub(crate) fn methods(results: &Results) -> Result<Methods> {
     fn add<A: Analysis>(options: &A, part: &Results, study: &Study, methods: &mut Methods) {
         part.of().inspect(|tables| options.methods(tables, study, methods));
+        if A::READS_OUTCOME && methods.outcome.is_none() {
+            (methods.outcome, methods.is_adjusted) = (outcome(study), !study.covariates.is_empty());
+        }
         for field in A::fields().into_iter().chain(Study::fields()) {
             let value = part.manifest.parameters.get(field.name).map(plain).filter(|value| !value.is_empty());
             let is_personal = matches!(field.shape, Shape::Input | Shape::Pair);
@@ -35,9 +38,6 @@ pub(crate) fn methods(results: &Results) -> Result<Methods> {
             &study,
             &mut methods
         ));
-        if methods.outcome.is_none() {
-            (methods.outcome, methods.is_adjusted) = (outcome(&study), !study.covariates.is_empty());
-        }
         for &layer in LayerKind::ALL {
             let (title, has_others) = (layer.title(&study), !study.layer.is_empty());
             if layer.input(&mut study).map_or(has_others, |input| input.is_some())

@@ -9,7 +9,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     for kind in [b"model\0\0\0", b"activity"] {
         let path = &write([("model.ogm", &stored(kind, input)[..])])[0];
         let Some(model) = accepted(Model::open(&mut Input::from(&**path))) else { continue };
-        let (mut study, job) = (Study::from_file(STUDY.as_ref()).unwrap(), Job::default());
+        let (mut study, job) = (Study::from_file(STUDY).unwrap(), Job::default());
         if matches!(&*model, Model::Risk(model) if !model.classes.is_empty()) {
             study = Study { class: Some("sex".into()), time: None, event: None, ..study };
         }

@@ -59,7 +59,7 @@ impl Column {
     }
 }
 
-/// A result: named columns of one length, and perhaps a block of numbers to their right.
+/// A result, or a table in memory: named columns of one length, and perhaps a block of numbers to their right.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Table {
     columns: Vec<(String, Column)>,

@@ -31,6 +31,10 @@ pub fn summary(results: &Results, methods: &Methods, audience: Audience) -> Valu
 
 /// What some results say in one place, as a paragraph.
 fn paragraph(results: &Results, place: Place, audience: Audience) -> Option<String> {
+    let is_wanted = |finding: &&Finding| {
+        finding.places().contains(&place)
+            && (audience == Audience::Private || !matches!(finding, Finding::Stored { .. }))
+    };
     let sentence = |finding: &Finding| {
         let mut finding = finding.clone();
         // The sections say who was not used, and why.
@@ -41,13 +45,7 @@ fn paragraph(results: &Results, place: Place, audience: Audience) -> Option<Stri
         }
         worded(&finding, audience)
     };
-    let sentences: Vec<_> = results
-        .manifest
-        .findings
-        .iter()
-        .filter(|finding| finding.places().contains(&place))
-        .map(sentence)
-        .collect();
+    let sentences: Vec<_> = results.manifest.findings.iter().filter(is_wanted).map(sentence).collect();
     (!sentences.is_empty()).then(|| sentences.join(" "))
 }
 

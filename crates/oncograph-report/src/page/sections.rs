@@ -19,7 +19,7 @@ pub fn fill(
     audience: Audience,
     embedded: &mut Map<String, Value>,
 ) -> Value {
-    let Section { id, title, about, .. } = section(kinds[0]);
+    let Section { id, title, about } = section(kinds[0]);
     let ran: Vec<(Kind, &Results)> =
         kinds.iter().filter_map(|&kind| Some((kind, results.part(kind)?))).collect();
     if ran.is_empty() {
@@ -61,5 +61,5 @@ fn why_absent(kind: Kind, results: &Results, audience: Audience) -> String {
         }
         _ => None,
     });
-    format!("Not run: {}.", reason.unwrap_or_else(|| format!("it needs {}", section(kind).needs)))
+    format!("Not run: {}.", reason.unwrap_or_else(|| format!("`{kind}` was no part of this run")))
 }

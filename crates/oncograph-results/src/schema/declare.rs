@@ -11,6 +11,8 @@ macro_rules! rows {
             $(#[doc = $meaning] pub $field: $type,)+
         }
 
+        const _: () = <$row>::SCHEMA.require_marked_ids();
+
         impl $(<$life>)? Row for $row $(<$life>)? {
             type At<'b> = rows!(@at $row 'b $($life)?);
             const SCHEMA: &'static Schema = &Schema {

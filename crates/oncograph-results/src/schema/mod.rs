@@ -113,6 +113,16 @@ impl Schema {
         fields().find(|field| field.name == column).or_else(|| fields().find(is_start))
     }
 
+    /// Stops the compiler at a column of ids that a report without patients would show.
+    pub(crate) const fn require_marked_ids(&self) {
+        let mut fields = self.fields;
+        while let [field, rest @ ..] = fields {
+            let is_id = matches!(field.name.as_bytes(), b"sample" | b"patient");
+            assert!(!is_id || matches!(field.marks, [Mark::Personal, ..]), "mark each id as #[Personal]");
+            fields = rest;
+        }
+    }
+
     /// Whether its tables tell anything of a single sample or patient.
     pub fn is_personal(&self) -> bool {
         self.per_sample.is_some() || self.fields.iter().any(|field| field.marks.contains(&Mark::Personal))

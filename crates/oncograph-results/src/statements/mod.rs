@@ -2,6 +2,7 @@
 //!
 //! Ids and file names have types that cannot be printed. They get into a sentence only through an [`Audience`].
 
+mod earlier;
 mod finding;
 mod parts;
 mod warning;
@@ -10,6 +11,7 @@ use serde::de::{DeserializeOwned, IntoDeserializer};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
+pub(crate) use self::earlier::migrated;
 pub use self::finding::{Finding, FlaggedEdges};
 pub use self::parts::{Evidence, Few, Ids, Interval, Learner, Patients, Skip, Source};
 pub use self::warning::Warning;
@@ -54,7 +56,7 @@ impl Audience {
 }
 
 /// The place of a statement.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize, Deserialize)]
 pub enum Place {
     /// It stands below the one before.
     Detail,
@@ -71,9 +73,7 @@ pub trait Statement {
     /// Its sentence, with the options yet to be [spelled](oncograph_core::spell).
     fn sentence(&self, audience: Audience) -> String;
     /// Where it stands.
-    fn places(&self) -> &'static [Place];
-    /// One that is known only by its sentence, as those of release 0.1.0 are.
-    fn stored(text: String) -> Self;
+    fn places(&self) -> &[Place];
 
     /// Its line of a summary, for those who may see the data.
     fn line(&self, spelling: oncograph_core::Spelling) -> String {
@@ -93,26 +93,23 @@ macro_rules! statements {
         #[allow(missing_docs)]
         pub enum $name {
             $($variant $({ $(#[serde(deserialize_with = "super::or_nan")] $field: $type),+ })?,)+
-            Stored { text: String },
+            /// One of release 0.1.0, which kept only the sentence.
+            Stored { text: String, places: Vec<super::Place> },
         }
 
         impl super::Statement for $name {
             fn sentence(&self, $audience: super::Audience) -> String {
                 match self {
                     $(Self::$variant $({ $($field),+ })? => $sentence.into(),)+
-                    Self::Stored { text } => $audience.or(text, "What an earlier release said here may name samples, and is left out.").into(),
+                    Self::Stored { text, .. } => $audience.or(text, "What an earlier release said here may name samples, and is left out.").into(),
                 }
             }
 
-            fn places(&self) -> &'static [super::Place] {
+            fn places(&self) -> &[super::Place] {
                 match self {
                     $(Self::$variant { .. } => &[$(super::Place::$place),*],)+
-                    Self::Stored { .. } => &[],
+                    Self::Stored { places, .. } => places,
                 }
-            }
-
-            fn stored(text: String) -> Self {
-                Self::Stored { text }
             }
         }
     };

@@ -65,6 +65,7 @@ type Attempt<T> = std::result::Result<T, String>;
 
 impl Analysis for Classify {
     const KIND: Kind = Kind::Classify;
+    const READS_OUTCOME: bool = false;
     const IS_DIVISIBLE: bool = true;
     type Tables = ClassifyTables;
 

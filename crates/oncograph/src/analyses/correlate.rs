@@ -37,6 +37,7 @@ settings! {
 
 impl Analysis for Correlate {
     const KIND: Kind = Kind::Correlate;
+    const READS_OUTCOME: bool = false;
     type Tables = CorrelateTables;
 
     fn plan<'a>(&'a self, cohort: &'a Cohort, job: &'a Job) -> Result<impl Computation<CorrelateTables>> {

@@ -75,8 +75,8 @@ fn argument(field: &Field) -> Arg {
             )
         }
         Shape::Input | Shape::Pair => (argument.value_parser(value_parser!(std::path::PathBuf)), "FILE"),
-        Shape::Count => (argument, "N"),
-        Shape::Number => (argument, "X"),
+        Shape::Count => (argument.allow_negative_numbers(true), "N"),
+        Shape::Number => (argument.allow_negative_numbers(true), "X"),
         Shape::Text => (argument, "NAME"),
     };
     let argument = argument

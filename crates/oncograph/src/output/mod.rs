@@ -13,6 +13,7 @@ mod workspace;
 use std::fmt::Debug;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use oncograph_core::{Error, Result};
@@ -34,6 +35,8 @@ use crate::shard_mode::Shard;
 #[derive(Debug)]
 pub struct OutputFolder {
     workspace: Workspace,
+    command: String,
+    is_written: AtomicBool,
     format: Format,
     may_overwrite: bool,
     stages: Stages,
@@ -44,8 +47,14 @@ impl OutputFolder {
     /// If nothing is written, nothing is left behind.
     pub fn new(path: impl AsRef<Path>, command: &str) -> Result<Self> {
         let workspace = Workspace::open(path.as_ref())?;
-        let folder =
-            Self { workspace, format: Format::default(), may_overwrite: false, stages: Stages::default() };
+        let folder = Self {
+            workspace,
+            command: command.into(),
+            is_written: false.into(),
+            format: Format::default(),
+            may_overwrite: false,
+            stages: Stages::default(),
+        };
         folder.earlier_files(command)?;
         Ok(folder)
     }
@@ -92,6 +101,15 @@ impl OutputFolder {
     /// whole run get a report.
     pub fn write(&self, results: &Results) -> Result<()> {
         let (started, mut files, mut manifest) = (Instant::now(), Vec::new(), results.manifest.clone());
+        let (taken, given) = (&self.command, &manifest.command);
+        oncograph_core::require!(
+            taken == given,
+            "the folder was taken for `{taken}`, and these results are of `{given}`"
+        );
+        oncograph_core::require!(
+            !self.is_written.swap(true, Ordering::Relaxed),
+            "the folder was given up after writing; take it again"
+        );
         self.require_same_inputs(&manifest)?;
         for part in &results.parts {
             files.extend(
@@ -110,7 +128,7 @@ impl OutputFolder {
         if !results.parts.is_empty() {
             files.extend(report::stage(
                 &self.workspace,
-                &Results::load(&self.workspace.staging())?,
+                &Results::load(self.workspace.staging())?,
                 &mut manifest,
             )?);
         }

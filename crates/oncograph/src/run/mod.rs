@@ -23,7 +23,7 @@ use crate::analysis::{Analysis, Size, record};
 use crate::cohort::Cohort;
 use crate::job::Job;
 use crate::output::{OutputFolder, Privacy};
-use crate::settings::{Settings, choice_settings, settings};
+use crate::settings::{Setting, Settings, Shape, settings};
 
 settings! {
     /// Run every analysis that a study's data allows
@@ -38,7 +38,25 @@ settings! {
         ..privacy: Privacy,
     }
 }
-choice_settings!(Kind);
+
+impl Setting for Kind {
+    const SHAPE: Shape = Shape::Choice(OPTIONAL, &[]);
+}
+
+/// The names of the analyses that a run may leave out.
+const OPTIONAL: &[&str] = {
+    const FOUND: ([&str; Kind::ALL.len()], usize) = {
+        let (mut names, mut count, mut at) = ([""; Kind::ALL.len()], 0, 0);
+        while at < names.len() {
+            if matches!(when(Kind::ALL[at]), When::Possible | When::WithOutcome) {
+                (names[count], count) = (Kind::NAMES[at], count + 1);
+            }
+            at += 1;
+        }
+        (names, count)
+    };
+    FOUND.0.split_at(FOUND.1).0
+};
 
 /// When a run does an analysis.
 #[derive(PartialEq)]
@@ -49,7 +67,7 @@ enum When {
     Never,
 }
 
-fn when(kind: Kind) -> When {
+const fn when(kind: Kind) -> When {
     match kind {
         Kind::Check => When::Always,
         Kind::Networks | Kind::Subtypes | Kind::Propagate | Kind::Classify | Kind::Pathways => When::Possible,
@@ -64,13 +82,11 @@ impl Run {
     /// With the `folder` that the results are meant for, each part is written as it ends, and those that an earlier
     /// run into it made from the same inputs are reused.
     pub fn run(&self, cohort: &Cohort, folder: Option<&OutputFolder>, job: &Job) -> Result<Results> {
-        let optional =
-            || Kind::ALL.iter().filter(|&&kind| matches!(when(kind), When::Possible | When::WithOutcome));
         for kind in &self.skip {
             require!(
-                optional().any(|known| known == kind),
+                OPTIONAL.contains(&kind.name()),
                 "⟨skip⟩ cannot take `{kind}`; choose from {}",
-                list(optional(), 20)
+                list(OPTIONAL, 20)
             );
         }
         let (mut options, mut whole) = (self.clone(), Results::<NoTables>::default().erased());
@@ -177,7 +193,7 @@ mod tests {
     fn a_run_does_each_of_its_analyses_or_says_why_not() {
         let study = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored/format-1/study.toml");
         let job = Job::default();
-        let cohort = Cohort::load(Study::from_file(study.as_ref()).unwrap(), &job).unwrap();
+        let cohort = Cohort::load(Study::from_file(study).unwrap(), &job).unwrap();
         let results = Run::default().run(&cohort, None, &job).unwrap();
         for &kind in Kind::ALL {
             let is_skip =

@@ -31,7 +31,8 @@ const REPLACES: [(&str, &[&str]); 10] = [
 
 impl Study {
     /// Reads a study file.
-    pub fn from_file(path: &Path) -> Result<Self> {
+    pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
         let fault =
             |problem: String| Error::input(path, problem, "see docs/study.md for the keys of a study file");
         let text = std::fs::read_to_string(path).map_err(|error| {

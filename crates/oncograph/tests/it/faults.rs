@@ -341,8 +341,7 @@ fn a_wrong_option_for_the_last_stage_is_refused_before_any_computing() {
         }
     }
     let folder = small_study();
-    let cohort =
-        Cohort::load(Study::from_file(&folder.path("study.toml")).unwrap(), &Job::default()).unwrap();
+    let cohort = Cohort::load(Study::from_file(folder.path("study.toml")).unwrap(), &Job::default()).unwrap();
     let options = Run { evaluate: Evaluate { folds: 61, ..Default::default() }, ..Default::default() };
     assert!(
         options

@@ -92,7 +92,7 @@ fn a_folder_of_format_1_loads_whole_and_gets_its_report() {
             );
         }
     }
-    let results = oncograph::Results::load(&folder.path("old")).unwrap();
+    let results = oncograph::Results::load(folder.path("old")).unwrap();
     let tables = results.of::<oncograph::tables::EvaluateTables>().unwrap();
     let contributions: Vec<f64> = tables.pathway_contributions.iter().map(|row| row.contribution).collect();
     assert_eq!(contributions, folder.numbers("old/evaluate/drivers.tsv", "contribution"));
@@ -105,6 +105,8 @@ fn a_folder_of_format_1_loads_whole_and_gets_its_report() {
     folder.run("report old");
     let page = folder.read("old/report.html");
     assert!(page.contains("the reference has only 12 samples") && page.contains("\"S00\""));
+    assert!(page.contains(r##"<dt><a href="#network">"##) && page.contains("Not run: --skip names it."));
+    assert!(!page.contains("Expect `run`") && page.matches("Median follow-up").count() == 2);
     assert!(folder.path("old/figures/kaplan_meier.svg").is_file());
     folder.run("report old --no-patients");
     assert!(!folder.read("old/report.html").contains("\"S00\""));

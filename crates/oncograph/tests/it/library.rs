@@ -15,7 +15,7 @@ use crate::folder::Folder;
 use crate::small_study::small_study;
 
 fn study(folder: &Folder) -> Study {
-    Study::from_file(&folder.path("study.toml")).unwrap()
+    Study::from_file(folder.path("study.toml")).unwrap()
 }
 
 fn text(table: &Table) -> String {
@@ -44,7 +44,7 @@ fn run(folder: &Folder) -> Results {
 #[test]
 fn a_folder_loads_as_the_results_that_were_written() {
     let folder = small_study();
-    let (fresh, loaded) = (run(&folder), Results::load(&folder.path("out")).unwrap());
+    let (fresh, loaded) = (run(&folder), Results::load(folder.path("out")).unwrap());
     assert!(fresh.parts.len() >= 8 && fresh.parts.len() == loaded.parts.len());
     for (fresh, loaded) in fresh.all().zip(loaded.all()) {
         let tables = |results: &Results| {
@@ -97,10 +97,14 @@ fn data_in_memory_gives_the_model_and_the_scores_that_its_files_give() {
     let clinical = vec![read::clinical(&folder.path("clinical.tsv")).unwrap().value.into()];
     let cohort = Cohort::load(Study { expression, clinical, ..study(&folder) }, &job).unwrap();
 
-    let (model, mut bytes) = (oncograph::train(&cohort, &Train::default(), &job).unwrap(), Vec::new());
+    let (model, mut bytes) = (oncograph::train(&cohort, &Train::default(), &job).unwrap().0, Vec::new());
     model.write(&mut bytes).unwrap();
     assert!(bytes == std::fs::read(folder.path("model/model.ogm")).unwrap());
-    for model in [model, Model::open(&mut Input::from(folder.path("model"))).unwrap()] {
+    for model in [
+        model,
+        Results::load(folder.path("model")).unwrap().model().unwrap(),
+        Model::open(&mut Input::from(folder.path("model"))).unwrap(),
+    ] {
         let scores = oncograph::predict(&model, &cohort, &job).unwrap();
         assert!(text(scores.tables.predictions.table()) == folder.read("scores/predictions.tsv"));
     }
@@ -115,5 +119,10 @@ fn errors_have_types_and_name_options_as_fields() {
     let cohort = Cohort::load(study(&folder), &job).unwrap();
     let refusal = |folds| Evaluate { folds, ..Evaluate::default() }.run(&cohort, &job).unwrap_err();
     assert!(matches!(refusal(1), Error::Options(_)) && matches!(refusal(61), Error::Unsuitable(_)));
+    let results = oncograph::analyses::Check {}.run(&cohort, &job).unwrap().erased();
+    let take = |command| oncograph::OutputFolder::new(folder.path(command), command).unwrap();
+    assert!(matches!(take("train").write(&results), Err(Error::Options(_))));
+    let out = take("check");
+    assert!(out.write(&results).is_ok() && matches!(out.write(&results), Err(Error::Options(_))));
     assert!(refusal(1).to_string().contains("`folds`"), "{}", refusal(1));
 }

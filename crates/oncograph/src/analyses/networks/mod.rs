@@ -54,6 +54,7 @@ settings! {
 
 impl Analysis for Networks {
     const KIND: Kind = Kind::Networks;
+    const READS_OUTCOME: bool = false;
     type Tables = NetworkTables;
 
     fn plan<'a>(&'a self, cohort: &'a Cohort, job: &'a Job) -> Result<impl Computation<NetworkTables>> {

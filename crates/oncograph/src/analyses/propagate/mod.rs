@@ -71,6 +71,7 @@ settings! {
 
 impl Analysis for Propagate {
     const KIND: Kind = Kind::Propagate;
+    const READS_OUTCOME: bool = false;
     type Tables = PropagateTables;
 
     fn plan<'a>(&'a self, cohort: &'a Cohort, job: &'a Job) -> Result<impl Computation<PropagateTables>> {

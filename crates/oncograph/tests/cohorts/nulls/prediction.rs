@@ -35,7 +35,7 @@ fn validation_of_predict() {
     let tumours = luad().tumours(400);
     let (training, new): (Vec<usize>, Vec<usize>) = tumours.iter().partition(|&&sample| sample % 4 > 0);
     let cohort = luad().select(20, &training).load(&survival(&[]));
-    let model = oncograph::train(&cohort, &Train::default(), &Job::default()).unwrap();
+    let (model, _) = oncograph::train(&cohort, &Train::default(), &Job::default()).unwrap();
     let data = luad().select(20, &new);
     holds(
         ["`predict`", &format!("LUAD, {} new", new.len()), "shuffled survival"],

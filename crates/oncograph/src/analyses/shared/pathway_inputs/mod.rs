@@ -34,7 +34,7 @@ settings! {
         walk: Direction,
         /// The chance that a step goes back to the start weights
         restart: f64 = WalkSettings::default().restart,
-        /// Fill a missing value with the patient's input median, as Kim et al. do, not the feature's
+        /// Fill a missing value with the patient's own median, as Kim et al. do, not the feature's
         patient_median: bool,
     }
 }
