@@ -34,7 +34,6 @@ else:
     def __getattr__(name: str) -> object:
         if name == "__all__":
             return [*_module("_commands").__all__, *_CLASSES]
-        # A module of the package that has not been imported yet is asked for here too.
         if not name.startswith("_") and (name in _HOMES or name in _module("_commands").__all__):
             return getattr(_module(_HOMES.get(name, "_commands")), name)
         raise AttributeError(f"module 'oncograph' has no attribute {name!r}")

@@ -1,4 +1,4 @@
-//! Work on another thread, so that Python's observer can release the GIL, show progress and hear Ctrl-C.
+//! Work on another thread, so that Python's own can release the GIL, show progress and hear Ctrl-C.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};

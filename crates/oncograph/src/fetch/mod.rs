@@ -60,7 +60,7 @@ enum Target {
 }
 
 impl Fetch {
-    /// The command with the standard form of the name, such as `fetch tcga-brca`. Each has a folder of its usual.
+    /// The command with the standard form of the name, such as `fetch tcga-brca`. Each has a folder of its own.
     pub fn command(&self) -> Result<&'static str> {
         Ok(match self.target()? {
             Target::Cohort(cohort) => cohort.command,

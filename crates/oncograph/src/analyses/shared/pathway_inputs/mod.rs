@@ -209,7 +209,7 @@ impl<'a> PathwayInputs<'a> {
         (&self.layers[layer].layer.name, &self.layers[layer].features[row])
     }
 
-    /// The classes that each have their input scores and activities: none unless there are three or more.
+    /// The classes that each have their own scores and activities: none unless there are three or more.
     pub fn contrast_names(&self) -> &[String] {
         match self.response.as_ref().map(|response| &response.outcome) {
             Some(Outcome::Classes(classes)) if classes.names.len() > 2 => &classes.names,
